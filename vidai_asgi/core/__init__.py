@@ -1,0 +1,1 @@
+"""Provider-neutral values: requests, replies, faults and errors. No I/O."""

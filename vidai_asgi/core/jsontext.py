@@ -1,0 +1,100 @@
+"""JSON in and out: encoding for the wire, bounded decoding, and detached copies."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from . import limits
+from .errors import MockGPTError, bad_request
+
+Json = Any
+
+encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder().decode
+
+
+def dumps(value: Json) -> str:
+    """Compact JSON that stays on one line for every reader, with other text left as UTF-8."""
+    text = encode(value).decode()
+    if text.isascii():
+        return text
+    # JSON allows these three bare, but clients that use str.splitlines() break lines at them.
+    return text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
+
+
+def parse_body(raw: bytes) -> Json:
+    """Decode a request body, refusing what is not JSON or is nested too deeply."""
+    try:
+        value = _decode(raw)
+        brackets = raw.count(b"{") + raw.count(b"[")
+        if brackets <= limits.BODY_DEPTH or not _deeper_than(limits.BODY_DEPTH, value):
+            return value
+    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        raise bad_request(f"The request body is not valid UTF-8 JSON: {error}.") from None
+    except RecursionError:
+        pass
+    raise bad_request(f"The request body is nested more than {limits.BODY_DEPTH} levels deep.")
+
+
+def parse_or(text: str | bytes, default: Json) -> Json:
+    """The value of text that may or may not be JSON, such as a tool's arguments or result."""
+    try:
+        return parse_body(text.encode() if isinstance(text, str) else text)
+    except MockGPTError:
+        return default
+
+
+def _deeper_than(depth: int, value: Json) -> bool:
+    level = [value] if type(value) in (dict, list) else []
+    for _ in range(depth):
+        level = [
+            child
+            for node in level
+            for child in (node.values() if type(node) is dict else node)
+            if type(child) in (dict, list)
+        ]
+    return bool(level)
+
+
+def snapshot(value: object, code: str) -> Json:
+    """A detached copy of plain JSON data. Anything else raises an error with `code`."""
+    nodes = 0
+
+    def copy(node: object, depth: int) -> Json:
+        nonlocal nodes
+        nodes += 1
+        if nodes > limits.VALUE_NODES:
+            raise MockGPTError(code, f"the value has more than {limits.VALUE_NODES:,} nodes")
+        if isinstance(node, str):
+            return checked_text(node, code)
+        if node is None or isinstance(node, bool):
+            return node
+        if isinstance(node, int):
+            return int(node)
+        if isinstance(node, float) and math.isfinite(node):
+            return float(node)
+        if not isinstance(node, Mapping | list | tuple):
+            hint = "; call it with the context" if callable(node) else ""
+            raise MockGPTError(code, f"{node!r:.80} is not JSON data{hint}")
+        if depth == limits.VALUE_DEPTH:
+            raise MockGPTError(code, f"the value is circular or deeper than {depth} levels")
+        if not isinstance(node, Mapping):
+            return [copy(item, depth + 1) for item in node]
+        for key in node:
+            if not isinstance(key, str):
+                raise MockGPTError(code, f"the key {key!r:.80} is not a string; quote it")
+        return {checked_text(key, code): copy(item, depth + 1) for key, item in node.items()}
+
+    return copy(value, 0)
+
+
+def checked_text(text: str, code: str) -> str:
+    """`text` as a plain string that UTF-8 can carry."""
+    if type(text) is str and text.isascii():
+        return text
+    try:
+        return str.encode(text).decode()
+    except UnicodeEncodeError:
+        raise MockGPTError(code, "the text holds a lone surrogate, which is not Unicode") from None

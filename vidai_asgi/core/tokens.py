@@ -1,0 +1,38 @@
+"""A stand-in tokeniser: lossless in any script, and close to a real one in its counts."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import islice
+from operator import itemgetter
+
+# A word takes the white space before it. From U+2E80 up (CJK, emoji) each character is a token.
+_TOKEN = re.compile(r"\s{0,16}(?:[0-9A-Za-z_\u00c0-\u1fff]{1,16}|.)", re.DOTALL)
+_SHORT = 4096
+
+
+def split_tokens(text: str) -> Iterable[str]:
+    """Pieces that join to exactly `text`. A long text is split as it is read."""
+    return _split_short(text) if len(text) <= _SHORT else _split_lazily(text)
+
+
+def count_tokens(text: str) -> int:
+    return len(_split_short(text)) if len(text) <= _SHORT else _TOKEN.subn("", text)[1]
+
+
+def first_tokens(text: str, count: int) -> str:
+    return "".join(islice(split_tokens(text), min(count, len(text))))
+
+
+def estimate_tokens(text: str) -> int:
+    """A count for input, which may be megabytes: one token for every four bytes."""
+    return ((len(text) if text.isascii() else len(text.encode())) + 3) // 4
+
+
+@lru_cache(maxsize=256)
+def _split_short(text: str) -> tuple[str, ...]:
+    return tuple(_TOKEN.findall(text))
+
+
+def _split_lazily(text: str) -> Iterator[str]:
+    return map(itemgetter(0), _TOKEN.finditer(text))
