@@ -1,0 +1,1 @@
+"""From a reply's frames to timed bytes. Values in, values out: no I/O and no clock."""
