@@ -1,0 +1,1 @@
+"""Rules, generators, records and state. Knows no HTTP server and no provider's JSON."""

@@ -1,0 +1,80 @@
+"""What a generator is, and what it is given."""
+
+import re
+import threading
+from collections.abc import Callable, Mapping
+from functools import cached_property
+from random import Random
+from typing import Any
+
+from ..core import limits
+from ..core.errors import MockGPTError
+from ..core.jsontext import encode, snapshot
+from ..core.output import ResponseDescription
+from ..core.request import ModelRequest
+from .records import CallRecord
+
+Generator = Any
+"""A string, JSON data, a ResponseDescription, or a sync or async function that returns one."""
+Clock = Callable[[], float]
+
+
+class CallRandom(Random):
+    """A `random.Random`. Calling it gives the next float from 0 to 1."""
+
+    def __call__(self) -> float:
+        return self.random()
+
+
+class GenerationContext:
+    def __init__(
+        self,
+        request: ModelRequest,
+        prompt: str,
+        match: re.Match[str] | None,
+        rule_index: int,
+        record: CallRecord,
+        seed: int,
+        clock: Clock,
+    ) -> None:
+        self.request = request
+        self.prompt = prompt
+        self.match = match
+        self.call_index = record.index
+        self.rule_index = rule_index
+        self.clock = clock
+        self._record = record
+        self._seed = seed
+
+    @cached_property
+    def random(self) -> CallRandom:
+        """This call's own random stream, which depends only on the seed and `call_index`."""
+        return CallRandom(self.call_index << 32 | self._seed)
+
+    @cached_property
+    def signal(self) -> threading.Event:
+        """Set when the call is cancelled, for work in a thread, which cancellation cannot reach."""
+        return threading.Event()
+
+    def report(self, metadata: Mapping[str, Any]) -> None:
+        """Add JSON facts to the call's record."""
+        facts = snapshot(metadata, "MOCK_GENERATION")
+        if not isinstance(facts, dict):
+            raise MockGPTError("MOCK_GENERATION", "report() takes a mapping")
+        merged = self._record.metadata | facts
+        if len(encode(merged)) > limits.METADATA_BYTES:
+            message = f"A call's metadata is limited to {limits.METADATA_BYTES} bytes."
+            raise MockGPTError("MOCK_METADATA_LIMIT", message)
+        self._record.metadata = merged
+
+
+def prepare(generator: Generator) -> Generator:
+    """A generator that later changes to the caller's data cannot affect."""
+    if callable(generator) or isinstance(generator, ResponseDescription):
+        return generator
+    return snapshot(generator, "MOCK_CONFIG")
+
+
+def evaluate(generator: Generator, context: GenerationContext) -> Any:
+    """The generator's result, which may be awaitable."""
+    return generator(context) if callable(generator) else generator

@@ -1,0 +1,114 @@
+"""The engine's shared side: settings, state and open calls.
+
+`MockGPT`, the control API and the pytest fixture are all thin views of these methods.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from itertools import count
+from random import Random
+from typing import TYPE_CHECKING
+
+from msgspec import structs
+
+from ..core import limits
+from ..core.errors import MockGPTError, bad_config
+from ..core.jsontext import encode
+from ..core.output import StreamOptions
+from .rule_data import rule_data
+from .rules import Rule, RuleSet
+from .settings import EngineSettings, system_clock
+from .state import Store
+from .state.memory import MemoryStore
+
+if TYPE_CHECKING:
+    from .call import Call
+
+FALLBACK = ""
+"""The id under which the fallback's hits are counted, which no rule can have."""
+
+_entropy = Random()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_entropy.seed)
+
+
+class Engine:
+    def __init__(self, settings: EngineSettings) -> None:
+        self.settings = settings
+        self.rules = RuleSet(settings.rules)
+        self.fallback = settings.fallback
+        self.stream = settings.stream or StreamOptions()
+        self.clock = settings.clock or system_clock
+        self.seed = 1 if settings.seed is None else settings.seed
+        self.store = _open_store(settings.state)
+        self.active: set[Call] = set()
+        self.worker = 0
+        """Keeps seeded ids apart among processes that do not share a count of calls."""
+
+    def label(self, scope: str, index: int) -> bytes:
+        """What the seed makes of one call: the same on every run."""
+        return f"{self.seed}:{0 if self.store.shared else self.worker}:{index}:{scope}".encode()
+
+    def token(self, scope: str, index: int) -> bytes:
+        """The source of one call's ids, which repeat only when a seed was given."""
+        return _entropy.randbytes(16) if self.settings.seed is None else self.label(scope, index)
+
+    async def counts(self, scope: str = "") -> Counter[str]:
+        counts = Counter(await self.store.counts(scope))
+        del counts[FALLBACK]
+        return counts
+
+    async def add_rules(
+        self, rules: Sequence[Rule], scope: str = "", *, replace: bool = False
+    ) -> Sequence[Rule]:
+        """Put rules before the configured ones, after or in place of those added earlier."""
+
+        def change(earlier: Sequence[Rule]) -> Sequence[Rule]:
+            kept = () if replace else earlier
+            taken = {*self.rules.ids, *(rule.id for rule in kept)}
+            if clash := next((rule.id for rule in rules if rule.id in taken), None):
+                raise bad_config(f"`id`: duplicate id {clash!r}; change it, or delete that rule")
+            taken.update(rule.id for rule in rules)
+            free = (name for n in count(1) if (name := f"added-{n}") not in taken)
+            added = [rule if rule.id else structs.replace(rule, id=next(free)) for rule in rules]
+            return _within_limits([*kept, *added])
+
+        now = (await self.store.change_rules(scope, change)).rules
+        return now[len(now) - len(rules) :]
+
+    async def remove_rule(self, rule_id: str, scope: str = "") -> None:
+        def change(earlier: Sequence[Rule]) -> Sequence[Rule]:
+            if all(rule.id != rule_id for rule in earlier):
+                message = f"No rule added at run time has the id {rule_id!r:.80}."
+                raise MockGPTError("MOCK_ROUTE", message)
+            return [rule for rule in earlier if rule.id != rule_id]
+
+        await self.store.change_rules(scope, change)
+
+    async def reset(self, scope: str = "") -> None:
+        """Cancel the scope's open calls, then forget all of its state."""
+        self.abort(scope)
+        await self.store.reset(scope)
+
+    def abort(self, scope: str) -> None:
+        for call in self.active.copy():
+            if call.scope == scope:
+                call.abort()
+
+
+def _within_limits(rules: list[Rule]) -> list[Rule]:
+    if len(rules) > limits.RUNTIME_RULES:
+        raise MockGPTError("MOCK_LIMIT", f"A scope holds at most {limits.RUNTIME_RULES:,} rules.")
+    if len(encode([rule_data(rule) for rule in rules])) > limits.RUNTIME_RULE_BYTES:
+        size = limits.RUNTIME_RULE_BYTES // limits.MIB
+        raise MockGPTError("MOCK_LIMIT", f"A scope holds at most {size} MiB of rules.")
+    return rules
+
+
+def _open_store(url: str | None) -> Store:
+    if url is None or url == "memory":
+        return MemoryStore()
+    from .state.redis import RedisStore
+
+    return RedisStore(url)

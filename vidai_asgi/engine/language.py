@@ -1,0 +1,81 @@
+"""Words and sentences, in scripts with spaces and without."""
+
+import re
+from collections import Counter
+
+_HAN = r"\u3400-\u9fff\uf900-\ufaff"
+_HAS_HAN = re.compile(f"[{_HAN}]")
+# Combining marks are not \w, yet belong to the word in Indic, Thai and other scripts.
+_LETTER = rf"(?:[^\W_{_HAN}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0e7f])"
+_WORD = re.compile(rf"[{_HAN}]+|{_LETTER}+(?:['’]{_LETTER}+)?")
+_SENTENCE = re.compile(r""".+?(?:[。！？；!?;]+["'”’」』）)]*|\.["'”’)]*(?=\s)|$)""", re.MULTILINE)
+_ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z])|^\d+)\.$")
+
+STOP_WORDS = frozenset(
+    """
+    a about after again all also am an and any are as at be because been before being between both
+    but by can could did do does doing don't during each for from had has have he her here him his
+    how i i'm if in into is it it's its just let me more most much my no nor not now of off on once
+    only or other our out over own please same she should so some such than that that's the their
+    them then there these they this those through to too under up us very was we were what what's
+    when where which while who whom why will with would you your
+    一个 一些 一下 一种 不是 不过 为了 为什么 也是 什么 他们 以及 但是 你们 例如 其中 可以 可能
+    因为 因此 如何 如果 她们 它们 对于 就是 已经 并且 怎么 怎么样 我们 或者 所以 所有 没有 然后
+    能够 自己 虽然 请问 还是 还有 这个 这些 这样 这是 这种 进行 通过 那个 那些 那么 需要 非常
+    """.split()  # noqa: SIM905
+)
+
+
+def is_chinese(text: str) -> bool:
+    return not text.isascii() and len(_HAS_HAN.findall(text[:400])) * 5 > len(text[:400])
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words that carry meaning, in order."""
+    found: list[str] = _WORD.findall(text.lower())
+    if not text.isascii():
+        found = [word for run in found for word in _segment(run)]
+    return [word for word in found if len(word) > 1 and word not in STOP_WORDS]
+
+
+def _segment(run: str) -> list[str]:
+    if not _HAS_HAN.match(run):
+        return [run]
+    import rjieba  # loads a dictionary, so only once Chinese is seen
+
+    segments: list[str] = rjieba.cut(run)
+    return segments
+
+
+def keywords(text: str, count: int) -> list[str]:
+    """The most frequent words; ties go to the earlier one."""
+    counted = Counter(word for word in words(text) if not word.isdigit())
+    return [word for word, _ in counted.most_common(count)]
+
+
+def sentences(text: str) -> list[str]:
+    found: list[str] = []
+    for line in text.splitlines():
+        pending = ""
+        for piece in _SENTENCE.findall(line):
+            pending += piece
+            if not _ABBREVIATION.search(piece[-8:].lstrip()):
+                found.append(pending)
+                pending = ""
+        found.append(pending)
+    return [" ".join(sentence.split()) for sentence in found if _WORD.search(sentence)]
+
+
+def join(pieces: list[str]) -> str:
+    """Sentences as a paragraph: with spaces, except after Chinese punctuation."""
+    return "".join(p if p[-1] in "。！？；」』" else f"{p} " for p in pieces).rstrip()
+
+
+def clip(text: str, limit: int) -> str:
+    """At most `limit` code points, ending at a word with an ellipsis if anything was lost."""
+    if len(text) <= limit or limit == 1:
+        return text[:limit]
+    head = text[: limit - 1]
+    if text[limit - 1] != " " and (space := head.rfind(" ")) > limit // 2:
+        head = head[:space]
+    return head.rstrip(" ,，、") + "…"

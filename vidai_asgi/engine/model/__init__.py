@@ -1,0 +1,81 @@
+"""The default model: cooperative, provider-neutral, and with no memory but the request."""
+
+from collections.abc import Callable
+
+from ...core.jsontext import Json, dumps
+from ...core.options import checked
+from ...core.output import FinishReason, ModelOutput, ResponseDescription
+from ...core.request import ModelRequest, ToolCall
+from ...core.tokens import count_tokens, first_tokens
+from ..context import GenerationContext
+from . import prose
+from .turn import Turn, choose_tools, read_turn
+
+
+@checked
+def auto() -> Callable[[GenerationContext], ResponseDescription]:
+    """Text, tool calls or structured output, whichever the request calls for."""
+    return _answer
+
+
+def _answer(context: GenerationContext) -> ResponseDescription:
+    request = context.request
+    turn = read_turn(request, context.prompt)
+    text: str | None = None
+    calls = [
+        ToolCall(tool.name, _sample(_of_object(tool.parameters), tool.name, turn, context))
+        for tool in choose_tools(request, turn)
+    ]
+    if not calls:
+        schema = request.output_schema or prose.schema_in_prompt(request) or request.output_schema
+        if schema is None:
+            text = prose.answer(turn, context)
+        elif schema:
+            text = dumps(_sample(schema, "answer", turn, context))
+        else:
+            text = dumps({"answer": prose.answer(turn, context)})
+    thoughts = None if request.reasoning == "off" else prose.thoughts(turn, calls)
+    return ResponseDescription("model", _within_limits(request, thoughts, text, calls))
+
+
+def _of_object(parameters: Json) -> Json:
+    """Arguments are an object, even where the schema does not say so."""
+    return {"type": "object", **(parameters or {})}
+
+
+def _sample(schema: Json, name: str, turn: Turn, context: GenerationContext) -> Json:
+    from .plausible import Clues
+    from .sampler import sample
+
+    return sample(schema, name, Clues(turn, context.random))
+
+
+def _within_limits(
+    request: ModelRequest, thoughts: str | None, text: str | None, calls: list[ToolCall]
+) -> ModelOutput:
+    """End at the first stop sequence, or where the token limit runs out, whichever is first."""
+    stop = None
+    if text and (found := [(text.find(s), s) for s in request.stop if s in text]):
+        at, stop = min(found)
+        text = text[:at]
+    finish: FinishReason | None = None
+    if (left := request.max_tokens) is not None:
+        # Reasoning is kept short enough to leave room for an answer.
+        thoughts = thoughts and first_tokens(thoughts, max(1, left // 2))
+        left -= count_tokens(thoughts or "")
+        if text and count_tokens(text) > left:
+            text, finish, stop = first_tokens(text, left), "length", None
+        for at, call in enumerate(calls):
+            if (cost := count_tokens(call.arguments_text)) > left:
+                partial = first_tokens(call.arguments_text, left)
+                calls[at:], finish = [ToolCall(call.name, partial)] if partial else [], "length"
+                break
+            left -= cost
+    return ModelOutput(
+        text,
+        tuple(calls),
+        thoughts,
+        finish,
+        stop_sequence=stop,
+        reasoning_hidden=request.reasoning != "shown",
+    )

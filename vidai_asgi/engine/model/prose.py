@@ -1,0 +1,98 @@
+"""What the default model says in words."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from ...core.jsontext import Json, parse_or
+from ...core.request import ModelRequest, ToolCall
+from .. import language
+from ..context import GenerationContext
+from .turn import Turn
+
+_QUOTED_CHARS = 160
+_SEARCHED_CHARS = 50_000
+_OBJECT_START = re.compile(r'\{\s*"')
+
+_ENGLISH = (
+    "The short answer depends on the details, so start with the simplest case.",
+    "A good first step is to settle what matters most, then work outwards from there.",
+    "There is more than one sound approach, and the plainest one usually serves best.",
+    "It helps to take this one step at a time and check each result along the way.",
+)
+_CHINESE = (
+    "答案取决于具体情况，建议先从最简单的情形入手。",
+    "可以先确定最重要的目标，再逐步展开。",
+    "可行的方法不止一种，通常最直接的那种最合适。",
+    "建议分步进行，并在每一步核对结果。",
+)
+
+
+def answer(turn: Turn, context: GenerationContext) -> str:
+    chinese = language.is_chinese(turn.prompt)
+    if turn.results:
+        found = "; ".join(language.clip(_plain(result), 500) for result in turn.results[-8:])
+        if chinese:
+            return f"查询结果如下：{found}。如需更多信息，请告诉我。"
+        return f"Here is what I found: {found.rstrip('.')}. Let me know if you need anything more."
+    asked = _quoted(turn.prompt)
+    topics = language.keywords(asked, 3)
+    advice = context.random.choice(_CHINESE if chinese else _ENGLISH)
+    if chinese:
+        about = f"要点是{'、'.join(topics)}。" if topics else ""
+        return f"你的问题是：“{asked}”{about}{advice}如需更多细节，请告诉我。"
+    opening = f'You wrote: "{asked}" ' if asked else "I have your message. "
+    about = f"I take this to be about {_listed(topics)}. " if topics else ""
+    return f"{opening}{about}{advice} Tell me if you would like more detail."
+
+
+def thoughts(turn: Turn, calls: Sequence[ToolCall]) -> str:
+    names = [call.name for call in calls]
+    if language.is_chinese(turn.prompt):
+        plan = f"我应该调用 {'、'.join(names)}。" if names else "现有信息已经足够，可以直接回答。"
+        return f"用户的请求是：“{_quoted(turn.prompt)}”{plan}"
+    plan = f"I should call {_listed(names)}." if names else "I have enough to answer directly."
+    return f'The request is: "{_quoted(turn.prompt)}" {plan}'
+
+
+def schema_in_prompt(request: ModelRequest) -> Json:
+    """A JSON Schema that the instructions spell out, as libraries do for plain JSON mode."""
+    for message in reversed(request.messages):
+        text = message.content[-_SEARCHED_CHARS:]
+        if message.role not in ("system", "user") or '"properties"' not in text:
+            continue
+        if request.output_schema is None and "JSON" not in text:
+            continue
+        schema, end = None, 0
+        for start in [found.start() for found in _OBJECT_START.finditer(text)][:100]:
+            if start >= end and (found := _object_at(text, start)):
+                value, end = found
+                # The last one is the schema; any before it are examples.
+                schema = value if isinstance(value.get("properties"), dict) else schema
+        if schema:
+            return schema
+    return None
+
+
+def _object_at(text: str, start: int) -> tuple[Json, int] | None:
+    try:
+        end = json.JSONDecoder().raw_decode(text, start)[1]
+    except (ValueError, RecursionError):
+        return None
+    return parse_or(text[start:end], {}), end
+
+
+def _plain(result: str) -> str:
+    """A result without the one-key wrapper that some providers make clients put around it."""
+    value = parse_or(result, None)
+    if isinstance(value, dict) and len(value) == 1:
+        [value] = value.values()
+    return value if isinstance(value, str) else result
+
+
+def _quoted(prompt: str) -> str:
+    return language.clip(" ".join(prompt[: 2 * _QUOTED_CHARS].split()), _QUOTED_CHARS)
+
+
+def _listed(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -1,0 +1,120 @@
+"""Where a conversation stands, and which tools to call next."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from ...core.request import Message, ModelRequest, Tool, ToolCall
+from .. import language
+
+_READ_CHARS = 2000
+_REPEATS = 3
+_ROUNDS = 12
+
+_FINAL_NAME = re.compile(r"(?i)final_?(result|answer|response|output)|structured_?output|^json$")
+_FINAL_TEXT = re.compile(r"(?i)\bfinal (response|answer|result|output)\b")
+_RESULT_WORDS = {"result", "answer", "response", "respond", "output", "finish", "done", "complete"}
+_VERBS = {"get", "fetch", "find", "lookup", "look", "search", "list", "read", "check", "query"}
+_VERBS |= {"create", "add", "send", "set", "update", "delete", "run", "calculate", "book"}
+_FILLER = {"get", "fetch", "lookup", "look", "current", "tool", "function"}
+_NAME_BREAK = re.compile(r"[_.\-]+|(?<=[a-z0-9])(?=[A-Z])")
+
+
+class Turn(Struct):
+    """The user's latest request, and what has been done about it."""
+
+    prompt: str
+    calls: list[ToolCall] = []
+    results: list[str] = []
+    rounds: int = 0
+    """Tool rounds since the model last gave an answer, across user messages."""
+
+
+def read_turn(request: ModelRequest, prompt: str) -> Turn:
+    turn, previous = Turn(prompt), None
+    for message in request.messages:
+        if message.role == "user":
+            if previous == "tool" and _is_aside(message):
+                continue
+            text = prompt if message.content is request.prompt else message.content
+            turn = Turn(text, rounds=turn.rounds)
+        elif message.role == "assistant":
+            turn.calls += message.tool_calls
+            working = message.tool_calls and not _looks_final(message.tool_calls[-1].name)
+            turn.rounds = turn.rounds + 1 if working else 0
+        elif message.role == "tool":
+            turn.results.append(message.content[:_READ_CHARS])
+        previous = message.role if message.role != "system" else previous
+    turn.prompt = (turn.prompt or request.system)[:_READ_CHARS]
+    return turn
+
+
+def _is_aside(message: Message) -> bool:
+    """Frameworks pass a tool's files, and their own reminders, as a user message."""
+    return bool(message.attachments) or message.content.lstrip()[:1] in ("", "<")
+
+
+def choose_tools(request: ModelRequest, turn: Turn) -> list[Tool]:
+    """Work first, then hand over the result. No tool is called more than a few times a turn."""
+    if not request.tools or request.tool_choice == "none":
+        return []
+    forced, allowed = request.tool_choice == "required", request.allowed_tools
+    used = Counter(call.name for call in turn.calls)
+    tools = [t for t in request.tools if allowed is None or t.name in allowed]
+    tools = [t for t in tools if used[t.name] < _REPEATS]
+    finals = [t for t in tools if _FINAL_NAME.search(t.name) or _FINAL_TEXT.search(t.description)]
+    if forced and not finals:
+        finals = [tool for tool in tools if _looks_final(tool.name)]
+    final_names = {tool.name for tool in finals}
+    fresh = [tool for tool in tools if tool.name not in final_names and not used[tool.name]]
+    # A hand-off to another agent is not yet work on the request.
+    worked = any(not name.startswith("transfer_") for name in used) or turn.rounds >= _ROUNDS
+    if fresh and not worked and (used or not turn.results):
+        return _best_fits(fresh, turn.prompt, request.parallel_tool_calls)
+    if finals and (forced or final_names.isdisjoint(used)):
+        return _best_fits(finals, turn.prompt, parallel=False)
+    # Typed agents put their result tool last.
+    return (fresh or sorted(tools, key=lambda tool: -used[tool.name]))[-1:] if forced else []
+
+
+def _looks_final(name: str) -> bool:
+    """Result tools are named for a result, or after the class of one."""
+    parts = name_words(name) or [""]
+    return parts[0] not in _VERBS and (name[:1].isupper() or not _RESULT_WORDS.isdisjoint(parts))
+
+
+def _best_fits(tools: Sequence[Tool], prompt: str, parallel: bool) -> list[Tool]:
+    """The tool that shares most with the prompt, and any other that the prompt names in full."""
+    asked = _stems(prompt)
+
+    def named(tool: Tool) -> set[str]:
+        return _stems(" ".join(name_words(tool.name))) - _FILLER
+
+    def fit(tool: Tool) -> float:
+        properties = (tool.parameters or {}).get("properties")
+        fields = " ".join(properties).replace("_", " ") if isinstance(properties, dict) else ""
+        return (
+            10 * (len(tool.name) > 3 and tool.name in prompt)
+            + 3 * len(asked & named(tool))
+            + len(asked & _stems(tool.description[:_READ_CHARS]))
+            + len(asked & _stems(fields)) / 2
+        )
+
+    best, *others = sorted(tools, key=fit, reverse=True)
+    chosen, covered = [best], named(best)
+    for tool in others if parallel else ():
+        if named(tool) <= asked and not named(tool) <= covered:
+            chosen.append(tool)
+            covered |= named(tool)
+    return chosen
+
+
+def name_words(name: str) -> list[str]:
+    return [word.lower() for word in _NAME_BREAK.split(name) if word]
+
+
+def _stems(text: str) -> set[str]:
+    """Crude enough that `flights` meets `flight`, and `calculation` meets `calculate`."""
+    return {word.removesuffix("ing").removesuffix("s")[:7] for word in language.words(text)}

@@ -1,0 +1,53 @@
+"""What is kept about each call."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from ..core.reply import Usage
+from ..core.request import ModelRequest
+
+Status = Literal["pending", "completed", "error", "cancelled"]
+
+
+class Burst(Struct, gc=False):
+    """Frames that were written together, `at_ms` after the call began."""
+
+    at_ms: float
+    sizes: tuple[int, ...]
+    frames: tuple[str, ...] | None = None
+    """Their text, where bodies are recorded."""
+
+
+class CallRecord(Struct):
+    """A copy of what is known about one call. Changing it changes nothing in the mock."""
+
+    id: str
+    index: int
+    model: str
+    provider: str
+    started_at: float
+    """Milliseconds by the mock's clock."""
+    path: str | None = None
+    stream: bool = False
+    rule_id: str | None = None
+    fallback: bool = False
+    status: Status = "pending"
+    error_code: str | None = None
+    error: str | None = None
+    """What went wrong; after a miss, the nearest rules and the condition that each failed."""
+    metadata: dict[str, Any] = {}
+    fault: str | None = None
+    http_status: int | None = None
+    retry_after: float | None = None
+    """The wait, in seconds, that an error asked for."""
+    retryable: bool | None = None
+    """For an error, whether sending the same request again could succeed."""
+    fingerprint: str | None = None
+    """A checksum of the body, which is how a retry is recognised."""
+    usage: Usage | None = None
+    ttft_ms: float | None = None
+    duration_ms: float | None = None
+    timeline: list[Burst] = []
+    request: ModelRequest | None = None
+    """Only with `record_bodies`."""

@@ -1,0 +1,153 @@
+"""Rules as data: the form that files, the control API and Redis share."""
+
+import inspect
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from msgspec import UNSET, Struct, structs
+
+from ..core import output
+from ..core.errors import bad_config, unknown, within
+from ..core.faults import FAULTS, Fault
+from ..core.jsontext import Json, snapshot
+from ..core.options import check, check_keys, compile_regex
+from .context import GenerationContext, Generator, evaluate
+from .generators import GENERATORS
+from .rules import Rule
+
+RESPONSES: dict[str, Callable[..., Any]] = {
+    builder.__name__: builder
+    for builder in (output.text, output.tool_calls, output.http_error, output.reject)
+}
+BUILDERS = GENERATORS | RESPONSES
+PATTERN_KEYS = ("prompt", "model", "system", "tool", "tool_result")
+KEYS = {"regex", "reply", *Rule.__struct_fields__}
+
+
+class Written(Struct, frozen=True):
+    """A generator that remembers how it was written, so that it can be listed and shared."""
+
+    data: Json
+    generator: Generator
+
+    def __call__(self, context: GenerationContext) -> Any:
+        return evaluate(self.generator, context)
+
+
+def parse_rules(items: Any, *, trusted: bool = True) -> tuple[Rule, ...]:
+    """Rules from a list of rules and mappings. Untrusted ones may not reach the network."""
+    if isinstance(items, str | Mapping) or not isinstance(items, Sequence):
+        raise bad_config("`rules`: expected a list of rules")
+    rules = []
+    for position, item in enumerate(items, 1):
+        named = f" ({item['id']!s:.80})" if isinstance(item, Mapping) and "id" in item else ""
+        with within(f"rule {position}{named}"):
+            rules.append(item if isinstance(item, Rule) else _parse_rule(item, trusted))
+    return tuple(rules)
+
+
+def _parse_rule(item: Any, trusted: bool) -> Rule:
+    if not isinstance(item, Mapping):
+        raise bad_config("expected a mapping, such as `{prompt: hello, reply: Hi there}`")
+    check_keys(item, KEYS)
+    fields = dict(item)
+    for one, other in (("prompt", "regex"), ("reply", "generator")):
+        if one in fields and other in fields:
+            raise bad_config(f"has both `{one}` and `{other}`; keep one")
+    for key, value in item.items():
+        if value is None and key != "reply":
+            raise bad_config(f"`{key}`: is empty; give it a value (in quotes, if it is text)")
+        if key in PATTERN_KEYS and isinstance(value, Mapping):
+            with within(f"`{key}`"):
+                check_keys(value, ["regex"])
+            fields[key] = compile_regex(key, check(key, value.get("regex"), str))
+    if "regex" in fields:
+        fields["prompt"] = compile_regex("regex", check("regex", fields.pop("regex"), str))
+    if "reply" in fields:
+        with within("`reply`"):
+            fields["generator"] = snapshot(fields.pop("reply"), "MOCK_CONFIG")
+    elif "generator" in fields:
+        with within("`generator`"):
+            fields["generator"] = parse_generator(fields["generator"], trusted=trusted)
+    return Rule(**fields)
+
+
+def parse_generator(data: Any, *, trusted: bool = True) -> Generator:
+    """`name`, `{name: {option: value}}`, or `{name: value}` for its first option."""
+    if callable(data) or isinstance(data, output.ResponseDescription):
+        return data
+    if isinstance(data, str):
+        name, options = data, None
+    elif isinstance(data, Mapping) and len(data) == 1:
+        [(name, options)] = data.items()
+    else:
+        raise bad_config("expected one name with its options; for fixed data, use `reply`")
+    if name not in BUILDERS:
+        raise bad_config(f"{unknown('generator', name, BUILDERS)} (for fixed data, use `reply`)")
+    builder, options = BUILDERS[name], snapshot(options, "MOCK_CONFIG")
+    parameters = inspect.signature(builder).parameters.values()
+    if not isinstance(options, dict):
+        options = {} if options is None else {next((p.name for p in parameters), name): options}
+    with within(name):
+        for p in parameters:
+            if p.default is p.empty and p.kind is not p.VAR_KEYWORD and p.name not in options:
+                raise bad_config(f"the option `{p.name}` is missing")
+        return Written(snapshot(data, "MOCK_CONFIG"), builder(**_built(name, options, trusted)))
+
+
+def parse_step(item: Any, *, trusted: bool = True) -> Generator:
+    """A fallback or a sequence's item: text, `{reply: data}` or `{generator: ...}`."""
+    if not isinstance(item, Mapping):
+        return item
+    if list(item) == ["reply"]:
+        return item["reply"]
+    if list(item) == ["generator"]:
+        return parse_generator(item["generator"], trusted=trusted)
+    if len(item) == 1 and next(iter(item)) in BUILDERS:
+        return parse_generator(item, trusted=trusted)
+    raise bad_config("expected text, `{reply: data}` or `{generator: {name: options}}`")
+
+
+def _built(name: str, options: dict[str, Any], trusted: bool) -> dict[str, Any]:
+    """Build the options that are themselves generators or sources."""
+    if name == "sequence" and isinstance(options["items"], list):
+        with within("`items`"):
+            options["items"] = [parse_step(item, trusted=trusted) for item in options["items"]]
+    if isinstance(source := options.get("source"), dict):
+        with within("`source`"):
+            check_keys(source, ["web"])
+            if not trusted:
+                raise bad_config("a rule added over HTTP cannot fetch URLs; put it in a file")
+            from .web import web
+
+            options["source"] = web(**check("web", source.get("web") or {}, dict[str, Any]))
+    return options
+
+
+def rule_data(rule: Rule) -> dict[str, Json]:
+    """The rule in its file form. What only Python can say is listed under `python`."""
+    data: dict[str, Json] = {}
+    for key, value in structs.asdict(rule).items():
+        if value is UNSET or (value is None and key != "generator"):
+            continue
+        if key == "fault":
+            data[key] = _fault_data(value)
+        elif isinstance(value, re.Pattern):
+            flags = "".join(c for c in "aimsx" if value.flags & getattr(re, c.upper()))
+            inline = flags and not value.pattern.startswith(f"(?{flags})")
+            pattern = f"(?{flags}){value.pattern}" if inline else value.pattern
+            data |= {"regex": pattern} if key == "prompt" else {key: {"regex": pattern}}
+        elif isinstance(value, Written):
+            data[key] = value.data
+        elif callable(value) or isinstance(value, output.ResponseDescription):
+            data.setdefault("python", []).append(key)
+        else:
+            data["reply" if key == "generator" else key] = value
+    return data
+
+
+def _fault_data(fault: Fault) -> Json:
+    names = inspect.signature(FAULTS[fault.name]).parameters
+    options = {name: getattr(fault, name.replace("retry_after", "seconds")) for name in names}
+    return {fault.name: options} if options else fault.name

@@ -1,0 +1,170 @@
+"""Rules: their conditions, the order in which they are tried, and why none matched."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import merge, nsmallest
+from typing import Any
+
+from msgspec import UNSET, Struct, structs
+
+from ..core import limits
+from ..core.errors import MockGPTError, bad_config, within
+from ..core.faults import parse_fault
+from ..core.options import Name, Positive, check_fields
+from ..core.request import ModelRequest
+from .context import Generator, prepare
+
+Pattern = re.Pattern[str]
+
+_NEAREST = 3
+
+
+class Rule(Struct, frozen=True, kw_only=True):
+    """What to do for requests that meet every condition given. Patterns are searched for."""
+
+    generator: Generator = UNSET
+    fault: Any = None
+    """Without a generator, the reply is left to the rules after this one."""
+    id: Name | None = None
+    prompt: str | Pattern | None = None
+    model: str | Pattern | None = None
+    provider: Name | None = None
+    system: str | Pattern | None = None
+    """Text that the system prompt contains."""
+    tool: str | Pattern | None = None
+    """The name of a tool that the request offers."""
+    tool_result: bool | str | Pattern | None = None
+    """Text in the tool result that the model must answer, or just whether there is one."""
+    turn: Positive | None = None
+    when: Callable[[ModelRequest], bool] | None = None
+    times: Positive | None = None
+
+    def __post_init__(self) -> None:
+        check_fields(self, skip=("generator", "fault"))
+        if self.generator is UNSET and self.fault is None:
+            raise bad_config("a rule needs a `generator` (in a file, or a `reply`) or a `fault`")
+        if inspect.iscoroutinefunction(self.when):
+            raise bad_config("`when`: must be a plain function, not an async one")
+        if self.generator is not UNSET:
+            with within("`generator`"):
+                structs.force_setattr(self, "generator", prepare(self.generator))
+        if self.fault is not None:
+            with within("`fault`"):
+                structs.force_setattr(self, "fault", parse_fault(self.fault))
+
+
+def unmet(rule: Rule, request: ModelRequest, prompt: str) -> Iterator[str]:
+    """The names of the rule's conditions that the request fails, cheapest first, but `when`."""
+    if rule.model is not None and not _equals(rule.model, request.model):
+        yield "model"
+    if rule.provider is not None and rule.provider not in (request.provider, request.endpoint):
+        yield "provider"
+    if rule.prompt is not None and not _equals(rule.prompt, prompt):
+        yield "prompt"
+    if rule.turn is not None and rule.turn != request.turn:
+        yield "turn"
+    if rule.tool is not None and not any(_equals(rule.tool, tool.name) for tool in request.tools):
+        yield "tool"
+    if rule.system is not None and not _contains(rule.system, request.system):
+        yield "system"
+    if rule.tool_result is not None and not _contains(rule.tool_result, request.tool_result):
+        yield "tool_result"
+
+
+def applies(rule: Rule, request: ModelRequest, prompt: str) -> bool:
+    if any(unmet(rule, request, prompt)):
+        return False
+    if rule.when is None:
+        return True
+    verdict: object = rule.when(request)
+    if inspect.iscoroutine(verdict):
+        verdict.close()
+        raise bad_config(f"rule {rule.id!r}: `when` must be a plain function, not an async one")
+    return bool(verdict)
+
+
+def _equals(wanted: str | Pattern, text: str) -> bool:
+    return wanted == text if isinstance(wanted, str) else wanted.search(text) is not None
+
+
+def _contains(wanted: bool | str | Pattern, text: str | None) -> bool:
+    if isinstance(wanted, bool) or text is None:
+        return wanted == (text is not None)
+    return wanted in text if isinstance(wanted, str) else wanted.search(text) is not None
+
+
+class RuleSet:
+    """Ordered rules, each with an id. Exact prompts are looked up, so many cost no more than one."""
+
+    def __init__(self, rules: Iterable[Rule] = ()) -> None:
+        self.rules = tuple(
+            rule if rule.id else structs.replace(rule, id=f"rule-{position}")
+            for position, rule in enumerate(rules, 1)
+        )
+        if len(self.rules) > limits.RULES:
+            raise bad_config(f"`rules`: more than {limits.RULES:,} rules")
+        self.ids: dict[str, int] = {}
+        self._by_prompt: dict[str, list[int]] = {}
+        self._others: list[int] = []
+        for at, rule in enumerate(self.rules):
+            if (first := self.ids.setdefault(str(rule.id), at)) != at:
+                problem = f"duplicate id {rule.id!r}, which rule {first + 1} has; change one"
+                raise bad_config(f"rule {at + 1}: `id`: {problem}")
+            if isinstance(rule.prompt, str):
+                self._by_prompt.setdefault(rule.prompt, []).append(at)
+            else:
+                self._others.append(at)
+
+    def candidates(self, prompt: str) -> Iterator[Rule]:
+        exact = self._by_prompt.get(prompt) if self._by_prompt else None
+        order = merge(exact, self._others) if exact and self._others else exact or self._others
+        return map(self.rules.__getitem__, order)
+
+
+NO_RULES = RuleSet()
+
+
+def explain_miss(
+    rules: Sequence[Rule], spent: Sequence[Rule], request: ModelRequest, prompt: str
+) -> MockGPTError:
+    """Name the rules that came nearest, and the conditions that each one failed."""
+    words, spent_ids = set(prompt[:1000].lower().split()), {rule.id for rule in spent}
+
+    def failures(rule: Rule) -> list[str]:
+        own = "times" if rule.id in spent_ids else "when"
+        return list(unmet(rule, request, prompt)) or [own]
+
+    def distance(rule: Rule) -> tuple[int, bool, int]:
+        failed = failures(rule)
+        shared = words.intersection(_shown(rule.prompt).strip("'/").lower().split())
+        return len(failed), "prompt" in failed, -len(shared)
+
+    replying = [r for r in rules if r.generator is not UNSET or r.id in spent_ids]
+    nearest = nsmallest(_NEAREST, replying, key=distance)
+    reasons = [
+        f"{rule.id} ({'; '.join(_reason(rule, name, request) for name in failures(rule))})"
+        for rule in nearest
+    ]
+    return MockGPTError(
+        "MOCK_RULE_NOT_FOUND",
+        "No rule matches this request, and there is no fallback. "
+        + (f"Nearest rules: {', '.join(reasons)}." if reasons else "No rule has a reply."),
+        details={"nearest": [{"rule": rule.id, "failed": failures(rule)} for rule in nearest]},
+    )
+
+
+def _reason(rule: Rule, condition: str, request: ModelRequest) -> str:
+    """Quotes the rule but not the conversation, as this text goes into records."""
+    if condition == "times":
+        return f"times: all {rule.times} used"
+    if condition == "when":
+        return "when: returned false"
+    reason = f"{condition}: wants {_shown(getattr(rule, condition))}"
+    if condition in ("model", "provider", "turn"):
+        reason += f", got {_shown(getattr(request, condition))}"
+    return reason
+
+
+def _shown(value: object) -> str:
+    return f"/{value.pattern:.80}/" if isinstance(value, re.Pattern) else f"{value!r:.80}"
