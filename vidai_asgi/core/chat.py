@@ -67,7 +67,7 @@ class _Format(Struct):
     schema: Object | None = None
 
 
-class _StreamOptions(Struct):
+class StreamOptions(Struct):
     include_usage: bool | None = None
 
 
@@ -75,7 +75,7 @@ class _Body(Struct):
     model: Model
     messages: Annotated[list[ChatMessage], Meta(min_length=1)]
     stream: bool | None = None
-    stream_options: _StreamOptions | None = None
+    stream_options: StreamOptions | None = None
     tools: list[Entry] | None = None
     tool_choice: str | Object | None = None
     parallel_tool_calls: bool | None = None

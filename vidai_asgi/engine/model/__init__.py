@@ -31,7 +31,9 @@ def _answer(context: GenerationContext) -> ResponseDescription:
         if schema is None:
             text = prose.answer(turn, context)
         elif schema:
-            text = dumps(_sample(schema, "answer", turn, context))
+            value = _sample(schema, "answer", turn, context)
+            bare = isinstance(value, str) and schema.get("contentMediaType") == "text/plain"
+            text = value if bare else dumps(value)
         else:
             text = dumps({"answer": prose.answer(turn, context)})
     thoughts = None if request.reasoning == "off" else prose.thoughts(turn, calls)

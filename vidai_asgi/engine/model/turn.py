@@ -33,12 +33,12 @@ class Turn(Struct):
 
 
 def read_turn(request: ModelRequest, prompt: str) -> Turn:
-    turn, previous = Turn(prompt), None
+    turn, previous, latest = Turn(prompt), None, request.prompt
     for message in request.messages:
         if message.role == "user":
             if previous == "tool" and _is_aside(message):
                 continue
-            text = prompt if message.content is request.prompt else message.content
+            text = prompt if message.content is latest else message.content
             turn = Turn(text, rounds=turn.rounds)
         elif message.role == "assistant":
             turn.calls += message.tool_calls

@@ -1,0 +1,1 @@
+"""Provider specs at work: reading requests, and turning replies into frames."""

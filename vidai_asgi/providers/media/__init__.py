@@ -1,0 +1,1 @@
+"""Embeddings, images, audio and video that real decoders accept, made with no library."""

@@ -1,0 +1,25 @@
+"""One small reader for each API family. A spec picks its reader with `api`."""
+
+from collections.abc import Callable
+
+from ...core.jsontext import Json
+from ...core.request import ModelRequest
+from . import anthropic, bedrock, cohere, gemini, inputs, ollama, openai
+from .given import Given
+
+Reader = Callable[[Json, Given], ModelRequest]
+
+READERS: dict[str, Reader] = {
+    "chat": openai.read_chat_completion,
+    "completions": openai.read_completion,
+    "responses": openai.read_response,
+    "anthropic": anthropic.read_messages,
+    "anthropic_count": anthropic.read_count,
+    "gemini": gemini.read_generate,
+    "converse": bedrock.read_converse,
+    "bedrock_count": bedrock.read_count,
+    "cohere_v1": cohere.read_chat_v1,
+    "ollama": ollama.read_generate_or_chat,
+    "embeddings": inputs.read_embeddings,
+    "rerank": inputs.read_rerank,
+}

@@ -1,0 +1,174 @@
+"""Bedrock's Converse API, and its token count."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from msgspec import Struct
+
+from ...core.errors import bad_request, missing_field
+from ...core.jsontext import Json, dumps, parse_body
+from ...core.reading import Object, TokenLimit, read_stop, shaped
+from ...core.request import Message, ModelRequest, Tool, ToolCall
+from . import anthropic
+from .given import Given
+
+
+class _Shape(Struct, rename="camel"):
+    pass
+
+
+class _Use(_Shape):
+    tool_use_id: str
+    name: str
+    input: Json = None
+    type: str | None = None
+
+
+class _Result(_Shape):
+    tool_use_id: str
+    content: "list[_Block]" = []
+
+
+class _Thought(_Shape):
+    reasoning_text: Object | None = None
+
+
+class _Block(_Shape):
+    text: str | None = None
+    json: Json = None
+    tool_use: _Use | None = None
+    tool_result: _Result | None = None
+    reasoning_content: _Thought | None = None
+    cache_point: Json = None
+
+
+class _Message(_Shape):
+    role: Literal["user", "assistant", "system"]
+    content: list[_Block]
+
+
+class _Inference(_Shape):
+    max_tokens: TokenLimit | None = None
+    stop_sequences: list[str] | None = None
+
+
+class _Input(_Shape):
+    json: Object | None = None
+
+
+class _Function(_Shape):
+    name: str
+    description: str | None = None
+    input_schema: _Input | None = None
+
+
+class _Tool(_Shape):
+    tool_spec: _Function | None = None
+
+
+class _Choice(_Shape):
+    any: Object | None = None
+    tool: _Function | None = None
+
+
+class _Tools(_Shape):
+    tools: list[_Tool] = []
+    tool_choice: _Choice | None = None
+
+
+class _Converse(_Shape):
+    messages: list[_Message] = []
+    system: list[_Block] = []
+    inference_config: _Inference | None = None
+    tool_config: _Tools | None = None
+    output_config: Object | None = None
+    additional_model_request_fields: Object | None = None
+    prompt_variables: Json = None
+
+
+class _Invocation(_Shape):
+    body: bytes
+
+
+class _Counted(_Shape):
+    converse: Object | None = None
+    invoke_model: _Invocation | None = None
+
+
+class _Count(_Shape):
+    input: _Counted
+
+
+def read_converse(body: Json, given: Given) -> ModelRequest:
+    asked = shaped(body, _Converse)
+    if not asked.messages and ":prompt/" not in given.model:
+        raise bad_request("A conversation must start with a user message.", "messages")
+    messages = [Message("system", _text(asked.system)[0])] if asked.system else []
+    for at, message in enumerate(asked.messages):
+        messages += _read_message(message, at, given)
+    limits, tools = asked.inference_config or _Inference(), asked.tool_config or _Tools()
+    choice, extra = tools.tool_choice or _Choice(), asked.additional_model_request_fields or {}
+    thinking = extra.get("thinking") or extra.get("reasoningConfig") or extra.get("reasoning_config")
+    thinks = shaped(thinking, anthropic.Thinking) if isinstance(thinking, dict) else None
+    return given.request(
+        body,
+        given.model or given.endpoint,
+        messages,
+        tools=tuple(
+            Tool(f.name, f.description or "", f.input_schema and f.input_schema.json)
+            for tool in tools.tools
+            if (f := tool.tool_spec)
+        ),
+        tool_choice="required" if choice.tool or choice.any is not None else "auto",
+        allowed_tools=(choice.tool.name,) if choice.tool else None,
+        output_schema=_read_format(asked.output_config),
+        reasoning=anthropic.read_thinking(thinks, messages),
+        max_tokens=limits.max_tokens,
+        stop=read_stop(limits.stop_sequences),
+    )
+
+
+def read_count(body: Json, given: Given) -> ModelRequest:
+    counted = shaped(body, _Count).input
+    if counted.invoke_model:
+        return anthropic.read_count(parse_body(counted.invoke_model.body), given)
+    if counted.converse is None:
+        raise missing_field("input.converse")
+    return read_converse(counted.converse, given)
+
+
+def _read_message(message: _Message, at: int, given: Given) -> Iterator[Message]:
+    calls, rest, answered = [], [], False
+    for number, block in enumerate(message.content):
+        if use := block.tool_use:
+            if use.type != "server_tool_use":
+                calls.append(ToolCall(use.name, use.input or {}, use.tool_use_id))
+        elif (result := block.tool_result) and message.role == "user":
+            text, attachments = _text(result.content)
+            yield Message("tool", text, (), result.tool_use_id, attachments)
+            answered = True
+        elif thought := block.reasoning_content:
+            unsigned = thought.reasoning_text and not thought.reasoning_text.get("signature")
+            if unsigned and given.validate and "anthropic." in given.model:
+                raise missing_field(f"messages.{at}.content.{number}.thinking.signature")
+        else:
+            rest.append(block)
+    text, attachments = _text(rest)
+    if text or attachments or calls or not answered:
+        yield Message(message.role, text, tuple(calls), None, attachments)
+
+
+def _text(blocks: list[_Block]) -> tuple[str, int]:
+    content = [block for block in blocks if block.cache_point is None]
+    said = [block for block in content if block.text is not None or block.json is not None]
+    texts = (dumps(block.json) if block.text is None else block.text for block in said)
+    return "\n".join(texts), len(content) - len(said)
+
+
+def _read_format(config: Json) -> Json:
+    for key in ("textFormat", "structure", "jsonSchema", "schema"):
+        config = config.get(key) if isinstance(config, dict) else None
+    if config is None:
+        return None
+    at = "outputConfig.textFormat.structure.jsonSchema.schema"
+    return shaped(parse_body(shaped(config, str, at).encode()), Object, at)

@@ -1,0 +1,1 @@
+"""Finds, checks, compiles and renders templates."""

@@ -1,0 +1,120 @@
+"""The filters and functions that templates have, and how they look things up."""
+
+import base64
+import math
+import re
+from collections.abc import Callable
+from datetime import UTC, datetime
+from typing import Any
+
+import jinja2
+import msgspec
+
+from ...core.jsontext import Json, dumps
+from ...wire.framing import shield
+
+_LINE_BREAK = re.compile(r"[ \t]*\r?\n\s*")
+
+
+class Missing(jinja2.StrictUndefined):
+    """False in a condition, at any depth, and an error anywhere else."""
+
+    def __bool__(self) -> bool:  # type: ignore[override]
+        return False
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return self
+
+    def __getitem__(self, key: object) -> "Missing":  # type: ignore[override]
+        return self
+
+    def __eq__(self, other: object) -> bool:  # type: ignore[override]
+        return False
+
+    def __ne__(self, other: object) -> bool:  # type: ignore[override]
+        return True
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
+class Environment(jinja2.Environment):
+    def __init__(self) -> None:
+        super().__init__(
+            undefined=Missing, keep_trailing_newline=True, extensions=["jinja2.ext.loopcontrols"]
+        )
+        self.filters.update(FILTERS)
+
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """A mapping's keys come before its methods, so that `json.items` is data."""
+        if type(obj) is dict and attribute in obj:
+            return obj[attribute]
+        found = getattr(obj, attribute, self)
+        return self.undefined(obj=obj, name=attribute) if found is self else found
+
+
+def defined(value: Any) -> Any:
+    if isinstance(value, jinja2.Undefined):
+        value._fail_with_undefined_error()
+    return value
+
+
+def tojson(value: Json, indent: int | None = None) -> str:
+    text = dumps(value if type(value) is str else defined(value))
+    return msgspec.json.format(text, indent=indent) if indent else text
+
+
+def in_json(value: object) -> str:
+    """Text for the inside of a JSON string."""
+    return dumps(str(value))[1:-1]
+
+
+def minify(text: object) -> str:
+    return _LINE_BREAK.sub("", str(text).strip())
+
+
+def pick(value: Json, key: str, default: Json = None) -> Json:
+    return value.get(key, default) if isinstance(value, dict) else default
+
+
+def echo(request: dict[str, Json], defaults: dict[str, Json]) -> str:
+    """JSON members that repeat the request's values for the keys of `defaults`."""
+    for key in defaults.keys() & request.keys():
+        given, usual = request[key], defaults[key]
+        if given is not None:
+            both = isinstance(given, dict) and isinstance(usual, dict)
+            defaults[key] = usual | given if both else given
+    return dumps(defaults)[1:-1]
+
+
+def iso(seconds: float, timespec: str = "seconds") -> str:
+    return datetime.fromtimestamp(seconds, UTC).isoformat(timespec=timespec).replace("+00:00", "Z")
+
+
+def duration(seconds: float) -> str:
+    """As Go prints one: 6ms, 1.5s, 1m30s."""
+    milliseconds = math.ceil(round(seconds * 1000, 6))
+    if 0 < milliseconds < 1000:
+        return f"{milliseconds}ms"
+    minutes, rest = divmod(milliseconds, 60_000)
+    return f"{minutes}m{rest / 1000:g}s" if minutes else f"{rest / 1000:g}s"
+
+
+def b64encode(value: Any) -> str:
+    return base64.b64encode(value.encode() if isinstance(value, str) else value).decode()
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    "tojson": tojson,
+    "in_json": in_json,
+    "in_frame": lambda value: shield(str(value)),
+    "minify": minify,
+    "get": pick,
+    "pick": pick,
+    "echo": echo,
+    "iso": iso,
+    "duration": duration,
+    "ceil": math.ceil,
+    "b64encode": b64encode,
+}

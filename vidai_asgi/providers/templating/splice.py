@@ -1,0 +1,68 @@
+"""The fast path: render a delta's template once, and splice in what varies from frame to frame."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice, repeat
+from typing import Any
+
+from jinja2 import nodes
+
+from .rewriting import CALLED, filter_name
+
+VARYING = ("chunk", "chunk_index", "sequence", "padding", "running_output", "running_total")
+
+# Random, so that nothing in a request can pass for a placeholder.
+_MARK = f"@{os.urandom(12).hex()}"
+PLACEHOLDERS = {name: f"{_MARK}{number}" for number, name in enumerate(VARYING)}
+_PLACEHOLDER = re.compile(f'("{_MARK}0"|{_MARK}[0-9])'.encode())
+_SLOTS = {mark.encode(): name for name, mark in PLACEHOLDERS.items()}
+_SLOTS[f'"{_MARK}0"'.encode()] = "quoted_chunk"
+_BYTES = {"chunk", "quoted_chunk", "padding"}
+
+_PLAIN_BLOCKS = (nodes.Template, nodes.If, nodes.For, nodes.Scope, nodes.With)
+_UNSTEADY = (nodes.Import, nodes.FromImport, nodes.Extends)
+
+
+def can_splice(tree: nodes.Template) -> bool:
+    """Whether everything that varies is only ever printed: never tested, and never computed on."""
+    if tree.find(_UNSTEADY) or any(f.name == "random" for f in tree.find_all(nodes.Filter)):
+        return False
+    printed = set(map(id, _printed(tree)))
+    return not any(
+        name.name.startswith(CALLED) or (name.name in VARYING and id(name) not in printed)
+        for name in tree.find_all(nodes.Name)
+    )
+
+
+def _printed(block: nodes.Node) -> Iterator[nodes.Node]:
+    for child in block.iter_child_nodes():
+        if isinstance(child, _PLAIN_BLOCKS):
+            yield from _printed(child)
+        elif isinstance(child, nodes.Output):
+            for node in child.nodes:
+                bare, filters = _unwrapped(node)
+                if isinstance(bare, nodes.Name) and filters in (
+                    (["tojson"], ["json_encode"], ["in_json"])
+                    if bare.name == "chunk"
+                    else ([], ["in_json"])
+                ):
+                    yield bare
+
+
+def _unwrapped(node: nodes.Node) -> tuple[nodes.Node, list[str]]:
+    """What a chain of filters without arguments is applied to, and those that change text."""
+    filters = []
+    while isinstance(node, nodes.Filter) and node.node and not (node.args or node.kwargs):
+        filters.append(filter_name(node))
+        node = node.node
+    return node, [name for name in filters if name not in ("safe", "print")]
+
+
+def spliced(sample: bytes, columns: Mapping[str, Any], count: int) -> Iterator[bytes]:
+    """`count` frames like `sample`, each with the next value of a column for each placeholder."""
+    pieces = _PLACEHOLDER.split(sample.replace(b"%", b"%%"))
+    names = [_SLOTS[mark] for mark in pieces[1::2]]
+    pieces[1::2] = [b"%b" if name in _BYTES else b"%d" for name in names]
+    rows = zip(*[columns[name]() for name in names], strict=False) if names else repeat(())
+    return map(b"".join(pieces).__mod__, islice(rows, count))

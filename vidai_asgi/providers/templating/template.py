@@ -1,0 +1,194 @@
+"""A template of one spec: its includes inlined, checked, compiled, and ready to render."""
+
+import traceback
+from collections.abc import Collection, Iterator, Mapping
+from functools import cached_property
+from itertools import chain
+from typing import Any, Protocol
+
+import jinja2
+from jinja2 import nodes
+from jinja2.runtime import Context
+from jinja2.visitor import NodeTransformer
+
+from ...core.errors import MockGPTError, bad_config, bad_request
+from ..spec import Text
+from . import checks, rewriting
+from .library import TERA_HINT, Library, Source
+from .splice import can_splice
+
+_COMPACT = "{# compact"
+_INCLUDE_DEPTH = 16
+
+
+class Variables(Protocol):
+    values: dict[str, Any]
+
+    def provide(self, names: Collection[str]) -> None:
+        """Work out those of `names` that are not in `values` yet."""
+
+
+class Workshop:
+    """What the templates of one spec have in common."""
+
+    def __init__(
+        self, library: Library, snippets: Mapping[str, Text], known: Collection[str]
+    ) -> None:
+        self.library = library
+        self.snippets = snippets
+        self.known = known
+        self.templates: list[Template] = []
+
+    def inline(self, written: Text) -> "Template":
+        return self.of(Source.inline(written))
+
+    def named(self, name: Text) -> "Template":
+        return self.of(self.library.find(name.text, name.where, by_user=name.origin.users))
+
+    def of(self, source: Source) -> "Template":
+        self.templates.append(template := Template(source, self))
+        return template
+
+    def find(self, node: nodes.Include | nodes.Import | nodes.FromImport | nodes.Extends, within: Source) -> Source:
+        """The source that a statement refers to. Of a list of names, the first that exists."""
+        try:
+            given = node.template.as_const()
+        except nodes.Impossible:
+            raise bad_config(f"{within.where(node.lineno)}: name the template in quotes") from None
+        *others, last = map(str, given if isinstance(given, list) and given else [given])
+        name = next((name for name in others if name in self.library.users), last)
+        if name in self.snippets:
+            return Source.inline(self.snippets[name])
+        return self.library.find(name, lambda: within.where(node.lineno), by_user=within.users)
+
+
+class Template:
+    """Compiled at first use. `compile` does it now, so that a user's mistakes show at load."""
+
+    def __init__(self, source: Source, workshop: Workshop, depth: int = 0) -> None:
+        self.source = source
+        self.compact = source.text.startswith(_COMPACT)
+        self._workshop = workshop
+        self._depth = depth
+        self._links: list[Template] = []
+
+    @cached_property
+    def _tree(self) -> nodes.Template:
+        tree = _Linker(self, self.source, self._depth).linked()
+        if self.compact:
+            rewriting.fold_lines(tree)
+        rewriting.keep_text_as_text(tree)
+        return tree.set_environment(self._workshop.library.environment)  # type: ignore[return-value]
+
+    @cached_property
+    def needs(self) -> frozenset[str]:
+        """Every name that it may look up."""
+        if self._constant is not None or self._variable:
+            return frozenset(filter(None, [self._variable]))
+        names = (name.name for name in self._tree.find_all(nodes.Name) if name.ctx == "load")
+        return frozenset(chain(names, *(link.needs for link in self._links)))
+
+    @cached_property
+    def spliceable(self) -> bool:
+        return can_splice(self._tree)
+
+    @cached_property
+    def _constant(self) -> str | None:
+        text = self.source.text
+        return None if any(opening in text for opening in ("{{", "{%", "{#")) else text
+
+    @cached_property
+    def _variable(self) -> str | None:
+        """The name, if a built-in template is nothing but `{{ name }}`."""
+        name = self.source.text.removeprefix("{{ ").removesuffix(" }}")
+        bare = name.isidentifier() and name != self.source.text
+        return name if bare and not self.source.users else None
+
+    @cached_property
+    def compiled(self) -> jinja2.Template:
+        environment = self._workshop.library.environment
+        try:
+            code = environment.compile(self._tree)
+        except jinja2.TemplateSyntaxError as error:
+            raise bad_config(f"{self.source.where(error.lineno)}: {error.message}") from None
+        except (SyntaxError, RecursionError) as error:
+            raise bad_config(f"{self.source.where(1)}: cannot be compiled: {error}") from None
+        return jinja2.Template.from_code(environment, code, environment.make_globals(None))
+
+    def render(self, variables: Variables) -> str:
+        if self._constant is not None:
+            return self._constant
+        variables.provide(self.needs)
+        if self._variable:
+            return str(variables.values[self._variable])
+        template = self.compiled
+        context = Context(template.environment, variables.values, None, template.blocks)
+        try:
+            return "".join(template.root_render_func(context))
+        except MockGPTError:
+            raise
+        except jinja2.UndefinedError as error:
+            message = f"The request lacks something that {self._place(error)} needs: {error}."
+            raise bad_request(message) from None
+        except Exception as error:
+            message = f"The template failed at {self._place(error)}: {error!r:.300}"
+            raise MockGPTError("MOCK_TEMPLATE", message) from None
+
+    def _place(self, error: Exception) -> str:
+        frames = traceback.walk_tb(error.__traceback__)
+        lines = [n for frame, n in frames if frame.f_globals.get("__jinja_template__") is self.compiled]
+        return self.source.where(self.compiled.get_corresponding_lineno(lines[-1]) if lines else 1)
+
+
+class _Linker(NodeTransformer):
+    """Parses and checks one source. Includes are inlined; imports and parents are compiled."""
+
+    def __init__(self, template: Template, source: Source, depth: int) -> None:
+        self.template, self.source, self.depth = template, source, depth
+        self.workshop = template._workshop
+
+    def linked(self) -> nodes.Template:
+        library, known = self.workshop.library, self.workshop.known
+        if self.depth > _INCLUDE_DEPTH:
+            raise bad_config(f"{self.source.where(1)}: templates include each other in a circle")
+        tree = library.parse(self.source).set_environment(library.environment)
+        assert isinstance(tree, nodes.Template)
+        prefix = rewriting.CALLED
+        rewriting.rename_functions(tree, {k.removeprefix(prefix) for k in known if k.startswith(prefix)})
+        if self.source.users:
+            for line, problem in self._mistakes(tree):
+                hint = "" if library.tera else f" {TERA_HINT}"
+                raise bad_config(f"{self.source.where(line)}: {problem.rstrip('.')}{'' if problem.endswith('?') else '.'}{hint}")
+        self.generic_visit(tree)
+        return tree
+
+    def _mistakes(self, tree: nodes.Template) -> Iterator[checks.Mistake]:
+        library = self.workshop.library
+        yield from checks.unknown_filters(tree, library.environment)
+        # An included template may use the variables of the one that includes it.
+        strict = not library.tera and not self.depth and not tree.find((nodes.Include, nodes.Extends))
+        known = {*self.workshop.known, *library.environment.globals}
+        yield from checks.unknown_names(tree, known, strict)
+
+    def visit_Include(self, node: nodes.Include) -> nodes.Node | None:
+        try:
+            source = self.workshop.find(node, self.source)
+        except MockGPTError:
+            if node.ignore_missing:
+                return None
+            raise
+        if self.template.compact:
+            source = Source(source.text.rstrip("\n"), source.users, source.where)
+        return nodes.Scope(_Linker(self.template, source, self.depth + 1).linked().body, lineno=node.lineno)
+
+    def visit_Import(self, node: nodes.Import | nodes.FromImport | nodes.Extends) -> nodes.Node:
+        link = Template(self.workshop.find(node, self.source), self.workshop, self.depth + 1)
+        self.template._links.append(link)
+        name = f"linked_{id(link)}"
+        self.workshop.library.environment.globals[name] = link.compiled
+        node.template = nodes.Name(name, "load", lineno=node.lineno)
+        if not isinstance(node, nodes.Extends):
+            node.with_context = True
+        return node
+
+    visit_FromImport = visit_Extends = visit_Import
