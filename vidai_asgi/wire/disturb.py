@@ -1,6 +1,7 @@
 """The faults that act on a stream's frames, written once for every provider."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 from typing import TypeVar
@@ -25,6 +26,12 @@ class Forms(Struct):
     comment: bytes
 
 
+def first_event(template: str) -> str | None:
+    """The event name for a malformed delta, since clients skip events that they do not know."""
+    found = re.search(r"^event: *([\w.-]+)$", template, re.MULTILINE)
+    return found[1] if found else None
+
+
 def disturbed(steps: Iterator[Step], fault: Fault, deltas: int, forms: Forms) -> Iterator[Step]:
     """`steps` with a wire fault. An `after` beyond the reply's `deltas` strikes after the last."""
     if fault.name == "keepalive_comments":
@@ -43,7 +50,7 @@ def disturbed(steps: Iterator[Step], fault: Fault, deltas: int, forms: Forms) ->
         case "malformed_frame":
             yield Step(0.0, forms.malformed)
         case "stall":
-            yield from _stalled(fault, forms)
+            yield from stalled(fault, forms.ping)
     if fault.name not in CUTTING:
         yield from steps
 
@@ -56,11 +63,11 @@ def _through_delta(steps: Iterator[Step], count: int) -> Iterator[Step]:
             return
 
 
-def _stalled(fault: Fault, forms: Forms) -> Iterator[Step]:
+def stalled(fault: Fault, ping: Callable[[], bytes]) -> Iterator[Step]:
     left = math.inf if fault.seconds is None else fault.seconds
     gap = min(_PING_SECONDS, left / 2)
     while fault.pings and left > gap > 0:
-        yield Step(gap, forms.ping())
+        yield Step(gap, ping())
         left -= gap
     yield Step(left, b"")
 

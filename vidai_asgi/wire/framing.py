@@ -15,6 +15,7 @@ import msgspec
 # Text that a template prints outside JSON must survive the layout, which trims and splits lines.
 # Until then its white space hides in lone surrogates, which no request or reply can contain.
 _HIDE = str.maketrans("\n\r \t", "\ud800\ud801\ud802\ud803")
+_SHOW = {hidden: plain for plain, hidden in _HIDE.items()}
 _REVEAL = str.maketrans("\ud802\ud803", " \t")
 
 _BROKEN = '{"id":"malformed","choices":[{"delta":'
@@ -22,6 +23,10 @@ _BROKEN = '{"id":"malformed","choices":[{"delta":'
 
 def shield(text: str) -> str:
     return text.translate(_HIDE)
+
+
+def unshield(text: str) -> str:
+    return text if text.isascii() else text.translate(_SHOW)
 
 
 def split_events(text: str) -> list[list[str]]:

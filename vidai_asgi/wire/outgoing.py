@@ -10,7 +10,7 @@ Headers = list[tuple[bytes, bytes]]
 class Outgoing(Struct):
     status: int
     headers: Headers
-    body: Playback | None
+    body: bytes | Playback | None
     """None drops the connection in place of a response."""
     delay: float = 0.0
     """Seconds to wait before the response starts."""

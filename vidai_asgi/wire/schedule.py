@@ -32,7 +32,7 @@ class Run(Struct):
     chunks: Chunks | Collection[str] = ()
     tool: bool = False
     cost: int = 1
-    """How many frames OpenAI chat sends for each of these, which `interrupt_after` counts."""
+    """How many frames OpenAI chat sends for it, or for each delta: what `interrupt_after` counts."""
 
 
 class Step(Struct, gc=False):
@@ -57,10 +57,14 @@ def paced(runs: Iterable[Run], interval: float, token_seconds: float) -> Iterato
             for frame, tokens in zip(run.frames, sizes, strict=False):
                 yield Step(owed, frame, role, cost)
                 owed = tokens * token_seconds
-        else:
-            wait = interval if cost or role == "delta" else 0.0
+        elif role in ("delta", "stop"):
             for frame in run.frames:
-                yield Step(wait if frame else 0.0, frame, role, cost)
+                yield Step(interval or owed, frame, role, cost)
+                owed = 0.0
+        else:
+            first = next(run.frames, b"")
+            yield Step(interval if cost and first else 0.0, first, role, cost)
+            yield from (Step(0.0, frame, role) for frame in run.frames)
 
 
 def timed(steps: Iterable[Step]) -> Iterator[Write]:
@@ -114,7 +118,7 @@ class Playback:
             self.due, self.cut = None, True
             return []
         batch = [self._next] if self._next else []
-        room = self._batch_bytes - len(self._next)
+        room = self._batch_bytes - len(self._next) if self._next else self._batch_bytes or 1
         for due, data in self._writes:
             if due > now or room <= 0 or data is None:
                 self.due, self._next = due, data

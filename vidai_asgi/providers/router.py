@@ -1,0 +1,131 @@
+"""Finds the endpoint for a request: by method and path first, then by the spec's `match`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+
+from msgspec import Struct, structs
+
+from ..core.errors import MockGPTError
+from .endpoint import Endpoint
+from .incoming import Incoming
+from .spec import Match
+from .templating.environment import pick
+
+_PARAMETER = re.compile(r"\{(\w+)(:path)?\}")
+_MODEL_IN_PATH = re.compile(r"/models?/([^/:]+)")
+_STREAMING_PATH = re.compile(
+    r"/stream$|:streamGenerateContent|:streamRawPredict|/converse-stream|-with-response-stream"
+)
+
+
+class Route(Struct, frozen=True):
+    endpoint: Endpoint
+    label: str
+    """The spec's pattern, which unlike the path is one of a bounded set."""
+    params: dict[str, str]
+    model: str
+    stream: bool
+    condition: Match | None
+
+
+class Router:
+    def __init__(self, endpoints: Sequence[Endpoint]) -> None:
+        self.endpoints = sorted(
+            endpoints, key=lambda e: (-e.spec.priority, not e.origin.users, e.spec.match is None)
+        )
+        self.candidates = lru_cache(1024)(self._candidates)
+
+    def _candidates(self, method: str, path: str) -> tuple[Route, ...]:
+        return tuple(
+            route
+            for route in self._routes(path)
+            if method in route.endpoint.methods or "*" in route.endpoint.methods
+        )
+
+    def _routes(self, path: str) -> Iterator[Route]:
+        """Exact paths, then those under `/<provider>/`, then the catch-alls."""
+        direct = list(filter(None, (_route(endpoint, path) for endpoint in self.endpoints)))
+        yield from (route for route in direct if route.endpoint.spec.priority >= 0)
+        provider, slash, rest = path[1:].partition("/")
+        own = [endpoint for endpoint in self.endpoints if endpoint.provider == provider]
+        for by_suffix in (False, True):
+            prefixed = list(filter(None, (_route(e, slash + rest, by_suffix) for e in own)))
+            yield from prefixed
+            yield from (structs.replace(route, condition=None) for route in prefixed)
+        yield from (route for route in direct if route.endpoint.spec.priority < 0)
+
+    def choose(self, incoming: Incoming) -> Route:
+        method, path = incoming.method, incoming.path
+        for route in self.candidates(method, path):
+            if route.condition is None or _meets(route.condition, route, incoming):
+                return route
+        allowed = sorted({m for route in self._routes(path) for m in route.endpoint.methods})
+        if allowed and method not in allowed:
+            raise wrong_method(incoming, allowed)
+        raise MockGPTError("MOCK_ROUTE", f"Invalid URL ({method} {path:.200}).")
+
+    def nearest(self, incoming: Incoming) -> Route:
+        """The route in whose words to refuse a request that may have no route of its own."""
+        own = self.candidates(incoming.method, incoming.path) or self.candidates("POST", incoming.path)
+        return next(
+            route
+            for route in (*own, *self.candidates("GET", "/v1/models"), self._last_resort)
+            if route.condition is None or _meets(route.condition, route, incoming)
+        )
+
+    @property
+    def _last_resort(self) -> Route:
+        return Route(self.endpoints[-1], "", {}, "", False, None)
+
+
+def wrong_method(incoming: Incoming, allowed: list[str]) -> MockGPTError:
+    message = f"{incoming.path:.200} takes {' or '.join(allowed)}, not {incoming.method:.20}."
+    return MockGPTError("MOCK_METHOD", message, details={"allow": allowed})
+
+
+def _route(endpoint: Endpoint, path: str, by_suffix: bool = False) -> Route | None:
+    for label, params in _matches(endpoint, path, by_suffix):
+        named = _MODEL_IN_PATH.search(path)
+        model = params.get("model") or (named[1] if named else "")
+        streams = bool(_STREAMING_PATH.search(path))
+        return Route(endpoint, label, params, model, streams, endpoint.spec.match)
+    return None
+
+
+def _matches(endpoint: Endpoint, path: str, by_suffix: bool) -> Iterator[tuple[str, dict[str, str]]]:
+    for pattern in endpoint.spec.paths:
+        fixed, brace, _ = pattern.partition("{")
+        if not brace:
+            if path == pattern or (by_suffix and path and pattern.endswith(path)):
+                yield pattern, {}
+        elif path.startswith(fixed) and (found := path_regex(pattern).fullmatch(path)):
+            yield pattern, found.groupdict()
+    if (matcher := endpoint.spec.matcher) and (found := re.search(matcher.text, path)):
+        yield matcher.text, found.groupdict("")
+
+
+@cache
+def path_regex(pattern: str) -> re.Pattern[str]:
+    """`{name}` stands for one segment, and `{name:path}` for any number."""
+    *pieces, tail = _PARAMETER.split(pattern)
+    groups = (
+        f"{re.escape(fixed)}(?P<{name}>{'.+' if many else '[^/]+'})"
+        for fixed, name, many in zip(*[iter(pieces)] * 3, strict=True)
+    )
+    return re.compile("".join(groups) + re.escape(tail))
+
+
+def _meets(match: Match, route: Route, incoming: Incoming) -> bool:
+    if match.model:
+        model = route.model or pick(incoming.body, "model")
+        if isinstance(model, str) and re.search(match.model.text, model):
+            return True
+    for name, pattern in match.headers.items():
+        value = incoming.headers.get(name.lower().encode())
+        if value is not None and re.search(pattern.text, value.decode("latin-1")):
+            return True
+    for key in match.query:
+        if key in incoming.query:
+            return True
+    return bool(match.fields) and any(pick(incoming.body, key) is not None for key in match.fields)
