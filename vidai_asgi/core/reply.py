@@ -37,6 +37,10 @@ class Choice(Struct):
     refusal: str | None = None
     tool_calls: list[Part] = []
 
+    @property
+    def lone_call(self) -> bool:
+        return len(self.parts) == 1 and bool(self.tool_calls)
+
 
 class Usage(Struct):
     input: int = 0

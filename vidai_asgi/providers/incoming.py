@@ -11,6 +11,8 @@ class Incoming(Struct):
     """Without any mount prefix."""
     headers: dict[bytes, bytes]
     query: dict[str, str]
+    scheme: str = "http"
+    prefix: str = ""
     raw: bytes = b""
     body: Json = None
     """None if `raw` is empty or cannot be read."""

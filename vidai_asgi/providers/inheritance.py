@@ -28,7 +28,7 @@ class Family:
                 raise bad_config(f"{document.origin.where('name')}: {problem}")
         self._owners: dict[str, Document] = {}
         for document in sorted(built_in, key=lambda d: -d.fields.get("priority", 0)):
-            for name in _templates_named(document.fields):
+            for name in _templates_named(document.fields) if document.name != _BASE else ():
                 self._owners.setdefault(name, document)
 
     def resolve(self, document: Document, classic: bool) -> Spec:

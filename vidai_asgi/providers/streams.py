@@ -1,6 +1,5 @@
 """Turns a reply into runs of frames, through a spec's hooks. Frames are rendered as they are read."""
 
-import logging
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from itertools import count, islice, repeat
@@ -15,8 +14,6 @@ from ..wire.schedule import Run
 from .hooks import HookTemplate, Streaming
 from .scene import Scene
 from .templating.splice import PLACEHOLDERS, spliced
-
-logger = logging.getLogger("vidai_asgi")
 
 Columns = dict[str, Callable[[], Iterator[Any]]]
 Pieces = Chunks | Collection[Json]
@@ -50,8 +47,7 @@ class Stream:
         self.scene.values["chunk_count"] = sum([size for *_, size in plan])
         spoken = sum([size for _, part, _, _, size in plan if part.kind != "reasoning"])
         first = self.reply.choices[0]
-        lone_call = len(first.parts) == 1 and first.parts[0].kind == "tool"
-        runs = [Run("start", self.frames("on_start", choice=first), cost=int(not lone_call))]
+        runs = [Run("start", self.frames("on_start", choice=first), cost=int(not first.lone_call))]
         stop = self.frames("on_stop", choice=first, part=None, chunk="")
         for at, (choice, part, hook, pieces, size) in enumerate(plan, 1):
             if merge_last and at == len(plan) and size and not hook.text_only:

@@ -10,6 +10,9 @@ from itertools import count, cycle, islice
 from random import Random
 from typing import Any
 
+from ..core import limits
+from ..core.errors import bad_request
+from ..core.tokens import split_tokens
 from ..core.jsontext import Json
 from ..core.reply import Choice, Usage
 from ..core.request import input_tokens
@@ -97,6 +100,17 @@ def _has_tool_result(messages: Json = None, provider: str = "openai") -> bool:
     return isinstance(messages, list) and any(map(is_result, messages))
 
 
+def _refuse(message: str, param: str | None = None) -> None:
+    raise bad_request(message, param)
+
+
+def _tokens(text: object) -> list[tuple[str, int]]:
+    """Each token of a text, with an id."""
+    if len(str(text)) > limits.TOKENISED_CHARS:
+        raise bad_request(f"'text' may have {limits.TOKENISED_CHARS:,} characters at most.", "text")
+    return [(token, zlib.crc32(token.encode()) % 250_000) for token in split_tokens(str(text))]
+
+
 _FUNCTIONS: dict[str, Callable[[Scene], Callable[..., Any]]] = {
     "uuid": lambda s: lambda: s.new_id("uuid", s.random.random()),
     "timestamp": lambda s: lambda: s.seconds,
@@ -104,6 +118,8 @@ _FUNCTIONS: dict[str, Callable[[Scene], Callable[..., Any]]] = {
     "random_int": lambda s: lambda min=0, max=100: s.random.randint(min, max),
     "random_float": lambda s: lambda min=0, max=1: s.random.uniform(min, max),
     "has_tool_result": lambda s: _has_tool_result,
+    "refuse": lambda s: _refuse,
+    "tokens": lambda s: _tokens,
     "image": lambda s: partial(_media, "pictures", "image"),
     "video": lambda s: partial(_media, "pictures", "video"),
     "speech": lambda s: partial(_media, "sound", "speech"),
@@ -121,6 +137,7 @@ VARIABLES: dict[str, Callable[[Scene], Any]] = {
     "query": lambda s: s.incoming.query,
     "method": lambda s: s.incoming.method,
     "path_segments": lambda s: list(filter(None, s.incoming.path.split("/"))),
+    "base_url": lambda s: f"{s.incoming.scheme}://{s.get('headers').get('host')}{s.incoming.prefix}",
     "params": lambda s: s.route.params,
     "request": lambda s: s.request,
     "model": lambda s: s.request.model,

@@ -43,6 +43,8 @@ def quantised(vector: Sequence[float], kind: str) -> Sequence[float]:
     if kind in ("int8", "uint8"):
         peak = max(map(abs, vector)) or 1.0
         return [round(value / peak * 127) + 128 * (kind == "uint8") for value in vector]
+    if kind == "bits":
+        return [int(value > 0) for value in vector]
     if kind in ("binary", "ubinary"):
         bits = "".join("01"[value > 0] for value in vector)
         return [int(bits[at : at + 8], 2) - 128 * (kind == "binary") for at in range(0, len(bits), 8)]

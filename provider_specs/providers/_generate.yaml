@@ -1,0 +1,36 @@
+# Google's generateContent format.
+name: _generate
+api: gemini
+tool_pairs: adjacent
+tool_input: object
+reasoning_apart: true
+finish_reasons:
+  stop: STOP
+  stop_sequence: STOP
+  tool_calls: STOP
+  length: MAX_TOKENS
+  refusal: PROHIBITED_CONTENT
+  content_filter: SAFETY
+  bad_tool_json: MALFORMED_FUNCTION_CALL
+ids: {id: "{base62:22}", call: "{base36:8}"}
+variables: {classic: false, call_ids: true}
+response_template: gemini/response.json.j2
+stream:
+  encoding: sse-or-array
+  content_type: text/event-stream
+  line_end: "\r\n"
+  comments: false
+  tool_arguments: whole
+  merge_last_chunk: true
+  lifecycle:
+    on_chunk: {template_path: gemini/stream_chunk.json.j2}
+    on_stop: {template_path: gemini/stream_final.json.j2}
+classic:
+  variables: {classic: true}
+  stream: {line_end: "\n", merge_last_chunk: false}
+snippets:
+  prompt_details: |
+    "promptTokensDetails": [{"modality": "TEXT","tokenCount": {{ usage.input }}}]
+      {% if usage.cached %},"cachedContentTokenCount": {{ usage.cached }}{% endif %}
+  usage_tail: ',"serviceTier": "standard"'
+  identity: '"modelVersion": {{ model|tojson }},"responseId": {{ id|tojson }}'

@@ -1,0 +1,40 @@
+# Anthropic's Messages format, which Bedrock and Vertex also carry.
+name: _messages
+api: anthropic
+tool_pairs: adjacent
+reasoning: block
+tool_input: object
+cache_apart: true
+finish_reasons:
+  stop: end_turn
+  stop_sequence: stop_sequence
+  length: max_tokens
+  tool_calls: tool_use
+  refusal: refusal
+  content_filter: refusal
+ids: {id: "msg_01{base62:22}", call: "toolu_01{base62:22}"}
+response_template: anthropic/message.json.j2
+stream:
+  frame_format: raw
+  padding: spaces
+  lifecycle:
+    on_start: {template_path: anthropic/stream/start.json.j2}
+    on_part_start: {template_path: anthropic/stream/block_start.json.j2}
+    on_chunk: {template_path: anthropic/stream/delta.json.j2}
+    on_part_stop: {template_path: anthropic/stream/block_stop.json.j2}
+    on_stop: {template_path: anthropic/stream/stop.json.j2}
+    on_error: {template_path: anthropic/stream/error.json.j2}
+    on_ping: {template_body: '{% include "ping" %}'}
+classic: {stream: {tool_arguments: whole}}
+snippets:
+  end: "{{ padding }}}"
+  last_words: ""
+  ping: |
+    event: ping
+    data: {"type": "ping"}
+  input_usage: |
+    "input_tokens":{{ usage.input }},"cache_creation_input_tokens":{{ usage.cache_write }},
+      "cache_read_input_tokens":{{ usage.cached }}
+  cache_usage: |
+    "cache_creation":{"ephemeral_5m_input_tokens":{{ usage.cache_write }},
+      "ephemeral_1h_input_tokens":0}

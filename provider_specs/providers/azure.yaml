@@ -1,0 +1,39 @@
+name: azure
+description: Chat Completions
+extends: [_azure, _chat]
+paths: ["/openai/deployments/{model}/chat/completions"]
+snippets:
+  safe: '{"filtered":false,"severity":"safe"}'
+  absent: '{"detected":false,"filtered":false}'
+  prompt_filters: |
+    "prompt_filter_results":[{"prompt_index":0,"content_filter_results":{
+      "hate":{% include "safe" %},"jailbreak":{% include "absent" %},
+      "self_harm":{% include "safe" %},"sexual":{% include "safe" %},
+      "violence":{% include "safe" %}}}]
+  reply_filters: |
+    {"hate":{% include "safe" %},"protected_material_code":{% include "absent" %},
+      "protected_material_text":{% include "absent" %},"self_harm":{% include "safe" %},
+      "sexual":{% include "safe" %},"violence":
+      {% if choice.finish_reason == "content_filter" and hook != "on_chunk" %}
+        {"filtered":true,"severity":"medium"}
+      {% else %}{% include "safe" %}{% endif %}}
+  choice_tail: ',"logprobs":null,"content_filter_results":{% include "reply_filters" %}'
+  body_tail: ',{% include "prompt_filters" %},"system_fingerprint":"fp_5f0c2d8e41"'
+  opening: |
+    data: {"choices":[],"created":0,"id":"","model":"","object":"",{% include "prompt_filters" %}}
+  before_delta: |
+    {"choices":[{"content_filter_results":
+      {% if (hook == "on_chunk" and part.kind == "text")
+        or (hook == "on_stop" and choice.finish_reason == "content_filter") %}
+        {% include "reply_filters" %}
+      {% else %}{}{% endif %},"delta":
+  identity: |
+    "created":{{ timestamp }},"id":{{ id|tojson }},"model":{{ model|tojson }},
+      "obfuscation":"{{ padding }}","object":"chat.completion.chunk",
+      "system_fingerprint":"fp_5f0c2d8e41"
+  after_delta: |
+    ,"finish_reason":{% include "finish" %},"index":{{ choice.index }},"logprobs":null}],
+      {% include "identity" %}{% if request.include_usage %},"usage":null{% endif %}}
+  usage_chunk: |
+    {% if request.include_usage %}
+      data: {"choices":[],{% include "identity" %},"usage":{% include "usage" %}}{% endif %}

@@ -1,0 +1,38 @@
+name: bedrock_converse
+provider: bedrock
+description: Converse
+extends: _bedrock
+paths: ["/model/{model:path}/converse", "/model/{model:path}/converse-stream"]
+api: converse
+tool_pairs: adjacent
+reasoning: block
+tool_input: object
+cache_apart: true
+finish_reasons:
+  stop: end_turn
+  stop_sequence: stop_sequence
+  length: max_tokens
+  tool_calls: tool_use
+  refusal: guardrail_intervened
+  content_filter: content_filtered
+  bad_tool_json: malformed_tool_use
+ids: {call: "tooluse_{base62:22}"}
+response_template: bedrock/converse.json.j2
+stream:
+  frame_format: raw
+  encoding: aws-event-stream
+  aws_payload: json
+  padding: alphabet
+  lifecycle:
+    on_start: &events {template_path: bedrock/converse_events.j2}
+    on_part_start: *events
+    on_chunk: {template_path: bedrock/converse_delta.j2}
+    on_part_stop: *events
+    on_stop: *events
+    on_error: {template_path: bedrock/stream_error.j2}
+snippets:
+  usage: |
+    {"inputTokens":{{ usage.input }},"outputTokens":{{ usage.output }},
+      {% if usage.cached or usage.cache_write %}
+        "cacheReadInputTokens":{{ usage.cached }},"cacheWriteInputTokens":{{ usage.cache_write }},
+      {% endif %}"serverToolUsage":{},"totalTokens":{{ usage.total }}}

@@ -1,0 +1,10 @@
+name: gemini
+description: Generate content
+extends: [_google, _generate]
+paths:
+  - /v1/models/{model}:generateContent
+  - /v1/models/{model}:streamGenerateContent
+  - /v1beta/models/{model}:generateContent
+  - /v1beta/models/{model}:streamGenerateContent
+  - /v1alpha/models/{model}:generateContent
+  - /v1alpha/models/{model}:streamGenerateContent

@@ -1,0 +1,6 @@
+name: gemini_embed
+provider: gemini
+description: Embeddings
+extends: [_embeddings, _google]
+paths: ["/v1/models/{model}:embedContent", "/v1beta/models/{model}:embedContent"]
+response_body: '{"embedding": {"values": {{ vectors|first|tojson }}}}'

@@ -1,0 +1,36 @@
+name: groq
+description: Chat Completions
+extends: [_groq, _chat]
+paths: [/openai/v1/chat/completions, /groq/v1/chat/completions]
+reasoning: text
+refusal: text
+finish_reasons: {content_filter: null}
+ids: {id: "chatcmpl-{uuid}", call: "{base36:9}"}
+variables: {role_with_lone_call: false}
+stream: {tool_arguments: whole, content_type: text/event-stream}
+snippets:
+  content: |
+    {% if choice.text is not none %},"content":{{ choice.text|tojson }}{% endif %}
+      {% if choice.reasoning %},"reasoning":{{ choice.reasoning|tojson }}{% endif %}
+  message_tail: ""
+  usage: |
+    {"queue_time":0.004,"prompt_tokens":{{ usage.input }},"prompt_time":0.001,
+      "completion_tokens":{{ usage.output }},"completion_time":{{ latency_ms / 1000 }},
+      "total_tokens":{{ usage.total }},"total_time":{{ (latency_ms + 1) / 1000 }}
+      {% if usage.reasoning %}
+        ,"completion_tokens_details":{"reasoning_tokens":{{ usage.reasoning }}}
+      {% endif %}}
+  body_tail: |
+    ,"usage_breakdown":null,"system_fingerprint":"fp_5f0c2d8e41",
+      "x_groq":{"id":"{{ request_id }}"},"service_tier":"on_demand"
+  chunk_head: ',"system_fingerprint":"fp_5f0c2d8e41"'
+  role_delta: '{"role":"assistant","content":""}'
+  reasoning_delta: '"reasoning":{{ chunk|tojson }},"channel":"analysis"'
+  after_delta: |
+    ,"logprobs":null,"finish_reason":{% include "finish" %}}]
+      {% if hook == "on_start" %},"x_groq":{"id":"{{ request_id }}"}
+      {% elif hook == "on_stop" %}
+        ,"x_groq":{"id":"{{ request_id }}","usage":{% include "usage" %}},
+        "usage":{% include "usage" %}
+      {% endif %}}
+  usage_chunk: ""

@@ -1,0 +1,24 @@
+name: groq_responses
+provider: groq
+description: Responses
+extends: [openai_responses, _groq]
+paths: [/openai/v1/responses]
+store: false
+---
+name: groq_embeddings
+provider: groq
+description: Embeddings
+extends: [embeddings, _groq]
+paths: [/openai/v1/embeddings]
+---
+name: groq_speech
+provider: groq
+description: Speech
+extends: [openai_audio_speech, _groq]
+paths: [/openai/v1/audio/speech]
+---
+name: groq_transcriptions
+provider: groq
+description: Transcription and translation
+extends: [openai_audio_transcriptions, _groq]
+paths: [/openai/v1/audio/transcriptions, /openai/v1/audio/translations]

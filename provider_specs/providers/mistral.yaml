@@ -1,0 +1,38 @@
+name: mistral
+description: Chat Completions
+extends: [_mistral, _chat]
+paths: [/v1/chat/completions]
+priority: 1
+match:
+  model: ^(ft:)?(open-)?(mistral|mixtral|ministral|magistral|codestral|devstral|pixtral|voxtral)-
+  headers: {user-agent: ^mistral-client}
+reasoning: text
+refusal: text
+finish_reasons: {content_filter: null}
+ids: {id: "{hex:32}", call: "{base62:9}"}
+variables: {role_with_lone_call: false}
+stream: {tool_arguments: whole}
+snippets:
+  content: |
+    ,"content":
+      {% if choice.reasoning %}
+        [{"type":"thinking","thinking":[{"type":"text","text":{{ choice.reasoning|tojson }}}],
+        "closed":true}
+        {% if choice.text %},{"type":"text","text":{{ choice.text|tojson }}}{% endif %}]
+      {% else %}{{ (choice.text or "")|tojson }}{% endif %}
+  call_tail: ',"index":{{ part.tool_index }}'
+  message_tail: '{% if not choice.tool_calls %},"tool_calls":null{% endif %}'
+  choice_tail: ""
+  body_tail: ""
+  usage: |
+    {"prompt_tokens":{{ usage.input }},"total_tokens":{{ usage.total }},
+      "completion_tokens":{{ usage.output }}}
+  chunk_head: ""
+  role_delta: '{"role":"assistant","content":""}'
+  reasoning_delta: |
+    "content":[{"type":"thinking","thinking":[{"type":"text","text":{{ chunk|tojson }}}]}]
+  last_delta: '{"content":""}'
+  after_delta: |
+    ,"finish_reason":{% include "finish" %}}]
+      {% if hook == "on_stop" %},"usage":{% include "usage" %}{% endif %}}
+  usage_chunk: ""

@@ -1,0 +1,132 @@
+# Any model name is served; these lists only give clients something to choose from.
+name: openai_models
+provider: openai
+description: Models
+extends: _openai
+paths: [/v1/models, /models, "/v1/models/{name:path}", /v1beta/openai/models]
+methods: [GET]
+variables:
+  names: [gpt-5, gpt-5-mini, gpt-4.1, gpt-4o, gpt-4o-mini, o3, text-embedding-3-small]
+response_template: models.json.j2
+snippets:
+  before_list: '{"object":"list","data":'
+  entry: '{"id":{{ name|tojson }},"object":"model","created":1700000000,"owned_by":"system"}'
+  after_list: "}"
+---
+name: anthropic_models
+provider: anthropic
+description: Models
+extends: _anthropic
+paths: [/v1/models, "/v1/models/{name}"]
+methods: [GET]
+match: {headers: {anthropic-version: ""}}
+variables: {names: [claude-opus-4-5, claude-sonnet-4-5, claude-haiku-4-5]}
+response_template: models.json.j2
+snippets:
+  before_list: '{"data":'
+  entry: |
+    {"type":"model","id":{{ name|tojson }},"display_name":{{ name|tojson }},
+      "created_at":"2023-11-14T22:13:20Z"}
+  after_list: ',"has_more":false,"first_id":"{{ names[0] }}","last_id":"{{ names[-1] }}"}'
+---
+name: gemini_models
+provider: gemini
+description: Models
+extends: _google
+paths: [/v1beta/models, "/v1beta/models/{name}"]
+methods: [GET]
+variables: {names: [gemini-2.5-pro, gemini-2.5-flash, gemini-3-pro-preview, gemini-embedding-001]}
+response_template: models.json.j2
+snippets:
+  before_list: '{"models":'
+  entry: |
+    {"name":"models/{{ name }}","version":"001","displayName":{{ name|tojson }},
+      "inputTokenLimit":1048576,"outputTokenLimit":65536,"supportedGenerationMethods":
+      {% if "embed" in name %}["embedContent"]{% else %}["generateContent","countTokens"]{% endif %}}
+  after_list: "}"
+---
+name: gemini_v1_models
+provider: gemini
+description: Models
+extends: gemini_models
+paths: [/v1/models, "/v1/models/{name}"]
+methods: [GET]
+match: {headers: {x-goog-api-key: ""}, query: [key]}
+---
+name: azure_models
+provider: azure
+description: Models
+extends: [openai_models, _azure]
+paths: [/openai/v1/models, /openai/models, "/openai/v1/models/{name}", "/openai/models/{name}"]
+methods: [GET]
+match: {headers: {api-key: ""}, query: [api-version]}
+---
+name: groq_models
+provider: groq
+description: Models
+extends: [openai_models, _groq]
+paths: [/openai/v1/models, "/openai/v1/models/{name:path}"]
+methods: [GET]
+variables: {names: [llama-3.3-70b-versatile, llama-3.1-8b-instant, openai/gpt-oss-120b]}
+---
+name: openrouter_models
+provider: openrouter
+description: Models
+extends: _openrouter
+paths: [/api/v1/models]
+methods: [GET]
+variables: {names: [openai/gpt-5, anthropic/claude-sonnet-4.5, google/gemini-2.5-flash]}
+response_template: models.json.j2
+snippets:
+  before_list: '{"data":'
+  entry: |
+    {"id":{{ name|tojson }},"name":{{ name|tojson }},"created":1700000000,"context_length":128000,
+      "pricing":{"prompt":"0.000001","completion":"0.000001"}}
+  after_list: "}"
+---
+name: mistral_models
+provider: mistral
+description: Models
+extends: _mistral
+paths: [/v1/models, "/v1/models/{name}"]
+methods: [GET]
+match: {headers: {user-agent: ^mistral-client}}
+variables: {names: [mistral-large-latest, mistral-small-latest, mistral-embed]}
+response_template: models.json.j2
+snippets:
+  before_list: '{"object":"list","data":'
+  entry: |
+    {"id":{{ name|tojson }},"object":"model","created":1700000000,"owned_by":"mistralai",
+      "capabilities":{"completion_chat":true,"function_calling":true},"type":"base"}
+  after_list: "}"
+---
+name: cohere_models
+provider: cohere
+description: Models
+extends: _cohere
+paths: [/v1/models, "/v1/models/{name}"]
+methods: [GET]
+match: {headers: {x-fern-sdk-name: cohere}}
+variables: {names: [command-a-03-2025, command-r-08-2024, embed-v4.0, rerank-v3.5]}
+response_template: models.json.j2
+snippets:
+  before_list: '{"models":'
+  entry: |
+    {"name":{{ name|tojson }},"finetuned":false,"context_length":128000,
+      "endpoints":[{{ (name.split("-")[0]|replace("command", "chat"))|tojson }}]}
+  after_list: "}"
+---
+name: ollama_models
+provider: ollama
+description: Models
+extends: _ollama
+paths: [/api/tags]
+methods: [GET]
+variables: {names: ["llama3.2:latest", "qwen3:latest", "nomic-embed-text:latest"]}
+response_template: models.json.j2
+snippets:
+  before_list: '{"models":'
+  entry: |
+    {"name":{{ name|tojson }},"model":{{ name|tojson }},"modified_at":"2023-11-14T22:13:20Z",
+      "size":2019393189,"digest":"{{ "5f0c2d8e" * 8 }}","details":{% include "ollama/details.j2" %}}
+  after_list: "}"

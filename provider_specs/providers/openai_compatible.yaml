@@ -1,0 +1,11 @@
+name: openai_compatible
+description: Chat Completions, on any other path that ends so
+extends: openai
+matcher: /chat/completions$
+priority: -1
+reasoning: text
+snippets:
+  content: |
+    ,"content":{{ choice.text|tojson }}
+      {% if choice.reasoning %},"reasoning_content":{{ choice.reasoning|tojson }}{% endif %}
+  reasoning_delta: '"reasoning_content":{{ chunk|tojson }}'

@@ -1,0 +1,16 @@
+name: openai_images
+provider: openai
+description: Images
+extends: _openai
+paths: [/v1/images/generations, /v1/images/edits, /v1/images/variations]
+response_template: openai/images.json.j2
+---
+name: openai_image_file
+provider: openai
+description: The file that an image's URL names
+extends: _openai
+paths: ["/v1/images/files/{size}.png"]
+methods: [GET]
+content_type: image/png
+body_encoding: base64
+response_body: "{{ image(params.size)|b64encode }}"

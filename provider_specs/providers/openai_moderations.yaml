@@ -1,0 +1,14 @@
+name: openai_moderations
+provider: openai
+description: Moderations, which flag nothing
+extends: _openai
+paths: [/v1/moderations]
+required: [input]
+ids: {id: "modr-{digits:4}"}
+variables:
+  categories: [
+    harassment, harassment/threatening, hate, hate/threatening, illicit, illicit/violent,
+    self-harm, self-harm/instructions, self-harm/intent, sexual, sexual/minors,
+    violence, violence/graphic,
+  ]
+response_template: openai/moderation.json.j2

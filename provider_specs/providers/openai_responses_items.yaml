@@ -1,0 +1,29 @@
+name: openai_responses_get
+provider: openai
+description: A stored response
+extends: _openai
+paths: ["/v1/responses/{id}", "/openai/v1/responses/{id}", "/openai/responses/{id}"]
+methods: [GET]
+action: load
+response_body: "{{ stored.response|tojson(indent=2) }}"
+---
+name: openai_responses_delete
+provider: openai
+description: Delete a stored response
+extends: _openai
+paths: ["/v1/responses/{id}", "/openai/v1/responses/{id}", "/openai/responses/{id}"]
+methods: [DELETE]
+action: delete
+response_body: '{"id":"{{ params.id }}","object":"response.deleted","deleted":true}'
+---
+name: openai_responses_items
+provider: openai
+description: The input of a stored response
+extends: _openai
+paths: ["/v1/responses/{id}/input_items", "/openai/responses/{id}/input_items"]
+methods: [GET]
+action: load
+response_body: |
+  {# compact #}{"object":"list","data":{{ stored.input|tojson }},
+    "first_id":{{ stored.input[0].id|default(none)|tojson }},"has_more":{{ stored.has_more|tojson }},
+    "last_id":{{ stored.input[-1].id|default(none)|tojson }}}

@@ -1,0 +1,12 @@
+name: openai_video_content
+provider: openai
+description: A video's file
+extends: _openai
+paths: ["/v1/videos/{id}/content"]
+methods: [GET]
+body_encoding: base64
+request_mapping:
+  still: '{{ {"thumbnail": "webp", "spritesheet": "jpeg"}.get(query.variant or "", "") }}'
+response_headers:
+  content-type: '{{ "image/" ~ still if still else "video/mp4" }}'
+response_body: '{{ (image("720x1280", still) if still else video("720x1280"))|b64encode }}'

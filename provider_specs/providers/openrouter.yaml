@@ -1,0 +1,56 @@
+name: openrouter
+description: Chat Completions
+extends: [_openrouter, _chat]
+paths: [/api/v1/chat/completions]
+reasoning: text
+ids: {id: "gen-{time}-{base62:20}"}
+variables: {role_with_lone_call: false}
+request_mapping:
+  upstream: "{{ model.split('/')[0]|title|replace('Openai', 'OpenAI') }}"
+stream:
+  content_type: text/event-stream
+  lifecycle:
+    on_start: {template_body: ": OPENROUTER PROCESSING"}
+    on_ping: {template_body: ": OPENROUTER PROCESSING"}
+    on_error:
+      template_body: |
+        {# compact #}data: { {%- include "identity" %}{% include "chunk_head" %},
+          "error":{"code":{{ error.status }},"message":{{ error.message|tojson }}},
+          "choices":[{"index":0,"delta":{"content":""},"finish_reason":"error"}]}
+snippets:
+  details: '"type":"reasoning.text","format":"unknown","index":0'
+  content: |
+    ,"content":{{ choice.text|tojson }},"reasoning":{{ choice.reasoning|tojson }}
+      {% if choice.reasoning %}
+        ,"reasoning_details":[{ {%- include "details" %},"text":{{ choice.reasoning|tojson }},
+        "signature":"{{ signature }}"}]
+      {% endif %}
+  call_tail: ',"index":{{ part.tool_index }}'
+  message_tail: ',"refusal":{{ choice.refusal|tojson }}'
+  choice_tail: ',"logprobs":null,"native_finish_reason":{{ choice.finish_reason|tojson }}'
+  body_tail: ',"provider":{{ upstream|tojson }},"system_fingerprint":null'
+  usage: |
+    {"prompt_tokens":{{ usage.input }},"completion_tokens":{{ usage.output }},
+      "total_tokens":{{ usage.total }},"cost":{{ usage.total / 1000000 }},"is_byok":false,
+      "prompt_tokens_details":{"cached_tokens":{{ usage.cached }},
+        "cache_write_tokens":{{ usage.cache_write }},"audio_tokens":0,"video_tokens":0},
+      "cost_details":{"upstream_inference_cost":{{ usage.total / 1000000 }},
+        "upstream_inference_prompt_cost":{{ usage.input / 1000000 }},
+        "upstream_inference_completions_cost":{{ usage.output / 1000000 }}},
+      "completion_tokens_details":{"reasoning_tokens":{{ usage.reasoning }},"image_tokens":0,
+        "audio_tokens":0}}
+  chunk_head: ',"provider":{{ upstream|tojson }}'
+  delta_head: |
+    "role":"assistant",
+      {% if part.kind == "reasoning" %}"content":"",
+      {% elif part.kind != "text" %}"content":null,{% endif %}
+  reasoning_delta: |
+    "reasoning":{{ chunk|tojson }},
+      "reasoning_details":[{ {%- include "details" %},"text":{{ chunk|tojson }}}]
+  last_delta: '{"content":"","role":"assistant"}'
+  after_delta: |
+    ,"finish_reason":{% include "finish" %},"native_finish_reason":{% include "finish" %}}]}
+  usage_chunk: |
+    data: {% include "before_delta" %}{% include "last_delta" %},
+      "finish_reason":{% include "finish" %},"native_finish_reason":{% include "finish" %}}],
+      "usage":{% include "usage" %}}

@@ -1,0 +1,16 @@
+name: vertex
+description: Generate content
+extends: [_vertex, _generate]
+paths:
+  - /{version}/projects/{project}/locations/{location}/publishers/google/models/{model}:generateContent
+  - /{version}/projects/{project}/locations/{location}/publishers/google/models/{model}:streamGenerateContent
+  - /{version}/publishers/google/models/{model}:generateContent
+  - /{version}/publishers/google/models/{model}:streamGenerateContent
+variables: {call_ids: false}
+snippets:
+  usage_tail: |
+    ,"candidatesTokensDetails": [{"modality": "TEXT","tokenCount": {{ usage.output }}}],
+      "trafficType": "ON_DEMAND"
+  identity: |
+    "modelVersion": {{ model|tojson }},"createTime": "{{ now|iso("microseconds") }}",
+      "responseId": {{ id|tojson }}
