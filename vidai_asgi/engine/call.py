@@ -211,7 +211,8 @@ class Call:
         self, status: Status, code: str | None = None, error: str | None = None
     ) -> None:
         """Close the record. Only the first outcome counts."""
-        if self._close(status, code, error) and self.engine.settings.record_limit:
+        closed = self._close(status, code, error)
+        if (closed or self.aborted) and self.engine.store.shared and self.engine.settings.record_limit:
             # The client's response does not depend on a record, so a lost one is let go.
             with suppress(MockGPTError):
                 await self.engine.store.update_record(self.scope, self.record)

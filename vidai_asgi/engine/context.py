@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from ..core import limits
-from ..core.errors import MockGPTError
+from ..core.errors import MockGPTError, bad_config
 from ..core.jsontext import encode, snapshot
 from ..core.output import ResponseDescription
 from ..core.request import ModelRequest
@@ -70,6 +70,8 @@ class GenerationContext:
 
 def prepare(generator: Generator) -> Generator:
     """A generator that later changes to the caller's data cannot affect."""
+    if getattr(generator, "builds_generators", False):
+        raise bad_config(f"call it, as in generators.{generator.__name__}()")
     if callable(generator) or isinstance(generator, ResponseDescription):
         return generator
     return snapshot(generator, "MOCK_CONFIG")

@@ -88,7 +88,7 @@ class MockGPT:
     @property
     def records(self) -> list[CallRecord]:
         """Copies of the latest calls' records, oldest first."""
-        return run_blocking(self._engine.store.records(""))
+        return copy.deepcopy(run_blocking(self._engine.store.records("")))
 
     @property
     def counts(self) -> Counter[str]:

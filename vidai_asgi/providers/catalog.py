@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from ..core.options import compile_regex
 from .endpoint import Endpoint
 from .inheritance import Family
 from .router import Router, path_regex
+from .spec import StreamSpec
 from .spec_files import Document, read_specs, spec_files
 from .templating.library import NO_COUNTERPART, Library, Source, files_under
 
@@ -45,6 +46,7 @@ def load_router(
     tera: bool = False,
     isolated: bool = False,
     echoes: Mapping[str, str | None] | None = None,
+    streaming_paths: Collection[str] = (),
 ) -> Router:
     """`echoes` are paths that return the request's body, each with its content type."""
     library = Library(BUILT_IN / "templates", folder and folder / "templates", tera=tera, isolated=isolated)
@@ -74,10 +76,11 @@ def load_router(
             paths=[path],
             methods=["*"],
             priority=1000,
-            content_type=content_type or "",
+            content_type=content_type or "application/json",
+            stream=StreamSpec(),
         )
         endpoints.append(Endpoint(echo, base.origin, library))
-    return Router(endpoints)
+    return Router(endpoints, streaming_paths)
 
 
 def _all(files: Mapping[str, list[Document]]) -> list[Document]:

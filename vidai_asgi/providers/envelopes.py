@@ -8,7 +8,9 @@ from typing import Any
 from msgspec import DecodeError
 
 from ..core.errors import MockGPTError, ProviderError
-from ..core.jsontext import dumps
+from ..core.faults import forced_status
+from ..core.jsontext import dumps, encode
+from ..core.output import HttpFault
 from ..engine.quota import UNLIMITED, exhausted
 from ..wire.outgoing import Outgoing
 from .bodies import finished, with_content_type
@@ -101,6 +103,15 @@ def error_response(scene: Scene, error: MockGPTError, body: bytes | None = None)
         retry_after=wait,
         retryable=passing and not final and words["kind"] not in _HOPELESS,
     )
+
+
+def scripted_error(scene: Scene, fault: HttpFault) -> Outgoing:
+    """`responses.http_error`: text is a message for the envelope, and other data is the body."""
+    error = forced_status(fault.status).error
+    if isinstance(fault.body, str):
+        error.kind, error.message = "scripted", fault.body
+    own_body = fault.body is not None and not isinstance(fault.body, str)
+    return error_response(scene, error, encode(fault.body) if own_body else None)
 
 
 def gateway_page(status: int) -> Outgoing:

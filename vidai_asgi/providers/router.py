@@ -1,7 +1,7 @@
 """Finds the endpoint for a request: by method and path first, then by the spec's `match`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache, lru_cache
 
 from msgspec import Struct, structs
@@ -30,7 +30,8 @@ class Route(Struct, frozen=True):
 
 
 class Router:
-    def __init__(self, endpoints: Sequence[Endpoint]) -> None:
+    def __init__(self, endpoints: Sequence[Endpoint], streaming_paths: Collection[str]) -> None:
+        self._streaming_paths = streaming_paths
         self.endpoints = sorted(
             endpoints, key=lambda e: (-e.spec.priority, not e.origin.users, e.spec.match is None)
         )
@@ -38,7 +39,7 @@ class Router:
 
     def _candidates(self, method: str, path: str) -> tuple[Route, ...]:
         return tuple(
-            route
+            structs.replace(route, stream=True) if path in self._streaming_paths else route
             for route in self._routes(path)
             if method in route.endpoint.methods or "*" in route.endpoint.methods
         )

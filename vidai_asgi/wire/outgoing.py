@@ -19,3 +19,5 @@ class Outgoing(Struct):
     error: str | None = None
     retry_after: float | None = None
     retryable: bool = True
+    first: list[bytes] = []
+    """The frames of a playback that were due at once, rendered before the status is sent."""

@@ -26,3 +26,6 @@ _ALL: tuple[Callable[..., Any], ...] = (
     auto,
 )
 GENERATORS = {builder.__name__: builder for builder in _ALL}
+for _builder in _ALL:
+    vars(_builder)["builds_generators"] = True
+generator_names = tuple(GENERATORS)

@@ -50,10 +50,8 @@ class Store(Protocol):
 
     async def update_record(self, scope: str, record: CallRecord) -> None: ...
 
-    async def records(
-        self, scope: str, after: int = 0, limit: int | None = None
-    ) -> list[CallRecord]:
-        """Copies of the oldest `limit` records whose index is above `after`."""
+    async def records(self, scope: str, after: int = 0) -> list[CallRecord]:
+        """Those whose index is above `after`, oldest first. They may be the live objects."""
 
     async def rules(self, scope: str) -> RuleSet: ...
 

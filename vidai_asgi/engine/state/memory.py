@@ -1,6 +1,5 @@
 """State in this process. A lock makes it exact under threads; nothing here ever suspends."""
 
-import copy
 import threading
 import time
 from collections import OrderedDict, deque
@@ -80,12 +79,10 @@ class MemoryStore:
     async def update_record(self, scope: str, record: CallRecord) -> None:
         """The store holds the very record that the call changes."""
 
-    async def records(
-        self, scope: str, after: int = 0, limit: int | None = None
-    ) -> list[CallRecord]:
+    async def records(self, scope: str, after: int = 0) -> list[CallRecord]:
         with self._lock:
             found = [record for record in self._peek(scope).records if record.index > after]
-        return copy.deepcopy(sorted(found, key=attrgetter("index"))[:limit])
+        return sorted(found, key=attrgetter("index"))
 
     async def rules(self, scope: str) -> RuleSet:
         return self._peek(scope).rules
@@ -116,6 +113,8 @@ class MemoryStore:
             found = self._responses.get((scope, key))
             if delete:
                 self._forget_response((scope, key))
+            elif found:
+                self._responses.move_to_end((scope, key))
         return found[0] if found else None
 
     def _forget_response(self, key: tuple[str, str]) -> None:

@@ -1,0 +1,1 @@
+"""The ASGI side: guard, pipeline, writer and control routes."""

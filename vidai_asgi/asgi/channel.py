@@ -1,0 +1,116 @@
+"""One request's connection: reads its body, sends to it, watches it, and cuts it."""
+
+import asyncio
+from contextlib import suppress
+
+from ..core.errors import MockGPTError
+from ..providers.incoming import Incoming
+from ..wire.outgoing import Headers
+from .types import DROP, Receive, Scope, Send
+from .waiting import on_first_wait
+
+_DRAIN_SECONDS = 10
+_H2_FLUSH_SECONDS = 0.02
+
+
+class Gone(Exception):
+    """The client left before its request was complete."""
+
+
+class Channel:
+    extra: Headers = []  # noqa: RUF012 - replaced, never changed
+    """Headers for whatever response is sent."""
+    unread = True
+    started = False
+    left = False
+    _watcher: asyncio.Task[None] | None = None
+
+    def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self.scope = scope
+        self.receive = receive
+        self.send = send
+
+    async def read(self, incoming: Incoming, limit: int, timeout_ms: float) -> None:
+        declared, seconds = incoming.headers.get(b"content-length", b""), timeout_ms / 1000
+        if len(declared) > 18 or (declared.isdigit() and int(declared) > limit):
+            raise _too_large(limit)
+        pieces: list[bytes] = []
+        try:
+            # Most bodies have arrived already, and need no timer.
+            async with asyncio.timeout(None) as timer:
+                await on_first_wait(self._collect(pieces, limit), lambda: _set(timer, seconds))
+        except TimeoutError:
+            self.unread = False  # there is no point in waiting for the rest
+            self.extra = [*self.extra, (b"connection", b"close")]
+            message = f"The request did not arrive within request_timeout_ms ({timeout_ms:g})."
+            raise MockGPTError("MOCK_TIMEOUT", message) from None
+        incoming.raw = b"".join(pieces)
+
+    async def _collect(self, pieces: list[bytes], limit: int) -> None:
+        size = 0
+        while self.unread:
+            message = await self.receive()
+            if message["type"] == "http.disconnect":
+                raise Gone
+            self.unread = message.get("more_body", False)
+            pieces.append(piece := message.get("body", b""))
+            if (size := size + len(piece)) > limit:
+                raise _too_large(limit)
+
+    async def start(self, status: int, headers: Headers) -> None:
+        self.started = True
+        await self.send({"type": "http.response.start", "status": status, "headers": headers + self.extra})
+
+    async def reply(self, status: int, headers: Headers, body: bytes) -> None:
+        """A whole response. Servers choke on an unread request, so the rest of one is read first."""
+        length = [] if status in (204, 304) else [(b"content-length", b"%d" % len(body))]
+        await self.start(status, headers + length)
+        if self.unread:
+            await self.send({"type": "http.response.body", "body": body, "more_body": True})
+            body = b""
+            with suppress(TimeoutError):
+                async with asyncio.timeout(_DRAIN_SECONDS):
+                    while self.unread:
+                        self.unread = (await self.receive()).get("more_body", False)
+            if self.unread:
+                return await self.cut()
+        await self.send({"type": "http.response.body", "body": body})
+        return None
+
+    async def cut(self) -> None:
+        """Break the connection or, on a server that is not ours, leave the response unfinished."""
+        if drop := self.scope.get("state", {}).get(DROP):
+            if self.started and self.scope["http_version"] == "2":
+                await asyncio.sleep(_H2_FLUSH_SECONDS)
+            drop()
+            await self._until_disconnect()
+        elif not self.started:
+            await self.start(200, [(b"content-length", b"1000000")])
+            await self.send({"type": "http.response.body", "body": b"", "more_body": True})
+
+    def watch(self) -> None:
+        """From now on, cancel the current task if the client leaves."""
+        if self._watcher is None and not self.left:
+            self._watcher = asyncio.create_task(self._cancel_when_gone(asyncio.current_task()))
+
+    def stop_watching(self) -> None:
+        if self._watcher is not None:
+            self._watcher.cancel()
+
+    async def _cancel_when_gone(self, task: asyncio.Task[object] | None) -> None:
+        await self._until_disconnect()
+        self.left = True
+        if task:
+            task.cancel()
+
+    async def _until_disconnect(self) -> None:
+        while (await self.receive())["type"] != "http.disconnect":
+            await asyncio.sleep(0)
+
+
+def _set(timer: asyncio.Timeout, seconds: float) -> None:
+    timer.reschedule(asyncio.get_running_loop().time() + seconds)
+
+
+def _too_large(limit: int) -> MockGPTError:
+    return MockGPTError("MOCK_BODY_LIMIT", f"The request body is over max_body_bytes ({limit:,}).")

@@ -1,0 +1,173 @@
+"""The control API and its inspector, under /_vidai/."""
+
+import base64
+import hashlib
+import hmac
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Annotated
+
+from msgspec import Meta, Struct, structs
+
+from ..core.errors import MockGPTError, bad_config, unknown
+from ..core.jsontext import Json, encode, parse_body
+from ..core.options import Count
+from ..core.reading import shaped
+from ..engine.records import CallRecord, Status
+from ..engine.rule_data import parse_rules, rule_data
+from ..engine.rules import Rule
+from ..providers.incoming import Incoming
+from ..providers.router import wrong_method
+from ..wire.outgoing import Headers
+from .channel import Channel
+from .operations import JSON
+from .overrides import read_scope
+from .site import Site
+
+Handler = Callable[[Site, Incoming, str], Awaitable[Json]]
+PageSize = Annotated[int, Meta(ge=1, le=1000)]
+
+_RULE_PATH = "/_vidai/rules/"
+_FILTERS = ("provider", "model", "rule_id", "status", "fault", "error_code", "path", "id")
+_READ_ONLY = ("hits", "source")
+
+
+class RecordQuery(Struct):
+    provider: str | None = None
+    model: str | None = None
+    rule_id: str | None = None
+    status: Status | None = None
+    fault: str | None = None
+    error_code: str | None = None
+    path: str | None = None
+    id: str | None = None
+    after: Count = 0
+    limit: PageSize = 100
+    newest: bool = False
+    brief: bool = False
+
+
+async def serve_control(site: Site, channel: Channel, incoming: Incoming) -> None:
+    config, path = site.config, incoming.path
+    if not (config.control or (config.control is None and config.control_token)):
+        message = "The control API is off. Set `control_token`, or `control: true`."
+        raise MockGPTError("MOCK_ROUTE", message)
+    if path == "/_vidai" and incoming.method in ("GET", "HEAD"):
+        return await channel.reply(200, *_inspector())  # the page holds no data, so needs no token
+    if config.control_token and not _has_token(incoming, config.control_token):
+        raise MockGPTError("MOCK_AUTH", "Send the control token as `Authorization: Bearer`.", 401)
+    handlers = ROUTES.get(f"{_RULE_PATH}{{id}}" if path.startswith(_RULE_PATH) else path)
+    if handlers is None:
+        raise MockGPTError("MOCK_ROUTE", f"Invalid URL: {unknown('path', path, ROUTES)}")
+    if incoming.method not in handlers:
+        raise wrong_method(incoming, list(handlers))
+    await channel.read(incoming, site.max_body_bytes, config.request_timeout_ms)
+    try:
+        result = await handlers[incoming.method](site, incoming, read_scope(incoming))
+    except MockGPTError as error:
+        error.status = 400 if error.code == "MOCK_CONFIG" else error.status
+        raise
+    return await channel.reply(200, [*JSON, (b"cache-control", b"no-store")], encode(result))
+
+
+def _has_token(incoming: Incoming, token: str) -> bool:
+    scheme, _, given = incoming.headers.get(b"authorization", b"").partition(b" ")
+    return hmac.compare_digest(given.strip(), token.encode()) and scheme.lower() == b"bearer"
+
+
+@cache
+def _inspector() -> tuple[Headers, bytes]:
+    """The page may run its own script and style and talk to its own origin, and nothing more."""
+    page = files(__package__).joinpath("inspector.html").read_bytes()
+    policy = b"default-src 'none'; connect-src 'self'; img-src data:; frame-ancestors 'none'"
+    for tag, text in re.findall(rb"(?s)<(script|style)>(.*?)</\1>", page):
+        policy += b"; %b-src 'sha256-%b'" % (tag, base64.b64encode(hashlib.sha256(text).digest()))
+    return [(b"content-type", b"text/html; charset=utf-8"), (b"content-security-policy", policy)], page
+
+
+async def list_rules(site: Site, incoming: Incoming, scope: str) -> Json:
+    """List the rules in the order in which they are tried, with their hits."""
+    engine = site.engine
+    counts, added = await engine.counts(scope), await engine.store.rules(scope)
+    return [
+        rule_data(rule) | {"hits": counts[str(rule.id)], "source": source}
+        for source, rules in (("runtime", added), ("config", engine.rules))
+        for rule in rules.rules
+    ]
+
+
+async def add_rules(site: Site, incoming: Incoming, scope: str) -> Json:
+    """Add rules, after those added earlier and before the configured ones."""
+    return list(map(rule_data, await site.engine.add_rules(_posted(site, incoming), scope)))
+
+
+async def replace_rules(site: Site, incoming: Incoming, scope: str) -> Json:
+    """Replace the rules that were added at run time."""
+    rules = await site.engine.add_rules(_posted(site, incoming), scope, replace=True)
+    return list(map(rule_data, rules))
+
+
+def _posted(site: Site, incoming: Incoming) -> Sequence[Rule]:
+    """A list that was fetched can be sent back: what only the listing adds is dropped."""
+    items = parse_body(incoming.raw)
+    if not isinstance(items, list):
+        raise bad_config('expected a JSON list of rules, such as [{"prompt": "hi", "reply": "Hello"}]')
+    own = [
+        {key: value for key, value in item.items() if key not in _READ_ONLY} if isinstance(item, dict) else item
+        for item in items
+        if not (isinstance(item, dict) and item.get("source") == "config")
+    ]
+    rules = parse_rules(own, trusted=False)
+    site.check_providers(rules)
+    return rules
+
+
+async def delete_rule(site: Site, incoming: Incoming, scope: str) -> Json:
+    """Delete a rule that was added at run time."""
+    await site.engine.remove_rule(rule_id := incoming.path.removeprefix(_RULE_PATH), scope)
+    return {"deleted": rule_id}
+
+
+async def list_records(site: Site, incoming: Incoming, scope: str) -> Json:
+    """List records, oldest first. For the next page, send `next` as `after`."""
+    for key in incoming.query.keys() - set(RecordQuery.__struct_fields__):
+        raise bad_config(unknown("query key", key, RecordQuery.__struct_fields__))
+    query = shaped(incoming.query, RecordQuery, strict=False)
+    wanted = [(key, value) for key in _FILTERS if (value := getattr(query, key)) is not None]
+    found = [
+        record
+        for record in await site.engine.store.records(scope, query.after)
+        if all(getattr(record, key) == value for key, value in wanted)
+    ]
+    page = found[-query.limit :] if query.newest else found[: query.limit]
+    more = len(found) > len(page) and not query.newest
+    shown = list(map(_brief, page)) if query.brief else page
+    return {"records": shown, "next": page[-1].index if more else None}
+
+
+def _brief(record: CallRecord) -> CallRecord:
+    return structs.replace(record, timeline=[], request=None)
+
+
+async def reset(site: Site, incoming: Incoming, scope: str) -> Json:
+    """Cancel open calls, then forget run-time rules, counts, records and whatever is stored."""
+    await site.engine.reset(scope)
+    return {"reset": True}
+
+
+async def describe(site: Site, incoming: Incoming, scope: str) -> Json:
+    """This description."""
+    from .openapi import description
+
+    return description(ROUTES, RecordQuery, incoming.prefix)
+
+
+ROUTES: dict[str, dict[str, Handler]] = {
+    "/_vidai/rules": {"GET": list_rules, "POST": add_rules, "PUT": replace_rules},
+    "/_vidai/rules/{id}": {"DELETE": delete_rule},
+    "/_vidai/records": {"GET": list_records},
+    "/_vidai/reset": {"POST": reset},
+    "/_vidai/openapi.json": {"GET": describe},
+}

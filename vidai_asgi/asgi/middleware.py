@@ -1,0 +1,36 @@
+"""`VidaiMiddleware`: for hosts that have no way to mount an ASGI app."""
+
+from ..config.loading import ConfigLike
+from ..core.errors import bad_config
+from ..engine.mock import MockGPT
+from .app import VidaiASGI
+from .reading import split_path
+from .types import App, Receive, Scope, Send
+
+
+class VidaiMiddleware:
+    """Serves HTTP requests under `prefix`, and passes everything else on to `app`."""
+
+    def __init__(
+        self,
+        app: App,
+        prefix: str = "/llm",
+        config: ConfigLike = None,
+        *,
+        mock: MockGPT | None = None,
+    ) -> None:
+        if not prefix.strip("/"):
+            raise bad_config("`prefix`: it would take every path; use one such as /llm")
+        self._app = app
+        self._prefix = "/" + prefix.strip("/")
+        self._llm = VidaiASGI(config, mock=mock)
+        self.mock = self._llm.mock
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "http":
+            root, path = split_path(scope)
+            if f"{path}/".startswith(f"{self._prefix}/"):
+                inner = {**scope, "path": root + path, "root_path": root + self._prefix}
+                inner.pop("litestar_app", None)
+                return await self._llm(inner, receive, send)
+        return await self._app(scope, receive, send)

@@ -1,0 +1,104 @@
+"""What a request asks of the mock itself, in headers and in its query."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from ..config import Delay, Fraction
+from ..core import limits
+from ..core.errors import MockGPTError, bad_request, unknown
+from ..core.faults import Fault, parse_fault
+from ..core.options import Chance, Count
+from ..providers.incoming import Incoming
+
+_Status = Annotated[int, Meta(ge=200, le=599)]
+_USAGE_KEYS = ("input", "output", "cached", "cache_write", "reasoning")
+_KEY_HEADERS = (b"x-api-key", b"api-key", b"x-goog-api-key", b"authorization")
+_BEARER_OR_AWS = re.compile(rb"(?i)bearer +(.*)|AWS4-\S+ Credential=([^/]*).*")
+
+
+class Overrides(Struct, frozen=True):
+    latency_ms: float | None = None
+    jitter: float | None = None
+    trickle_ms: float | None = None
+    drop_pct: float | None = None
+    malformed_pct: float | None = None
+    disconnect_pct: float | None = None
+    status: int | None = None
+    fault: Fault | None = None
+    usage: dict[str, int] | None = None
+    output_tokens: int | Literal["max"] | None = None
+    scenario: str = ""
+
+
+NO_OVERRIDES = Overrides()
+
+
+def _number(shape: Any) -> Callable[[str], Any]:
+    return partial(msgspec.convert, type=shape, strict=False)
+
+
+def _usage(text: str) -> dict[str, int]:
+    pairs = (pair.partition("=") for pair in text.split(",") if pair.strip())
+    usage = {key.strip(): _number(Count)(value.strip()) for key, _, value in pairs}
+    for key in usage:
+        if key not in _USAGE_KEYS:
+            raise ValueError(unknown("count", key, _USAGE_KEYS))
+    return usage
+
+
+def _output_tokens(text: str) -> int | str:
+    return "max" if text.lower() == "max" else max(1, min(_number(int)(text), limits.HEADER_OUTPUT_TOKENS))
+
+
+HEADERS: dict[bytes, tuple[str, Callable[[str], Any]]] = {
+    b"x-vidai-latency": ("latency_ms", _number(Delay)),
+    b"x-vidai-jitter": ("jitter", _number(Fraction)),
+    b"x-vidai-chaos-trickle": ("trickle_ms", _number(Delay)),
+    b"x-vidai-chaos-drop": ("drop_pct", _number(Chance)),
+    b"x-vidai-chaos-malformed": ("malformed_pct", _number(Chance)),
+    b"x-vidai-chaos-disconnect": ("disconnect_pct", _number(Chance)),
+    b"x-mock-status": ("status", _number(_Status)),
+    b"x-vidai-fault": ("fault", parse_fault),
+    b"x-vidai-usage": ("usage", _usage),
+    b"x-vidai-output-tokens": ("output_tokens", _output_tokens),
+    b"x-vidai-scenario": ("scenario", str),
+}
+
+
+def read_overrides(incoming: Incoming) -> Overrides:
+    headers, status = incoming.headers, incoming.query.get("chaos_status")
+    if status is None and HEADERS.keys().isdisjoint(headers):
+        return NO_OVERRIDES
+    given = {"status": _read("The query's chaos_status", status, _number(_Status))} if status else {}
+    for name, (key, parse) in HEADERS.items():
+        if text := headers.get(name, b"").decode(errors="replace").strip():
+            given[key] = _read(f"The header {name.decode().title()}", text, parse)
+    return Overrides(**given)
+
+
+def _read(subject: str, text: str, parse: Callable[[str], Any]) -> Any:
+    try:
+        return parse(text)
+    except (ValueError, MockGPTError) as error:
+        raise bad_request(f"{subject} cannot be read ({text!r:.80}): {error}") from None
+
+
+def read_scope(incoming: Incoming) -> str:
+    name = incoming.headers.get(b"x-vidai-scope", b"")
+    if len(name) > limits.SCOPE_CHARS:
+        raise bad_request(f"The header X-Vidai-Scope may have {limits.SCOPE_CHARS} bytes at most.")
+    return name.decode("latin-1")
+
+
+def read_key(incoming: Incoming) -> bytes:
+    """The API key, wherever the provider's clients put it."""
+    for name in _KEY_HEADERS:
+        if value := incoming.headers.get(name):
+            found = _BEARER_OR_AWS.fullmatch(value)
+            return found[1] or found[2] or b"" if found else value
+    return incoming.query.get("key", "").encode()

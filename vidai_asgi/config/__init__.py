@@ -1,0 +1,140 @@
+"""`Config`: every setting of an app. docs/settings.md describes each one."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, structs
+
+from ..core import limits
+from ..core.errors import bad_config, within
+from ..core.faults import Fault, parse_fault
+from ..core.options import Chance, Positive, check_fields
+from ..core.output import StreamOptions
+from ..core.request import ModelRequest
+from ..engine.context import Generator
+from ..engine.model import auto
+from ..engine.settings import EngineSettings
+
+Delay = Annotated[float, Meta(ge=0, le=limits.HEADER_DELAY_MS)]
+Fraction = Annotated[float, Meta(ge=0, le=1)]
+Secret = Annotated[str, Meta(min_length=1)]
+
+ENGINE_KEYS = (*EngineSettings.__struct_fields__, "strict")
+
+_HOST = re.compile(r"[\w.-]+|\[?[0-9A-Fa-f:.]*:[0-9A-Fa-f:.]*:[0-9A-Fa-f:.]*\]?", re.ASCII)
+_ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/*\s?#@]+")
+
+
+class Chaos(Struct, frozen=True, forbid_unknown_fields=True):
+    drop_pct: Chance = 0
+    malformed_pct: Chance = 0
+    disconnect_pct: Chance = 0
+    trickle_ms: Delay = 0
+    faults: dict[str, Chance] = {}
+    """The chance of each fault, spelt as in the header."""
+
+    @property
+    def chances(self) -> list[tuple[Fault, float]]:
+        return [(parse_fault(name), chance) for name, chance in self.faults.items()]
+
+
+class Echo(Struct, frozen=True, forbid_unknown_fields=True):
+    """One of VidaiMock's `[[endpoints]]`."""
+
+    path: Annotated[str, Meta(pattern="^/[^{}]*$")]
+    format: str = "echo"
+    content_type: str | None = None
+
+
+class Config(Struct, frozen=True, kw_only=True):
+    # Replies
+    rules: Any = ()
+    fallback: Generator = None
+    strict: bool = False
+    select_prompt: Callable[[ModelRequest], str] | None = None
+    seed: Annotated[int, Meta(ge=0, le=2**32 - 1)] | None = None
+    clock: Callable[[], float] | None = None
+    validate: bool = True
+    context_window: Positive | None = None
+
+    # Timing and faults
+    mode: Literal["benchmark", "realistic", "debug"] = "benchmark"
+    latency_ms: Delay | None = None
+    jitter: Fraction | None = None
+    tokens_per_second: Annotated[float, Meta(ge=0.01, le=1e9)] | None = None
+    stream: StreamOptions | None = None
+    chaos: Chaos = Chaos()
+    rpm: Positive | None = None
+    tpm: Positive | None = None
+
+    # Providers
+    wire: Literal["real", "classic"] = "real"
+    config_dir: Any = None
+    isolated: bool = False
+    template_syntax: Literal["jinja", "tera"] = "jinja"
+    endpoints: tuple[Echo, ...] = ()
+
+    # Access
+    allowed_hosts: tuple[str, ...] = ()
+    allowed_origins: tuple[str, ...] = ()
+    api_keys: tuple[Secret, ...] = ()
+    control: bool | None = None
+    control_token: Secret | None = None
+
+    # State and limits
+    state: str | None = None
+    record_limit: Annotated[int, Meta(ge=0, le=10_000)] = 100
+    record_bodies: bool = False
+    max_body_bytes: Positive = 32 * limits.MIB
+    max_output_chars: Positive = 1_000_000
+    max_streams: Positive = 10_000
+    request_timeout_ms: Annotated[float, Meta(gt=0, le=86_400_000)] = 30_000
+
+    # The command line
+    host: str = "127.0.0.1"
+    port: Annotated[int, Meta(ge=0, le=65_535)] = 8100
+    log_level: Literal["debug", "info", "warn", "warning", "error", "off"] = "warning"
+
+    def __post_init__(self) -> None:
+        check_fields(self, skip=("rules", "fallback", "config_dir"))
+        if self.strict and self.fallback is not None:
+            raise bad_config("`strict` removes the fallback, so it cannot go with `fallback`")
+        if self.rules != () or self.fallback is not None or self.state is not None:
+            structs.force_setattr(self, "rules", self.engine_settings().rules)
+        if self.config_dir is not None:
+            if not isinstance(self.config_dir, str | Path) or not Path(self.config_dir).is_dir():
+                raise bad_config(f"`config_dir`: there is no folder {str(self.config_dir)!r}")
+            structs.force_setattr(self, "config_dir", Path(self.config_dir).absolute())
+        for host in self.allowed_hosts:
+            if not _HOST.fullmatch(host):
+                problem = "list each host name by itself, with no wildcard, scheme or port"
+                raise bad_config(f"`allowed_hosts`: got {host!r}; {problem}")
+        for origin in self.allowed_origins:
+            if not _ORIGIN.fullmatch(origin):
+                problem = "list each one like https://app.example:3000, with no wildcard or path"
+                raise bad_config(f"`allowed_origins`: got {origin!r}; {problem}")
+        with within("`chaos.faults`"):
+            total = sum(chance for _, chance in self.chaos.chances)
+        if total > 100:
+            raise bad_config(f"`chaos.faults`: the chances add up to {total:g}; keep them to 100")
+
+    def __repr__(self) -> str:
+        """Only what differs from the defaults, and no secret."""
+        shown = (
+            f"{key}={'...' if key in ('api_keys', 'control_token', 'state') else repr(value)}"
+            for key, value in self.changes().items()
+        )
+        return f"Config({', '.join(shown)})"
+
+    def changes(self) -> dict[str, Any]:
+        """The settings that differ from their defaults."""
+        values = ((field, getattr(self, field.name)) for field in structs.fields(self))
+        return {field.name: value for field, value in values if value != field.default}
+
+    def engine_settings(self) -> EngineSettings:
+        given = {key: getattr(self, key) for key in EngineSettings.__struct_fields__}
+        if self.fallback is None and not self.strict:
+            given["fallback"] = auto()
+        return EngineSettings(**given)

@@ -1,0 +1,91 @@
+"""Builds a `Config` from a mapping, a file and the environment."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_origin
+
+import msgspec
+
+from ..core.documents import read_documents
+from ..core.errors import bad_config, within
+from ..core.options import check_keys, hints, split_annotation
+from ..engine.rule_data import parse_step
+from . import Config, vidaimock
+
+Settings = dict[str, Any]
+ConfigLike = Config | Mapping[str, Any] | str | os.PathLike[str] | None
+
+_NOT_FROM_TEXT = ("rules", "select_prompt", "clock", "stream", "chaos", "endpoints")
+
+
+def as_config(given: ConfigLike) -> Config:
+    if isinstance(given, Config):
+        return given
+    if isinstance(given, str | os.PathLike):
+        return Config(**read_file(Path(given)))
+    if given is None or isinstance(given, Mapping):
+        return Config(**_from_data(given or {}))
+    raise bad_config(f"expected a Config, a mapping or a file's path, not {type(given).__name__}")
+
+
+def read_file(path: Path) -> Settings:
+    """A file's settings, checked. A file that holds only a list is a list of rules."""
+    documents = [document for document in read_documents(path) if document is not None]
+    with within(str(path)):
+        if len(documents) > 1:
+            raise bad_config("it has several documents; remove the `---` lines between them")
+        data = documents[0] if documents else {}
+        if isinstance(data, list):
+            data = {"rules": data}
+        if not isinstance(data, dict):
+            raise bad_config("expected settings, such as `rules:`, or a list of rules")
+        if path.suffix.lower() == ".toml":
+            data = vidaimock.from_toml(data, path)
+        settings = _from_data(data)
+        if isinstance(folder := settings.get("config_dir"), str):
+            settings["config_dir"] = path.parent / folder
+        return settings | {"rules": Config(**settings).rules}
+
+
+def _from_data(data: Mapping[str, Any]) -> Settings:
+    settings = {key: value for key, value in data.items() if key != "$schema" and value is not None}
+    check_keys(settings, Config.__struct_fields__)
+    if "fallback" in settings:
+        with within("`fallback`"):
+            settings["fallback"] = parse_step(settings["fallback"])
+    return settings
+
+
+def from_environment(flags: Settings, file: str | None = None) -> Config:
+    """Flags beat variables, which beat the file."""
+    path = config_path(file)
+    settings = read_file(path) if path else {}
+    settings |= vidaimock.from_variables(os.environ) | _variables("VIDAIMOCK_") | _variables("VIDAI_")
+    settings |= flags
+    if "config_dir" not in settings and (vidaimock.USUAL_FOLDER / "providers").is_dir():
+        settings["config_dir"] = vidaimock.USUAL_FOLDER
+    if path and path.suffix.lower() == ".toml" and settings.get("allowed_hosts"):
+        settings.setdefault("host", vidaimock.USUAL_HOST)
+    return Config(**settings)
+
+
+def config_path(file: str | None) -> Path | None:
+    """As in VidaiMock, its own file may be absent."""
+    path = Path(file or os.environ.get("VIDAI_CONFIG") or vidaimock.USUAL_FILE)
+    return None if path.name == vidaimock.USUAL_FILE and not path.exists() else path
+
+
+def _variables(prefix: str) -> Settings:
+    settings = {}
+    for key, annotation in hints(Config).items():
+        name = prefix + key.upper()
+        if (text := os.environ.get(name)) and key not in _NOT_FROM_TEXT:
+            shape, _ = split_annotation(annotation)
+            listed = [item.strip() for item in text.split(",") if item.strip()]
+            try:
+                value = listed if get_origin(shape) is tuple else text
+                settings[key] = msgspec.convert(value, shape, strict=False)
+            except msgspec.ValidationError as error:
+                raise bad_config(f"{name}: {error}") from None
+    return settings
