@@ -4,21 +4,21 @@ provider: azure
 description: Chat Completions
 extends: azure
 paths: [/openai/v1/chat/completions]
-match: &azure {headers: {api-key: ""}, query: [api-version]}
+match: {headers: {api-key: ""}, query: [api-version]}
 ---
 name: azure_responses
 provider: azure
 description: Responses
 extends: [openai_responses, _azure]
 paths: [/openai/v1/responses, /openai/responses]
-match: *azure
+match: {headers: {api-key: ""}, query: [api-version]}
 ---
 name: azure_completions
 provider: azure
 description: Legacy completions
 extends: [openai_completions, _azure]
 paths: ["/openai/deployments/{model}/completions", /openai/v1/completions]
-match: *azure
+match: {headers: {api-key: ""}, query: [api-version]}
 ---
 name: azure_embeddings
 provider: azure
@@ -32,11 +32,11 @@ provider: azure
 description: Embeddings
 extends: azure_embeddings
 paths: [/openai/v1/embeddings]
-match: *azure
+match: {headers: {api-key: ""}, query: [api-version]}
 ---
 name: azure_count_tokens
 provider: azure
 description: Count tokens
 extends: [openai_count_tokens, _azure]
 paths: [/openai/v1/responses/input_tokens]
-match: *azure
+match: {headers: {api-key: ""}, query: [api-version]}

@@ -1,0 +1,149 @@
+"""The `vidai-asgi` command."""
+
+import argparse
+import json
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from .core.clients import KEY, KEY_NAMES, base_urls
+from .core.errors import MockGPTError, bad_config
+from .core.version import __version__
+
+if TYPE_CHECKING:
+    from .config import Config
+
+logger = logging.getLogger("vidai_asgi")
+
+_MOST_WORKERS = 256
+_NOT_SHARED = (
+    "Each of the %d workers has its own hit counts, sequences, run-time rules, records, stored "
+    "responses and quotas. To share them, add --state redis://..."
+)
+
+
+def parser() -> argparse.ArgumentParser:
+    """An option's destination is the Config key that it sets, where there is one."""
+    top = argparse.ArgumentParser(
+        prog="vidai-asgi", description="Serve a stand-in for LLM provider APIs.", argument_default=argparse.SUPPRESS
+    )
+    add = top.add_argument
+    add("-V", "--version", action="version", version=f"vidai-asgi {__version__}")
+    add("--host", help="address to listen on (127.0.0.1)")
+    add("-p", "--port", type=int, help="port to listen on (8100); 0 picks a free one")
+    add("--config", metavar="FILE", help="settings and rules, as YAML, JSON or mock-server.toml")
+    add("--config-dir", metavar="DIR", help="your own providers/ and templates/")
+    add("--isolated", action="store_true", help="serve only the providers in --config-dir")
+    add("--template-syntax", choices=["jinja", "tera"], help="the language of your templates")
+    add("--mode", choices=["benchmark", "realistic", "debug"], help="no waits, real ones, or logs")
+    add("--latency", dest="latency_ms", type=float, metavar="MS", help="wait before each response")
+    add("--jitter", type=float, metavar="FRACTION", help="how far the latency varies, from 0 to 1")
+    add("--tokens-per-second", type=float, metavar="N", help="pace of the output")
+    add("--wire", choices=["real", "classic"], help="today's frames, or VidaiMock's documented ones")
+    add("--seed", type=int, help="make ids and chances repeat")
+    add("--strict", action="store_true", help="fail requests that no rule matches")
+    add("--record-bodies", action="store_true", help="keep requests and frames in the records")
+    add("--allowed-host", dest="allowed_hosts", action="append", metavar="NAME", help="accept this Host")
+    add("--allowed-origin", dest="allowed_origins", action="append", metavar="URL", help="accept this Origin")
+    add("--max-body-mb", type=int, metavar="MIB", help="largest request body (32)")
+    add("--state", metavar="URL", help="keep state in Redis or Valkey")
+    add("--server", choices=["hypercorn", "uvicorn"], help="uvicorn is faster, and has no HTTP/2")
+    add("-w", "--workers", type=int, metavar="N", help="processes (1)")
+    add("--reload", action="store_true", help="pick up changed rules and specs")
+    add("--log-level", choices=["debug", "info", "warning", "error", "off"])
+    old = top.add_argument_group("for VidaiMock set-ups").add_argument
+    old("--endpoints", metavar="PATH[:FORMAT],...", help="with the format `echo`, return the body")
+    old("--format", help="for endpoints that name none")
+    old("--content-type", help="of what an echo returns")
+    old("--response-file", help="ignored")
+    commands = top.add_subparsers(dest="command", metavar="COMMAND", help="without one, serve")
+    check = commands.add_parser("check", help="check a config or rule file, or a folder of specs")
+    check.add_argument("files", nargs="+", metavar="FILE", type=Path)
+    commands.add_parser("schema", help="print the JSON Schema of config and rule files")
+    return top
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    flags = vars(parser().parse_args(arguments))
+    logging.basicConfig(format="%(levelname)s %(message)s")
+    try:
+        match flags.pop("command", None):
+            case "check":
+                return _check(flags.pop("files"), flags)
+            case "schema":
+                from .config.schema import config_schema
+
+                print(json.dumps(config_schema(), indent=2))
+                return 0
+        return _serve(flags)
+    except MockGPTError as error:
+        print(f"vidai-asgi: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 0
+
+
+def _check(paths: list[Path], flags: dict[str, Any]) -> int:
+    from .asgi.app import VidaiASGI
+
+    for path in paths:
+        syntax = {"template_syntax": flags.get("template_syntax")}
+        config = VidaiASGI({"config_dir": path} | syntax if path.is_dir() else path).config
+        print(f"{path}: OK, {len(config.rules)} rule{'s' * (len(config.rules) != 1)}")
+    return 0
+
+
+def _serve(flags: dict[str, Any]) -> int:
+    from .asgi.app import VidaiASGI
+    from .server import process
+    from .server.listener import bind, starter
+
+    how = {key: flags.pop(key) for key in ("server", "workers", "reload") if key in flags}
+    file = flags.pop("config", None)
+    launch = process.Launch(_as_settings(flags), file, **how)
+    if not 1 <= launch.workers <= _MOST_WORKERS:
+        raise bad_config(f"--workers: expected 1 to {_MOST_WORKERS}")
+    starter(launch.server)
+    app = VidaiASGI(launch.config())
+    process.set_up_logging(app.config)
+    sock, address = bind(app.config.host, app.config.port)
+    if launch.workers > 1 and app.config.state in (None, "memory"):
+        print(_NOT_SHARED % launch.workers, file=sys.stderr)
+    print(_banner(address.url, app.config), flush=True)
+    if launch.workers > 1:
+        return process.serve_with_workers(sock, launch)
+    process.serve(app, sock, launch)
+    return 0
+
+
+def _as_settings(flags: dict[str, Any]) -> dict[str, Any]:
+    """Translate the flags that only VidaiMock has."""
+    from .config.vidaimock import in_bytes
+
+    if "max_body_mb" in flags:
+        flags["max_body_bytes"] = in_bytes("--max-body-mb", flags.pop("max_body_mb"))
+    listed = [item.partition(":") for item in flags.pop("endpoints", "").split(",") if item]
+    if listed:
+        usual, content_type = flags.pop("format", "openai"), flags.pop("content_type", None)
+        flags["endpoints"] = [
+            {"path": path, "format": form or usual, "content_type": content_type}
+            for path, _, form in listed
+        ]
+    for key in ("format", "content_type", "response_file"):
+        if flags.pop(key, None):
+            logger.warning("--%s does nothing in VidaiMock, and is ignored", key.replace("_", "-"))
+    return flags
+
+
+def _banner(url: str, config: "Config") -> str:
+    lines = [f"vidai-asgi {__version__} is serving on {url}"]
+    if config.control or (config.control is None and config.control_token):
+        lines.append(f"Watch its calls at {url}/_vidai/")
+    lines.append("\nPoint an SDK at it:")
+    lines += (f"  export {name}={value}" for name, value in base_urls(url).items())
+    if not config.api_keys:
+        lines.append("\nAny key will do:")
+        lines.append("  export " + " ".join(f"{name}={KEY}" for name in KEY_NAMES[:3]))
+    return "\n".join(lines)

@@ -1,0 +1,85 @@
+"""The `vidai` fixture and its markers. Until a test asks for them, only pytest is imported."""
+
+from collections.abc import Generator, Iterator
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+if TYPE_CHECKING:
+    from .fixture import Stage, Vidai
+
+_MARKERS = (
+    "vidai(**settings): Config settings for this test's `vidai` fixture, such as strict=True",
+    "vidai_faults(*faults, times=None): run the test once for each fault, or for each one named",
+)
+_IN_USE = pytest.StashKey["Vidai"]()
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    for marker in _MARKERS:
+        config.addinivalue_line("markers", marker)
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if marker := metafunc.definition.get_closest_marker("vidai_faults"):
+        from ..core.errors import MockGPTError
+        from ..core.faults import FAULTS, parse_fault
+
+        try:
+            faults = list(map(parse_fault, marker.args or FAULTS))
+        except MockGPTError as error:
+            pytest.fail(f"vidai_faults: {error}", pytrace=False)
+        for name in ("_vidai_fault", "vidai"):
+            if name not in metafunc.fixturenames:
+                metafunc.fixturenames.insert(0, name)
+        metafunc.parametrize("_vidai_fault", faults, ids=[f.name for f in faults], indirect=True)
+
+
+@pytest.fixture
+def _vidai_fault(request: pytest.FixtureRequest) -> Any:
+    return getattr(request, "param", None)
+
+
+@pytest.fixture
+def vidai_config() -> Any:
+    """Override this to give the `vidai` fixture a Config, a mapping or a file's path."""
+    return None
+
+
+@pytest.fixture(scope="session")
+def _vidai_stage() -> Iterator["Stage"]:
+    from .fixture import Stage
+
+    with Stage() as stage:
+        yield stage
+
+
+@pytest.fixture
+def vidai(
+    request: pytest.FixtureRequest, _vidai_stage: "Stage", _vidai_fault: Any, vidai_config: Any
+) -> Iterator["Vidai"]:
+    """A fresh mock on a loopback port, with every supported SDK pointed at it."""
+    from .environment import point_sdks_at
+
+    settings: dict[str, Any] = {}
+    for marker in reversed(list(request.node.iter_markers("vidai"))):
+        settings |= marker.kwargs
+    faulty = request.node.get_closest_marker("vidai_faults")
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        _vidai_stage.test(vidai_config, settings, _vidai_fault, faulty and faulty.kwargs.get("times")) as fixture,
+    ):
+        point_sdks_at(fixture.url, patch)
+        request.node.stash[_IN_USE] = fixture
+        yield fixture
+    del request.node.stash[_IN_USE]
+    if problems := fixture.problems():
+        pytest.fail(f"{problems}\n\n{fixture.listing()}", pytrace=False)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if report.failed and _IN_USE in item.stash:
+        report.sections.append(("vidai calls", item.stash[_IN_USE].listing()))
+    return report

@@ -1,0 +1,71 @@
+"""A listening socket, with the connections and tasks that it has to end when it closes."""
+
+import asyncio
+import errno
+import socket
+from collections.abc import Awaitable, Callable
+from typing import Any, NamedTuple
+
+from ..core.errors import MockGPTError, bad_config, missing_extra
+
+BACKLOG = 4096
+KEEP_ALIVE_SECONDS = 75
+"""Longer than clients keep an idle connection, so that none is closed just as it is reused."""
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+    url: str
+
+
+def bind(host: str, port: int) -> tuple[socket.socket, Address]:
+    host = host.strip("[]")
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        sock = socket.create_server((host, port), family=family, backlog=BACKLOG)
+    except (OSError, OverflowError) as error:
+        if getattr(error, "errno", None) == errno.EADDRINUSE:
+            message = f"Port {port} on {host} is already in use. Pick another, or 0 for any free one."
+            raise MockGPTError("MOCK_CONFIG", message) from None
+        raise bad_config(f"Cannot listen on {host}, port {port}: {error}") from None
+    # Accepted connections inherit this, and asyncio does not set it on a socket made this way.
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    port = sock.getsockname()[1]
+    reachable = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return sock, Address(host, port, f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{port}")
+
+
+class Listener:
+    server: asyncio.Server
+
+    def __init__(self) -> None:
+        self.transports: set[Any] = set()
+        self.tasks: set[asyncio.Task[Any]] = set()
+
+    async def close(self, seconds: float) -> None:
+        """Break every connection, which cancels its call, and wait at most `seconds` for them."""
+        self.server.close()
+        await asyncio.sleep(0)  # lets a connection that was just accepted show itself
+        for transport in list(self.transports):
+            transport.abort()
+        if self.tasks:
+            _, late = await asyncio.wait(self.tasks, timeout=seconds)
+            for task in late:
+                task.cancel()
+        await asyncio.sleep(0)
+
+
+Starter = Callable[[Any, socket.socket], Awaitable[Listener]]
+
+
+def starter(server: str) -> Starter:
+    if server == "hypercorn":
+        from . import on_hypercorn
+
+        return on_hypercorn.start
+    try:
+        from . import on_uvicorn
+    except ImportError:
+        raise missing_extra("--server uvicorn", "fast") from None
+    return on_uvicorn.start

@@ -1,0 +1,163 @@
+"""The command line's server: one process, or several on one socket."""
+
+import asyncio
+import gc
+import logging
+import os
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, structs
+
+from ..asgi.app import VidaiASGI, reconfigure, site_of
+from ..asgi.guard import is_loopback
+from ..asgi.metrics import SHARED_FOLDER
+from ..config import Config
+from ..config.loading import config_path, from_environment
+from ..core.errors import MockGPTError
+from .listener import starter
+
+logger = logging.getLogger("vidai_asgi")
+
+_CLOSE_SECONDS = 1
+_RELOAD_SECONDS = 0.3
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+_LEVELS = {"warn": "WARNING", "off": "CRITICAL"}
+
+
+class Launch(Struct, frozen=True):
+    """What the command was given: all that a worker needs to build the same app."""
+
+    flags: dict[str, Any]
+    file: str | None
+    server: str = "hypercorn"
+    workers: int = 1
+    reload: bool = False
+
+    def config(self) -> Config:
+        config = from_environment(self.flags, self.file)
+        if config.control is None and is_loopback(config.host.strip("[]")):
+            return structs.replace(config, control=True)
+        return config
+
+
+def set_up_logging(config: Config | None) -> None:
+    logging.basicConfig(format="%(levelname)s %(message)s")
+    if config:
+        level = "info" if config.mode == "debug" else config.log_level
+        logger.setLevel(_LEVELS.get(level, level.upper()))
+
+
+def serve(app: VidaiASGI, sock: socket.socket, launch: Launch, parent: int | None = None) -> None:
+    """Until a signal comes, or the descriptor `parent` shows that the parent process has gone."""
+    start, new_loop = starter(launch.server), None
+    if launch.server == "uvicorn":
+        from .on_uvicorn import new_event_loop as new_loop
+
+    async def run() -> None:
+        loop, stop = asyncio.get_running_loop(), asyncio.Event()
+        if parent is not None:
+            loop.add_reader(parent, stop.set)
+        for number in _SIGNALS:
+            loop.add_signal_handler(number, stop.set)
+        listener = await start(app, sock)
+        watching = asyncio.create_task(_reload(app, launch)) if launch.reload else None
+        await stop.wait()
+        if watching:
+            watching.cancel()
+        await listener.close(_CLOSE_SECONDS)
+
+    _make_room()
+    with asyncio.Runner(loop_factory=new_loop) as runner:
+        runner.run(run())
+
+
+def _make_room() -> None:
+    """For thousands of connections: more descriptors, and fewer collector passes over them."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 1 << 20), most))
+    gc.freeze()
+    gc.set_threshold(20_000, 20, 20)
+
+
+def serve_with_workers(sock: socket.socket, launch: Launch) -> int:
+    """If one worker ends, all do."""
+    import multiprocessing
+    from multiprocessing.connection import wait
+
+    context = multiprocessing.get_context("spawn")
+    workers = [context.Process(target=_work, args=(sock, launch, n)) for n in range(launch.workers)]
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with _shared_metrics():
+        try:
+            for worker in workers:
+                worker.start()
+            wait([worker.sentinel for worker in workers])
+        except KeyboardInterrupt:
+            pass
+        for number in _SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+        started = [worker for worker in workers if worker.pid]
+        for worker in started:
+            worker.terminate()
+        for worker in started:
+            worker.join()
+    return int(any(worker.exitcode not in (0, -signal.SIGTERM, -signal.SIGINT) for worker in started))
+
+
+@contextmanager
+def _shared_metrics() -> Iterator[None]:
+    import tempfile
+
+    with tempfile.TemporaryDirectory(prefix="vidai-metrics-") as os.environ[SHARED_FOLDER]:
+        yield
+
+
+def _work(sock: socket.socket, launch: Launch, number: int) -> None:
+    import multiprocessing
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    logger.setLevel(logging.ERROR)  # the parent has already given the warnings
+    try:
+        app = VidaiASGI(launch.config())
+    except MockGPTError as error:
+        sys.exit(error.message)
+    set_up_logging(app.config)
+    site = site_of(app)
+    site.engine.worker, site.metrics.workers = number, launch.workers
+    parent = multiprocessing.parent_process()
+    serve(app, sock, launch, parent.sentinel if parent else None)
+
+
+async def _reload(app: VidaiASGI, launch: Launch) -> None:
+    """A change is taken once the files have been still for a moment, so that none is half saved."""
+    loaded = seen = _stamps(app, launch)
+    while True:
+        await asyncio.sleep(_RELOAD_SECONDS)
+        before, seen = seen, _stamps(app, launch)
+        if seen == before != loaded:
+            loaded = seen
+            try:
+                reconfigure(app, launch.config())
+                print("Reloaded.", flush=True)
+            except MockGPTError as error:
+                logger.error("Not reloaded; the last good rules and specs stay. %s", error)
+
+
+def _stamps(app: VidaiASGI, launch: Launch) -> dict[Path, tuple[int, int]]:
+    folder = app.config.config_dir
+    parts = [folder / name for name in ("providers", "templates", "scenarios")] if folder else []
+    stamps = {}
+    for path in (config_path(launch.file), *(p for part in parts for p in part.rglob("*"))):
+        with suppress(OSError):
+            if path:
+                stamps[path] = ((stat := path.stat()).st_mtime_ns, stat.st_size)
+    return stamps
