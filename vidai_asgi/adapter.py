@@ -60,11 +60,15 @@ def encode_response(
     if not isinstance(request, ModelRequest):
         body = snapshot(request, "MOCK_REQUEST")
         named = body if isinstance(body, dict) else {}
-        given = Given(endpoint.provider, provider, str(named.get("model", "")), named.get("stream") is True)
+        given = Given(
+            endpoint.provider, provider, str(named.get("model", "")), named.get("stream") is True
+        )
         request = endpoint.reader(body, given)
     incoming = Incoming("POST", "/", {}, {"alt": "sse"}, body=request.body)
     now = time.time() if created is None else created
-    scene = Scene(Route(endpoint, "", {}, "", False, None), incoming, request, os.urandom(16), now * 1000)
+    scene = Scene(
+        Route(endpoint, "", {}, "", False, None), incoming, request, os.urandom(16), now * 1000
+    )
     scene.values.update({"id": id} if id else {})
     plain = not isinstance(output, ResponseDescription)
     described = describe(snapshot(output, "MOCK_GENERATION") if plain else output)

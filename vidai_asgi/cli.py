@@ -27,7 +27,9 @@ _NOT_SHARED = (
 def parser() -> argparse.ArgumentParser:
     """An option's destination is the Config key that it sets, where there is one."""
     top = argparse.ArgumentParser(
-        prog="vidai-asgi", description="Serve a stand-in for LLM provider APIs.", argument_default=argparse.SUPPRESS
+        prog="vidai-asgi",
+        description="Serve a stand-in for LLM provider APIs.",
+        argument_default=argparse.SUPPRESS,
     )
     add = top.add_argument
     add("-V", "--version", action="version", version=f"vidai-asgi {__version__}")
@@ -41,12 +43,26 @@ def parser() -> argparse.ArgumentParser:
     add("--latency", dest="latency_ms", type=float, metavar="MS", help="wait before each response")
     add("--jitter", type=float, metavar="FRACTION", help="how far the latency varies, from 0 to 1")
     add("--tokens-per-second", type=float, metavar="N", help="pace of the output")
-    add("--wire", choices=["real", "classic"], help="today's frames, or VidaiMock's documented ones")
+    add(
+        "--wire", choices=["real", "classic"], help="today's frames, or VidaiMock's documented ones"
+    )
     add("--seed", type=int, help="make ids and chances repeat")
     add("--strict", action="store_true", help="fail requests that no rule matches")
     add("--record-bodies", action="store_true", help="keep requests and frames in the records")
-    add("--allowed-host", dest="allowed_hosts", action="append", metavar="NAME", help="accept this Host")
-    add("--allowed-origin", dest="allowed_origins", action="append", metavar="URL", help="accept this Origin")
+    add(
+        "--allowed-host",
+        dest="allowed_hosts",
+        action="append",
+        metavar="NAME",
+        help="accept this Host",
+    )
+    add(
+        "--allowed-origin",
+        dest="allowed_origins",
+        action="append",
+        metavar="URL",
+        help="accept this Origin",
+    )
     add("--max-body-mb", type=int, metavar="MIB", help="largest request body (32)")
     add("--state", metavar="URL", help="keep state in Redis or Valkey")
     add("--server", choices=["hypercorn", "uvicorn"], help="uvicorn is faster, and has no HTTP/2")

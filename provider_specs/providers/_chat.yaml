@@ -18,6 +18,7 @@ classic: {stream: {tool_arguments: whole}}
 snippets:
   # Whole replies
   content: ',"content":{{ choice.text|tojson }}'
+  call_type: '"type":"function",'
   call_tail: ""
   message_tail: ',"refusal":{{ choice.refusal|tojson }},"annotations":[]'
   choice_tail: ',"logprobs":null'

@@ -29,6 +29,7 @@ classic:
   variables: {classic: true}
   stream: {line_end: "\n", merge_last_chunk: false}
 snippets:
+  index: ',"index": {{ choice.index }}'
   prompt_details: |
     "promptTokensDetails": [{"modality": "TEXT","tokenCount": {{ usage.input }}}]
       {% if usage.cached %},"cachedContentTokenCount": {{ usage.cached }}{% endif %}

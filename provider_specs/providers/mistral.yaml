@@ -11,7 +11,8 @@ refusal: text
 finish_reasons: {content_filter: null}
 ids: {id: "{hex:32}", call: "{base62:9}"}
 variables: {role_with_lone_call: false}
-stream: {tool_arguments: whole}
+stream: &calls_at_end {tool_arguments: at_end}
+classic: {stream: *calls_at_end}
 snippets:
   content: |
     ,"content":
@@ -20,6 +21,7 @@ snippets:
         "closed":true}
         {% if choice.text %},{"type":"text","text":{{ choice.text|tojson }}}{% endif %}]
       {% else %}{{ (choice.text or "")|tojson }}{% endif %}
+  call_type: ""
   call_tail: ',"index":{{ part.tool_index }}'
   message_tail: '{% if not choice.tool_calls %},"tool_calls":null{% endif %}'
   choice_tail: ""
@@ -31,7 +33,8 @@ snippets:
   role_delta: '{"role":"assistant","content":""}'
   reasoning_delta: |
     "content":[{"type":"thinking","thinking":[{"type":"text","text":{{ chunk|tojson }}}]}]
-  last_delta: '{"content":""}'
+  last_delta: |
+    {"content":""{% if choice.tool_calls %},{% include "openai/calls.j2" %}{% endif %}}
   after_delta: |
     ,"finish_reason":{% include "finish" %}}]
       {% if hook == "on_stop" %},"usage":{% include "usage" %}{% endif %}}

@@ -28,7 +28,7 @@ snippets:
   call_tail: ',"index":{{ part.tool_index }}'
   message_tail: ',"refusal":{{ choice.refusal|tojson }}'
   choice_tail: ',"logprobs":null,"native_finish_reason":{{ choice.finish_reason|tojson }}'
-  body_tail: ',"provider":{{ upstream|tojson }},"system_fingerprint":null'
+  body_tail: ',"provider":{{ upstream|tojson }},"service_tier":null,"system_fingerprint":null'
   usage: |
     {"prompt_tokens":{{ usage.input }},"completion_tokens":{{ usage.output }},
       "total_tokens":{{ usage.total }},"cost":{{ usage.total / 1000000 }},"is_byok":false,
@@ -49,8 +49,9 @@ snippets:
       "reasoning_details":[{ {%- include "details" %},"text":{{ chunk|tojson }}}]
   last_delta: '{"content":"","role":"assistant"}'
   after_delta: |
-    ,"finish_reason":{% include "finish" %},"native_finish_reason":{% include "finish" %}}]}
+    ,"finish_reason":{% include "finish" %},"native_finish_reason":{% include "finish" %},
+      "logprobs":null}]}
   usage_chunk: |
     data: {% include "before_delta" %}{% include "last_delta" %},
       "finish_reason":{% include "finish" %},"native_finish_reason":{% include "finish" %}}],
-      "usage":{% include "usage" %}}
+      "service_tier":"default","usage":{% include "usage" %}}

@@ -8,6 +8,7 @@ paths:
   - /{version}/publishers/google/models/{model}:streamGenerateContent
 variables: {call_ids: false}
 snippets:
+  index: '{% if choice.index %},"index": {{ choice.index }}{% endif %}'
   usage_tail: |
     ,"candidatesTokensDetails": [{"modality": "TEXT","tokenCount": {{ usage.output }}}],
       "trafficType": "ON_DEMAND"

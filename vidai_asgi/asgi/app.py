@@ -70,14 +70,18 @@ class VidaiASGI:
         return None
 
 
-async def _refuse(site: Site, channel: Channel, incoming: Incoming, error: MockGPTError, began: float) -> None:
+async def _refuse(
+    site: Site, channel: Channel, incoming: Incoming, error: MockGPTError, began: float
+) -> None:
     """For a request that never became a call."""
     incoming.path = incoming.path[: limits.PATH_CHARS]
     route = site.router.nearest(incoming)
     scene = Scene(route, incoming, ModelRequest(route.model), os.urandom(16), site.engine.clock())
     outgoing = error_response(scene, error)
     assert isinstance(outgoing.body, bytes)
-    site.metrics.count_request(incoming.method, "(refused)", outgoing.status, time.perf_counter() - began)
+    site.metrics.count_request(
+        incoming.method, "(refused)", outgoing.status, time.perf_counter() - began
+    )
     if outgoing.status == 401:
         outgoing.headers.append((b"www-authenticate", b"Bearer"))
     await channel.reply(outgoing.status, outgoing.headers, outgoing.body)

@@ -59,7 +59,9 @@ class Channel:
 
     async def start(self, status: int, headers: Headers) -> None:
         self.started = True
-        await self.send({"type": "http.response.start", "status": status, "headers": headers + self.extra})
+        await self.send(
+            {"type": "http.response.start", "status": status, "headers": headers + self.extra}
+        )
 
     async def reply(self, status: int, headers: Headers, body: bytes) -> None:
         """A whole response. Servers choke on an unread request, so the rest of one is read first."""

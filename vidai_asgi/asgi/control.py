@@ -84,7 +84,10 @@ def _inspector() -> tuple[Headers, bytes]:
     policy = b"default-src 'none'; connect-src 'self'; img-src data:; frame-ancestors 'none'"
     for tag, text in re.findall(rb"(?s)<(script|style)>(.*?)</\1>", page):
         policy += b"; %b-src 'sha256-%b'" % (tag, base64.b64encode(hashlib.sha256(text).digest()))
-    return [(b"content-type", b"text/html; charset=utf-8"), (b"content-security-policy", policy)], page
+    return [
+        (b"content-type", b"text/html; charset=utf-8"),
+        (b"content-security-policy", policy),
+    ], page
 
 
 async def list_rules(site: Site, incoming: Incoming, scope: str) -> Json:
@@ -113,9 +116,13 @@ def _posted(site: Site, incoming: Incoming) -> Sequence[Rule]:
     """A list that was fetched can be sent back: what only the listing adds is dropped."""
     items = parse_body(incoming.raw)
     if not isinstance(items, list):
-        raise bad_config('expected a JSON list of rules, such as [{"prompt": "hi", "reply": "Hello"}]')
+        raise bad_config(
+            'expected a JSON list of rules, such as [{"prompt": "hi", "reply": "Hello"}]'
+        )
     own = [
-        {key: value for key, value in item.items() if key not in _READ_ONLY} if isinstance(item, dict) else item
+        {key: value for key, value in item.items() if key not in _READ_ONLY}
+        if isinstance(item, dict)
+        else item
         for item in items
         if not (isinstance(item, dict) and item.get("source") == "config")
     ]

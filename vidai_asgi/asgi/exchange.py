@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from ..core import faults, limits
 from ..core.errors import MockGPTError
 from ..core.faults import Fault
-from ..core.jsontext import encode
-from ..core.output import HttpFault, ModelOutput
+from ..core.output import ModelOutput
 from ..core.reply import Reply
 from ..core.request import input_tokens
 from ..core.tokens import count_tokens
@@ -43,7 +42,9 @@ class Exchange:
         if asked.usage:
             scene.usage_override = asked.usage
         if asked.output_tokens:
-            wanted = scene.request.max_tokens if asked.output_tokens == "max" else asked.output_tokens
+            wanted = (
+                scene.request.max_tokens if asked.output_tokens == "max" else asked.output_tokens
+            )
             scene.output_tokens = wanted and min(wanted, limits.HEADER_OUTPUT_TOKENS)
 
     async def answer(self, refusal: MockGPTError | None) -> Outgoing:
@@ -94,7 +95,9 @@ class Exchange:
         ]
         roll = self.call.roll()
         for fault, chance in chances:
-            if 0 <= roll < chance and (fault.stage != "model" or self.scene.endpoint.action == "generate"):
+            if 0 <= roll < chance and (
+                fault.stage != "model" or self.scene.endpoint.action == "generate"
+            ):
                 found.append(fault)
             roll -= chance
         if asked.status and asked.status >= 400:
@@ -141,7 +144,9 @@ class Exchange:
         call.record.usage = reply.usage
         if site.meter:
             key = read_key(scene.incoming)
-            scene.quota = await site.meter.charge(call.scope, key, reply.usage.total - reply.usage.input)
+            scene.quota = await site.meter.charge(
+                call.scope, key, reply.usage.total - reply.usage.input
+            )
         self._set_delay(outputs[0].delay_ms, reply)
         how, status = self._delivery(outputs[0]), self.asked.status or rendering.status(scene)
         if status >= 400:
@@ -160,7 +165,9 @@ class Exchange:
         call, scene, action = self.call, self.scene, self.scene.endpoint.action
         if action in ("load", "delete"):
             key = scene.route.params.get("id", "")
-            found = await self.site.engine.store.get_response(call.scope, key, delete=action == "delete")
+            found = await self.site.engine.store.get_response(
+                call.scope, key, delete=action == "delete"
+            )
             if found is None:
                 raise stored.not_stored("not_stored", key)
             scene.values["stored"] = stored.stored_view(scene, found)
@@ -188,7 +195,9 @@ class Exchange:
         site, usual = self.site, self.site.engine.stream
         size = output.chunk_size or usual.chunk_size
         interval = _first(
-            self.asked.trickle_ms, output.interval_ms, site.config.chaos.trickle_ms or usual.interval_ms
+            self.asked.trickle_ms,
+            output.interval_ms,
+            site.config.chaos.trickle_ms or usual.interval_ms,
         )
         return Delivery(
             size,

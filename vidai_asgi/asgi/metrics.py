@@ -25,13 +25,24 @@ class Metrics:
         route = ["method", "path"]
         self._requests = Counter("http_requests", "Requests", [*route, "status"], registry=own)
         self._duration = Histogram(
-            "http_request_duration_seconds", "Time to the response", route, registry=own, buckets=_BUCKETS
+            "http_request_duration_seconds",
+            "Time to the response",
+            route,
+            registry=own,
+            buckets=_BUCKETS,
         )
         self._first_token = Histogram(
-            "vidai_time_to_first_token_seconds", "Time to a stream's first frame", ["provider"], registry=own, buckets=_BUCKETS
+            "vidai_time_to_first_token_seconds",
+            "Time to a stream's first frame",
+            ["provider"],
+            registry=own,
+            buckets=_BUCKETS,
         )
         self.open_streams = Gauge(
-            "vidai_open_streams", "Streams that have not ended", registry=own, multiprocess_mode="livesum"
+            "vidai_open_streams",
+            "Streams that have not ended",
+            registry=own,
+            multiprocess_mode="livesum",
         )
         self._hits = Counter("vidai_rule_hits", "Hits by rule", ["rule"], registry=own)
         self._faults = Counter("vidai_faults", "Faults injected", ["fault"], registry=own)

@@ -25,7 +25,9 @@ _SCOPE = {
 }
 
 
-def description(routes: Mapping[str, Mapping[str, Callable[..., Any]]], query: type, prefix: str) -> Json:
+def description(
+    routes: Mapping[str, Mapping[str, Callable[..., Any]]], query: type, prefix: str
+) -> Json:
     schemas = rule_definitions(_AT) | {"CallRecord": inlined(CallRecord)}
     schemas["Rule"]["properties"] |= {
         "hits": {"type": "integer", "readOnly": True},
@@ -39,7 +41,9 @@ def description(routes: Mapping[str, Mapping[str, Callable[..., Any]]], query: t
         "servers": [{"url": prefix or "/"}],
         "security": [{"token": []}, {}],
         "paths": {
-            path: {method.lower(): _operation(path, method, h, query) for method, h in handlers.items()}
+            path: {
+                method.lower(): _operation(path, method, h, query) for method, h in handlers.items()
+            }
             for path, handlers in routes.items()
         },
         "components": {
@@ -53,7 +57,9 @@ def _operation(path: str, method: str, handler: Callable[..., Any], query: type)
     parameters: list[Json] = [_SCOPE]
     result: Json = _RULES if path.endswith("/rules") else {"type": "object"}
     if "{id}" in path:
-        parameters.append({"name": "id", "in": "path", "required": True, "schema": {"type": "string"}})
+        parameters.append(
+            {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}
+        )
     if path.endswith("/records"):
         result, keys = _RECORDS, inlined(query)["properties"]
         parameters += [{"name": key, "in": "query", "schema": keys[key]} for key in keys]
@@ -67,5 +73,8 @@ def _operation(path: str, method: str, handler: Callable[..., Any], query: type)
         },
     }
     if result is _RULES and method != "GET":
-        operation["requestBody"] = {"required": True, "content": {"application/json": {"schema": _RULES}}}
+        operation["requestBody"] = {
+            "required": True,
+            "content": {"application/json": {"schema": _RULES}},
+        }
     return operation

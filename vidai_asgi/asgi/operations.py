@@ -31,7 +31,10 @@ async def serve(site: Site, channel: Channel, incoming: Incoming) -> None:
     if path == "/metrics":
         headers, body = [(b"content-type", metrics.CONTENT_TYPE)], site.metrics.exposition()
     else:
-        headers, body = JSON, encode({"status": "ok"} if path == "/health" else _status(site, channel))
+        headers, body = (
+            JSON,
+            encode({"status": "ok"} if path == "/health" else _status(site, channel)),
+        )
     site.metrics.count_request(incoming.method, path, 200, time.perf_counter() - began)
     return await channel.reply(200, headers, body)
 

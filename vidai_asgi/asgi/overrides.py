@@ -52,7 +52,11 @@ def _usage(text: str) -> dict[str, int]:
 
 
 def _output_tokens(text: str) -> int | str:
-    return "max" if text.lower() == "max" else max(1, min(_number(int)(text), limits.HEADER_OUTPUT_TOKENS))
+    return (
+        "max"
+        if text.lower() == "max"
+        else max(1, min(_number(int)(text), limits.HEADER_OUTPUT_TOKENS))
+    )
 
 
 HEADERS: dict[bytes, tuple[str, Callable[[str], Any]]] = {
@@ -74,7 +78,9 @@ def read_overrides(incoming: Incoming) -> Overrides:
     headers, status = incoming.headers, incoming.query.get("chaos_status")
     if status is None and HEADERS.keys().isdisjoint(headers):
         return NO_OVERRIDES
-    given = {"status": _read("The query's chaos_status", status, _number(_Status))} if status else {}
+    given = (
+        {"status": _read("The query's chaos_status", status, _number(_Status))} if status else {}
+    )
     for name, (key, parse) in HEADERS.items():
         if text := headers.get(name, b"").decode(errors="replace").strip():
             given[key] = _read(f"The header {name.decode().title()}", text, parse)

@@ -34,7 +34,9 @@ async def serve_call(site: Site, channel: Channel, incoming: Incoming) -> None:
         asked = read_overrides(incoming)
     except MockGPTError as error:
         asked, refusal = NO_OVERRIDES, error
-    call = await Call.begin(site.engine, request, read_scope(incoming), incoming.path, len(incoming.raw))
+    call = await Call.begin(
+        site.engine, request, read_scope(incoming), incoming.path, len(incoming.raw)
+    )
     call.record.fingerprint = f"{zlib.crc32(incoming.raw):08x}"
     exchange = Exchange(site, call, Scene(route, incoming, request, call.token, call.now), asked)
     if request.stream:
@@ -67,7 +69,9 @@ def _read(
     try:
         if unreadable and (endpoint.api or endpoint.spec.required):
             raise unreadable
-        given = Given(endpoint.provider, endpoint.name, route.model, route.stream, site.config.validate)
+        given = Given(
+            endpoint.provider, endpoint.name, route.model, route.stream, site.config.validate
+        )
         return endpoint.reader(incoming.body, given), None
     except MockGPTError as error:
         named = incoming.body.get("model") if isinstance(incoming.body, dict) else None

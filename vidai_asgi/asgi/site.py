@@ -34,7 +34,9 @@ class Site:
         self.token_seconds = 1 / speed if (speed := self._timing("tokens_per_second")) else 0.0
         self.chances: list[tuple[Fault, float]] = config.chaos.chances
         chaos = config.chaos
-        self.chaotic = any((chaos.faults, chaos.drop_pct, chaos.malformed_pct, chaos.disconnect_pct))
+        self.chaotic = any(
+            (chaos.faults, chaos.drop_pct, chaos.malformed_pct, chaos.disconnect_pct)
+        )
         self.keys = {key.encode() for key in config.api_keys}
         limited = config.rpm or config.tpm
         self.meter = Meter(engine.store, engine.clock, config.rpm, config.tpm) if limited else None
@@ -58,7 +60,11 @@ def _router(config: Config) -> Router:
         return built_in_router(classic)
     for endpoint in config.endpoints:
         if endpoint.format != "echo":
-            logger.warning("%s: the format %r does nothing in VidaiMock, and is ignored", endpoint.path, endpoint.format)
+            logger.warning(
+                "%s: the format %r does nothing in VidaiMock, and is ignored",
+                endpoint.path,
+                endpoint.format,
+            )
     return load_router(
         config.config_dir,
         classic=classic,

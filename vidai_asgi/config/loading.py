@@ -61,7 +61,9 @@ def from_environment(flags: Settings, file: str | None = None) -> Config:
     """Flags beat variables, which beat the file."""
     path = config_path(file)
     settings = read_file(path) if path else {}
-    settings |= vidaimock.from_variables(os.environ) | _variables("VIDAIMOCK_") | _variables("VIDAI_")
+    settings |= (
+        vidaimock.from_variables(os.environ) | _variables("VIDAIMOCK_") | _variables("VIDAI_")
+    )
     settings |= flags
     if "config_dir" not in settings and (vidaimock.USUAL_FOLDER / "providers").is_dir():
         settings["config_dir"] = vidaimock.USUAL_FOLDER

@@ -64,10 +64,22 @@ def _named(builders: Mapping[str, Callable[..., Any]], shorthand: bool) -> Json:
         options = _properties(annotations)
         if "source" in options:
             options["source"] = {"anyOf": [_TEXT, _closed({"web": {"type": ["object", "null"]}})]}
-        required = [key for key in options if key in parameters and parameters[key].default is inspect.Parameter.empty]
+        required = [
+            key
+            for key in options
+            if key in parameters and parameters[key].default is inspect.Parameter.empty
+        ]
         bare = {"not": {"type": "object"}} if shorthand else {"type": "null"}
-        each[name] = {"description": inspect.getdoc(builder), "anyOf": [_closed(options, required), bare]}
-    return {"anyOf": [{"enum": list(builders)}, _closed(each) | {"minProperties": 1, "maxProperties": 1}]}
+        each[name] = {
+            "description": inspect.getdoc(builder),
+            "anyOf": [_closed(options, required), bare],
+        }
+    return {
+        "anyOf": [
+            {"enum": list(builders)},
+            _closed(each) | {"minProperties": 1, "maxProperties": 1},
+        ]
+    }
 
 
 def _closed(properties: Json, required: list[str] | None = None) -> dict[str, Json]:

@@ -212,7 +212,11 @@ class Call:
     ) -> None:
         """Close the record. Only the first outcome counts."""
         closed = self._close(status, code, error)
-        if (closed or self.aborted) and self.engine.store.shared and self.engine.settings.record_limit:
+        if (
+            (closed or self.aborted)
+            and self.engine.store.shared
+            and self.engine.settings.record_limit
+        ):
             # The client's response does not depend on a record, so a lost one is let go.
             with suppress(MockGPTError):
                 await self.engine.store.update_record(self.scope, self.record)

@@ -49,13 +49,17 @@ def load_router(
     streaming_paths: Collection[str] = (),
 ) -> Router:
     """`echoes` are paths that return the request's body, each with its content type."""
-    library = Library(BUILT_IN / "templates", folder and folder / "templates", tera=tera, isolated=isolated)
+    library = Library(
+        BUILT_IN / "templates", folder and folder / "templates", tera=tera, isolated=isolated
+    )
     users: dict[str, list[Document]] = {}
     if folder:
         library.users |= {f"scenarios/{n}": p for n, p in files_under(folder / "scenarios").items()}
         files = spec_files(folder / "providers")
         users = {name: read_specs(path, users=True, lenient=tera) for name, path in files.items()}
-        if not (users or library.users) and (stray := next(iter(spec_files(folder).values()), None)):
+        if not (users or library.users) and (
+            stray := next(iter(spec_files(folder).values()), None)
+        ):
             logger.warning("%s is not read: specs belong in %s", stray, folder / "providers")
     built_in = _built_in_specs()
     family = Family(_all(built_in), _all(users))
@@ -113,7 +117,10 @@ def _check(endpoints: list[Endpoint], library: Library) -> None:
 
 def _check_patterns(endpoint: Endpoint) -> None:
     spec, where = endpoint.spec, endpoint.origin.where
-    texts = [spec.matcher, *([spec.match.model, *spec.match.headers.values()] if spec.match else [])]
+    texts = [
+        spec.matcher,
+        *([spec.match.model, *spec.match.headers.values()] if spec.match else []),
+    ]
     try:
         for text in filter(None, texts):
             keys = text.keys

@@ -3,7 +3,6 @@
 import base64
 import binascii
 from collections.abc import Iterator, Sequence
-
 from itertools import chain
 
 from msgspec import DecodeError, Struct
@@ -53,7 +52,9 @@ def render_body(scene: Scene) -> bytes:
 
 def whole(scene: Scene, body: bytes, delivery: Delivery, status: int = 200) -> Outgoing:
     """An unstreamed response. Faults that count deltas find it in two halves."""
-    headers = with_content_type(scene.endpoint.headers.render(scene), scene.endpoint.spec.content_type)
+    headers = with_content_type(
+        scene.endpoint.headers.render(scene), scene.endpoint.spec.content_type
+    )
     if status in (204, 304):
         return Outgoing(status, headers, b"")
     if not delivery.faults:
@@ -91,7 +92,9 @@ def streamed(scene: Scene, reply: Reply, delivery: Delivery, status: int = 200) 
     runs = stream.runs(delivery.chunk_size, delivery.fragments or interleave, merge)
     headers = stream_headers(scene, stream.framing)
     array = isinstance(stream.framing, JsonArray)
-    if undisturbed and not (delivery.interval or delivery.token_seconds or delivery.wire_chunk_size):
+    if undisturbed and not (
+        delivery.interval or delivery.token_seconds or delivery.wire_chunk_size
+    ):
         writes = schedule.at_once(runs)
         return Outgoing(status, headers, Playback(schedule.bracketed(writes) if array else writes))
     if interleave:

@@ -40,7 +40,9 @@ def worded(scene: Scene, error: MockGPTError) -> dict[str, Any]:
     facts = {"model": scene.request.model, "limit": _USUAL_WINDOW, "tokens": _USUAL_WINDOW + 1}
     facts |= {"resource": "requests", "message": error.message, **getattr(error, "facts", {})}
     words = {
-        key: _FACT.sub(lambda m: str(facts.get(m[1], m[0])), value) if isinstance(value, str) else value
+        key: _FACT.sub(lambda m: str(facts.get(m[1], m[0])), value)
+        if isinstance(value, str)
+        else value
         for key, value in (general | specific).items()
     }
     return {
@@ -119,4 +121,6 @@ def gateway_page(status: int) -> Outgoing:
     page = _GATEWAY_PAGE.format(f"{status} {phrase}").encode()
     headers = [(b"content-type", b"text/html")]
     retryable = status in (408, 409, 429) or status >= 500
-    return Outgoing(status, headers, page, error_code="MOCK_HTTP", error=phrase, retryable=retryable)
+    return Outgoing(
+        status, headers, page, error_code="MOCK_HTTP", error=phrase, retryable=retryable
+    )

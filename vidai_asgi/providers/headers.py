@@ -19,7 +19,9 @@ _STEADY = {"quota", "timestamp", "streaming", "latency_ms"}
 def header_value(text: str) -> bytes:
     """Any text, as something that can neither end a header nor start another."""
     plain = text.isascii() and text.isprintable()
-    return (text if plain else quote(text, safe=punctuation + " ", errors="replace")).strip().encode()
+    return (
+        (text if plain else quote(text, safe=punctuation + " ", errors="replace")).strip().encode()
+    )
 
 
 class HeaderSet:

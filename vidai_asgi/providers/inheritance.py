@@ -39,14 +39,18 @@ class Family:
 
     def _whole(self, document: Document, heirs: tuple[Document, ...]) -> Fields:
         if any(document is heir for heir in heirs):
-            raise bad_config(f"{document.origin.where('extends')}: `extends` goes round in a circle")
+            raise bad_config(
+                f"{document.origin.where('extends')}: `extends` goes round in a circle"
+            )
         names = document.fields.get("extends", [])
         fields: Fields = {}
         for name in [names] if isinstance(names, str) else names:
             fields = _merged(fields, self._whole(self._find(name, document), (*heirs, document)))
         if document.origin.users and not names:
             fields = self._implied(document.fields)
-        return _merged({k: v for k, v in fields.items() if k not in _NOT_INHERITED}, document.fields)
+        return _merged(
+            {k: v for k, v in fields.items() if k not in _NOT_INHERITED}, document.fields
+        )
 
     def _find(self, name: str, heir: Document) -> Document:
         found = self._users.get(name) if heir.origin.users and name != heir.name else None
@@ -57,7 +61,10 @@ class Family:
 
     def _implied(self, own: Fields) -> Fields:
         """A built-in template needs the ids, snippets and sibling hooks of the spec it is from."""
-        body, error = self._owner(own.get("response_template")), self._owner(own.get("error_template"))
+        body, error = (
+            self._owner(own.get("response_template")),
+            self._owner(own.get("error_template")),
+        )
         hooks = filter(None, (self._owner(hook.get("template_path")) for hook in _hooks(own)))
         fields = {key: value for key, value in error.items() if key in _FOR_ERRORS}
         streaming = {k: v for k, v in next(hooks, {}).items() if k not in _FOR_BODIES}

@@ -49,7 +49,9 @@ def rendered(scene: Scene, how: Delivery, faults: Sequence[Fault], forced: int |
     reply = scene.reply = build_reply(scene, [output], faults)
     if not any(fault.stage == "model" for fault in faults):
         choice = reply.choices[0]
-        for part, original in zip(choice.tool_calls or choice.parts, calls or [strange], strict=False):
+        for part, original in zip(
+            choice.tool_calls or choice.parts, calls or [strange], strict=False
+        ):
             part.original = original
     for name in ("choices", "choice", "parts", "usage", "stream_text"):
         scene.values.pop(name, None)
@@ -63,7 +65,10 @@ def _echo(scene: Scene, how: Delivery, code: int) -> Outgoing:
         return delivery.streamed(scene, scene.reply, how, code)
     outgoing = delivery.whole(scene, incoming.raw, how, code)
     # Whatever the body is, a browser must not run it as a page of this origin.
-    outgoing.headers += [(b"content-security-policy", b"sandbox"), (b"x-content-type-options", b"nosniff")]
+    outgoing.headers += [
+        (b"content-security-policy", b"sandbox"),
+        (b"x-content-type-options", b"nosniff"),
+    ]
     return outgoing
 
 
@@ -81,6 +86,8 @@ def scenario(scene: Scene, files: dict[str, Template], gap: float) -> Outgoing:
         writes = schedule.timed(played(text, framing, gap))
         playback = schedule.Playback(writes, batch_bytes=0)
         return Outgoing(code, delivery.stream_headers(scene, framing), playback)
-    headers = with_content_type(scene.endpoint.headers.render(scene), scene.endpoint.spec.content_type)
+    headers = with_content_type(
+        scene.endpoint.headers.render(scene), scene.endpoint.spec.content_type
+    )
     body = b"" if code in (204, 304) else unshield(text).encode()
     return Outgoing(code, headers, body, error_code="MOCK_HTTP" if code >= 400 else None)

@@ -34,7 +34,9 @@ def build_reply(scene: Scene, outputs: Sequence[ModelOutput], faults: Sequence[F
         thought += count_tokens(output.reasoning) if output.reasoning else 0
     if given := outputs[0].usage:
         return Reply(choices, _usage(scene, given.prompt_tokens, given.completion_tokens, 0))
-    return Reply(choices, _usage(scene, input_tokens(scene.request), said or 1 - bool(thought), thought))
+    return Reply(
+        choices, _usage(scene, input_tokens(scene.request), said or 1 - bool(thought), thought)
+    )
 
 
 def _usage(scene: Scene, read: int, said: int, thought: int) -> Usage:

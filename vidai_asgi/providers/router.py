@@ -68,7 +68,9 @@ class Router:
 
     def nearest(self, incoming: Incoming) -> Route:
         """The route in whose words to refuse a request that may have no route of its own."""
-        own = self.candidates(incoming.method, incoming.path) or self.candidates("POST", incoming.path)
+        own = self.candidates(incoming.method, incoming.path) or self.candidates(
+            "POST", incoming.path
+        )
         return next(
             route
             for route in (*own, *self.candidates("GET", "/v1/models"), self._last_resort)
@@ -94,7 +96,9 @@ def _route(endpoint: Endpoint, path: str, by_suffix: bool = False) -> Route | No
     return None
 
 
-def _matches(endpoint: Endpoint, path: str, by_suffix: bool) -> Iterator[tuple[str, dict[str, str]]]:
+def _matches(
+    endpoint: Endpoint, path: str, by_suffix: bool
+) -> Iterator[tuple[str, dict[str, str]]]:
     for pattern in endpoint.spec.paths:
         fixed, brace, _ = pattern.partition("{")
         if not brace:

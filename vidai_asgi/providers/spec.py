@@ -61,7 +61,8 @@ class StreamSpec(Struct, frozen=True):
     comments: bool = True
     """Whether the provider's clients skip SSE comments."""
     padding: Literal["random", "spaces", "alphabet"] = "random"
-    tool_arguments: Literal["fragments", "whole"] = "fragments"
+    tool_arguments: Literal["fragments", "whole", "at_end"] = "fragments"
+    """With `at_end`, calls get no chunk, and `on_stop` sends them."""
     merge_last_chunk: bool = False
     """The last chunk goes out in `on_stop`, beside the finish reason."""
     format: Text | None = None

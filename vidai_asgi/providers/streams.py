@@ -30,7 +30,8 @@ class Stream:
         self.reply = reply
         self.hooks = streaming.hooks
         self.framing: Framing = streaming.framing(scene.incoming)
-        self.whole_calls = streaming.spec.tool_arguments == "whole"
+        self.whole_calls = streaming.spec.tool_arguments != "fragments"
+        self._calls_at_end = streaming.spec.tool_arguments == "at_end"
         self.deltas = 0
         self._spoken = 0  # deltas that are not reasoning
         scene.values["whole_calls"] = self.whole_calls
@@ -85,6 +86,8 @@ class Stream:
 
     def _chunk_hook(self, part: Part) -> HookTemplate | None:
         hook = self.hooks["on_chunk"]
+        if part.kind == "tool" and self._calls_at_end:
+            return None
         if part.kind == "text" or not hook.text_only:
             return hook
         return hook.replaces or (None if part.kind == "reasoning" else hook)

@@ -12,10 +12,10 @@ from typing import Any
 
 from ..core import limits
 from ..core.errors import bad_request
-from ..core.tokens import split_tokens
 from ..core.jsontext import Json
 from ..core.reply import Choice, Usage
 from ..core.request import input_tokens
+from ..core.tokens import split_tokens
 from .readers.inputs import embedded_tokens
 from .scene import Scene, Ticker
 from .templating.environment import iso, minify, pick
@@ -137,7 +137,9 @@ VARIABLES: dict[str, Callable[[Scene], Any]] = {
     "query": lambda s: s.incoming.query,
     "method": lambda s: s.incoming.method,
     "path_segments": lambda s: list(filter(None, s.incoming.path.split("/"))),
-    "base_url": lambda s: f"{s.incoming.scheme}://{s.get('headers').get('host')}{s.incoming.prefix}",
+    "base_url": lambda s: (
+        f"{s.incoming.scheme}://{s.get('headers').get('host')}{s.incoming.prefix}"
+    ),
     "params": lambda s: s.route.params,
     "request": lambda s: s.request,
     "model": lambda s: s.request.model,

@@ -67,7 +67,9 @@ def vidai(
     faulty = request.node.get_closest_marker("vidai_faults")
     with (
         pytest.MonkeyPatch.context() as patch,
-        _vidai_stage.test(vidai_config, settings, _vidai_fault, faulty and faulty.kwargs.get("times")) as fixture,
+        _vidai_stage.test(
+            vidai_config, settings, _vidai_fault, faulty and faulty.kwargs.get("times")
+        ) as fixture,
     ):
         point_sdks_at(fixture.url, patch)
         request.node.stash[_IN_USE] = fixture
@@ -78,7 +80,9 @@ def vidai(
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+def pytest_runtest_makereport(
+    item: pytest.Item,
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
     if report.failed and _IN_USE in item.stash:
         report.sections.append(("vidai calls", item.stash[_IN_USE].listing()))

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any, Self
 import pytest
 
 from ..asgi.app import VidaiASGI, site_of
-from ..config import Config
-from ..core.options import check_keys
 from ..asgi.types import Receive, Scope, Send
+from ..config import Config
 from ..config.loading import ConfigLike, as_config
 from ..core.errors import MockGPTError
 from ..core.faults import Fault
+from ..core.options import check_keys
 from ..engine.mock import engine_of, run_blocking
 from ..engine.records import CallRecord
 from ..engine.rule_data import parse_rules

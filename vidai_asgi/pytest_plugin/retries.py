@@ -9,7 +9,9 @@ from ..engine.records import CallRecord
 _TOLERANCE_MS = 15
 
 
-def bad_retries(records: Sequence[CallRecord], max_attempts: int, max_per_second: int) -> Iterator[str]:
+def bad_retries(
+    records: Sequence[CallRecord], max_attempts: int, max_per_second: int
+) -> Iterator[str]:
     repeats = defaultdict(list)
     for record in records:
         repeats[record.path, record.fingerprint].append(record)
@@ -31,7 +33,9 @@ def _judge(records: list[CallRecord], max_attempts: int, max_per_second: int) ->
         if failed.retryable is False:
             yield f"{said}, whose error ({failed.http_status}) cannot succeed: {failed.error}"
         elif failed.retry_after is None:
-            unprompted = [at for at in (*unprompted, retry.started_at) if retry.started_at - at < 1000]
+            unprompted = [
+                at for at in (*unprompted, retry.started_at) if retry.started_at - at < 1000
+            ]
             if len(unprompted) == max_per_second + 1:
                 yield f"{said} in a storm: {len(unprompted)} retries within a second."
         elif waited < failed.retry_after * 1000 - _TOLERANCE_MS:

@@ -26,14 +26,18 @@ def bind(host: str, port: int) -> tuple[socket.socket, Address]:
         sock = socket.create_server((host, port), family=family, backlog=BACKLOG)
     except (OSError, OverflowError) as error:
         if getattr(error, "errno", None) == errno.EADDRINUSE:
-            message = f"Port {port} on {host} is already in use. Pick another, or 0 for any free one."
+            message = (
+                f"Port {port} on {host} is already in use. Pick another, or 0 for any free one."
+            )
             raise MockGPTError("MOCK_CONFIG", message) from None
         raise bad_config(f"Cannot listen on {host}, port {port}: {error}") from None
     # Accepted connections inherit this, and asyncio does not set it on a socket made this way.
     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     port = sock.getsockname()[1]
     reachable = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return sock, Address(host, port, f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{port}")
+    return sock, Address(
+        host, port, f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{port}"
+    )
 
 
 class Listener:

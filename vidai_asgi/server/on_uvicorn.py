@@ -45,6 +45,8 @@ async def start(app: Any, sock: socket.socket) -> Listener:
         if listener.server.is_serving():
             loop.call_later(1, keep_the_date)
 
-    listener.server = await loop.create_server(lambda: Protocol(config, state, {}), sock=sock, backlog=BACKLOG)
+    listener.server = await loop.create_server(
+        lambda: Protocol(config, state, {}), sock=sock, backlog=BACKLOG
+    )
     keep_the_date()
     return listener

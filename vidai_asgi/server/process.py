@@ -110,7 +110,9 @@ def serve_with_workers(sock: socket.socket, launch: Launch) -> int:
             worker.terminate()
         for worker in started:
             worker.join()
-    return int(any(worker.exitcode not in (0, -signal.SIGTERM, -signal.SIGINT) for worker in started))
+    return int(
+        any(worker.exitcode not in (0, -signal.SIGTERM, -signal.SIGINT) for worker in started)
+    )
 
 
 @contextmanager

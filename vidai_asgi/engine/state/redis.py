@@ -70,7 +70,9 @@ class RedisStore:
                 return self._script(keys, arguments)
             except redis.RedisError as error:
                 self._failed_at, problem = time.monotonic(), type(error).__name__
-        raise MockGPTError("MOCK_STATE", f"Redis, which holds the state, is unavailable: {problem}.")
+        raise MockGPTError(
+            "MOCK_STATE", f"Redis, which holds the state, is unavailable: {problem}."
+        )
 
     async def begin(self, scope: str) -> tuple[int, RuleSet]:
         if (opened := await self._run("begin", scope, limits.SCOPES)) is None:
@@ -88,7 +90,9 @@ class RedisStore:
         return f"{self._owner}{id(record):x} ".encode()
 
     async def add_record(self, scope: str, record: CallRecord, limit: int) -> None:
-        await self._run("add_record", scope, record.index, self._mark(record) + encode(record), limit)
+        await self._run(
+            "add_record", scope, record.index, self._mark(record) + encode(record), limit
+        )
 
     async def update_record(self, scope: str, record: CallRecord) -> None:
         mark = self._mark(record)
@@ -116,10 +120,14 @@ class RedisStore:
             after = RuleSet(change(before.rules))
             data = list(map(rule_data, after.rules))
             if any("python" in rule for rule in data):
-                raise bad_config("a rule with Python in it cannot be kept in Redis; write it as data")
+                raise bad_config(
+                    "a rule with Python in it cannot be kept in Redis; write it as data"
+                )
             text, dropped = encode(data), encode(dropped_ids(before, after))
             new = hashlib.sha256(text).hexdigest()
-            swapped = await self._run("swap_rules", scope, limits.SCOPES, digest, new, text, dropped)
+            swapped = await self._run(
+                "swap_rules", scope, limits.SCOPES, digest, new, text, dropped
+            )
             if swapped is None:
                 raise too_many_scopes()
             if swapped:
@@ -136,7 +144,9 @@ class RedisStore:
     async def draw(
         self, scope: str, key: str, draws: Sequence[Draw], now: float, *, force: bool = False
     ) -> tuple[bool, list[float]]:
-        granted, levels = await self._run("draw", scope, key, encode(draws), now, int(force), limits.QUOTA_KEYS)
+        granted, levels = await self._run(
+            "draw", scope, key, encode(draws), now, int(force), limits.QUOTA_KEYS
+        )
         return bool(granted), list(map(float, levels))
 
     async def reset(self, scope: str) -> None:

@@ -92,7 +92,9 @@ def _only_url(prompt: str) -> str:
 async def _loaded(load: Callable[..., Any], url: str, max_bytes: int) -> LoadedPage:
     try:
         result = load(url, max_bytes)
-        page = msgspec.convert(await result if isinstance(result, Awaitable) else result, LoadedPage)
+        page = msgspec.convert(
+            await result if isinstance(result, Awaitable) else result, LoadedPage
+        )
     except MockGPTError:
         raise
     except Exception as error:

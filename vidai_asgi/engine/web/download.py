@@ -22,7 +22,11 @@ _HEADERS = {
 
 
 async def download(
-    url: str, headers: Mapping[str, str], max_bytes: int, max_redirects: int, resolver: Resolver | None
+    url: str,
+    headers: Mapping[str, str],
+    max_bytes: int,
+    max_redirects: int,
+    resolver: Resolver | None,
 ) -> LoadedPage:
     for _ in range(max_redirects + 1):
         checked_url(url)
@@ -43,7 +47,9 @@ async def download(
         if isinstance(page, LoadedPage):
             return page
         url = urljoin(url, page)
-    raise failed("redirects", f"The page redirects more than max_redirects ({max_redirects}) times.")
+    raise failed(
+        "redirects", f"The page redirects more than max_redirects ({max_redirects}) times."
+    )
 
 
 async def _addresses(host: str, resolver: Resolver | None) -> list[str]:
@@ -63,7 +69,9 @@ async def _addresses(host: str, resolver: Resolver | None) -> list[str]:
     return list(dict.fromkeys(found))
 
 
-async def _get(url: httpx2.URL, address: str, headers: dict[str, str], max_bytes: int) -> LoadedPage | str:
+async def _get(
+    url: httpx2.URL, address: str, headers: dict[str, str], max_bytes: int
+) -> LoadedPage | str:
     """The page, or where it redirects to. A bare transport has no cookies and reads no proxy."""
     request = httpx2.Request(
         "GET",
@@ -79,7 +87,9 @@ async def _get(url: httpx2.URL, address: str, headers: dict[str, str], max_bytes
             body = await _body(response, max_bytes) if response.is_success else b""
         finally:
             await response.aclose()
-    return LoadedPage(body, str(url), response.headers.get("content-type", ""), response.status_code)
+    return LoadedPage(
+        body, str(url), response.headers.get("content-type", ""), response.status_code
+    )
 
 
 async def _body(response: httpx2.Response, max_bytes: int) -> bytes:

@@ -20,9 +20,13 @@ def image(size: object = None, format: object = None) -> bytes:
 
 
 def _sides(size: object) -> tuple[int, int]:
-    found = re.fullmatch(r"([1-9][0-9]{0,3})x([1-9][0-9]{0,3})", "1024x1024" if size in (None, "auto") else str(size))
+    found = re.fullmatch(
+        r"([1-9][0-9]{0,3})x([1-9][0-9]{0,3})", "1024x1024" if size in (None, "auto") else str(size)
+    )
     if not found or max(map(int, found.groups())) > limits.IMAGE_SIDE:
-        raise bad_request(f"'size' must be like 1024x1024, up to {limits.IMAGE_SIDE} a side.", "size")
+        raise bad_request(
+            f"'size' must be like 1024x1024, up to {limits.IMAGE_SIDE} a side.", "size"
+        )
     return int(found[1]), int(found[2])
 
 
@@ -31,14 +35,18 @@ def _png(width: int, height: int) -> bytes:
     """One bit a pixel, all pointing at the palette's only colour."""
 
     def chunk(name: bytes, data: bytes) -> bytes:
-        return struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+        return (
+            struct.pack(">I", len(data)) + name + data + struct.pack(">I", zlib.crc32(name + data))
+        )
 
-    return b"\x89PNG\r\n\x1a\n" + b"".join([
-        chunk(b"IHDR", struct.pack(">II5B", width, height, 1, 3, 0, 0, 0)),
-        chunk(b"PLTE", bytes([_GREY] * 3)),
-        chunk(b"IDAT", zlib.compress(bytes((1 + (width + 7) // 8) * height))),
-        chunk(b"IEND", b""),
-    ])
+    return b"\x89PNG\r\n\x1a\n" + b"".join(
+        [
+            chunk(b"IHDR", struct.pack(">II5B", width, height, 1, 3, 0, 0, 0)),
+            chunk(b"PLTE", bytes([_GREY] * 3)),
+            chunk(b"IDAT", zlib.compress(bytes((1 + (width + 7) // 8) * height))),
+            chunk(b"IEND", b""),
+        ]
+    )
 
 
 def _jpeg(width: int, height: int) -> bytes:
@@ -50,16 +58,21 @@ def _jpeg(width: int, height: int) -> bytes:
     one_code = bytes([1, *[0] * 15, 0])
     blocks = 3 * ((width + 7) // 8) * ((height + 7) // 8)
     whole, spare = divmod(2 * blocks, 8)
-    return b"".join([
-        b"\xff\xd8",
-        segment(0xE0, b"JFIF\0" + bytes([1, 1, 0, 0, 1, 0, 1, 0, 0])),
-        segment(0xDB, bytes([0, *[1] * 64])),
-        segment(0xC0, struct.pack(">BHHB", 8, height, width, 3) + bytes([1, 17, 0, 2, 17, 0, 3, 17, 0])),
-        segment(0xC4, b"\x00" + one_code + b"\x10" + one_code),
-        segment(0xDA, bytes([3, 1, 0, 2, 0, 3, 0, 0, 63, 0])),
-        bytes(whole) + bytes([0xFF >> spare] if spare else []),
-        b"\xff\xd9",
-    ])
+    return b"".join(
+        [
+            b"\xff\xd8",
+            segment(0xE0, b"JFIF\0" + bytes([1, 1, 0, 0, 1, 0, 1, 0, 0])),
+            segment(0xDB, bytes([0, *[1] * 64])),
+            segment(
+                0xC0,
+                struct.pack(">BHHB", 8, height, width, 3) + bytes([1, 17, 0, 2, 17, 0, 3, 17, 0]),
+            ),
+            segment(0xC4, b"\x00" + one_code + b"\x10" + one_code),
+            segment(0xDA, bytes([3, 1, 0, 2, 0, 3, 0, 0, 63, 0])),
+            bytes(whole) + bytes([0xFF >> spare] if spare else []),
+            b"\xff\xd9",
+        ]
+    )
 
 
 def _webp(width: int, height: int) -> bytes:
@@ -85,7 +98,19 @@ def video(size: object = None) -> bytes:
 
     upright = (1 << 16, 0, 0, 0, 1 << 16, 0, 0, 0, 1 << 30)
     head = box(b"ftyp", b"isom", 0, b"isommp41")
-    entry = box(b"jpeg", 0, 1, bytes(16), width << 16 | height, 72 << 16, 72 << 16, 0, b"\0\1", bytes(32), 0x18FFFF)
+    entry = box(
+        b"jpeg",
+        0,
+        1,
+        bytes(16),
+        width << 16 | height,
+        72 << 16,
+        72 << 16,
+        0,
+        b"\0\1",
+        bytes(32),
+        0x18FFFF,
+    )
     samples = box(
         b"stbl",
         box(b"stsd", 0, 1, entry),

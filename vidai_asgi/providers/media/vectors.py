@@ -47,7 +47,9 @@ def quantised(vector: Sequence[float], kind: str) -> Sequence[float]:
         return [int(value > 0) for value in vector]
     if kind in ("binary", "ubinary"):
         bits = "".join("01"[value > 0] for value in vector)
-        return [int(bits[at : at + 8], 2) - 128 * (kind == "binary") for at in range(0, len(bits), 8)]
+        return [
+            int(bits[at : at + 8], 2) - 128 * (kind == "binary") for at in range(0, len(bits), 8)
+        ]
     return vector
 
 

@@ -112,7 +112,9 @@ def read_count(body: Json, given: Given) -> ModelRequest:
     )
 
 
-def _read_blocks(message: _Message, blocks: list[Object], at: str, given: Given) -> Iterator[Message]:
+def _read_blocks(
+    message: _Message, blocks: list[Object], at: str, given: Given
+) -> Iterator[Message]:
     calls, results = [], 0
     for number, block in enumerate(blocks):
         kind, place = block.get("type"), f"{at}.{number}"

@@ -108,7 +108,9 @@ def read_converse(body: Json, given: Given) -> ModelRequest:
         messages += _read_message(message, at, given)
     limits, tools = asked.inference_config or _Inference(), asked.tool_config or _Tools()
     choice, extra = tools.tool_choice or _Choice(), asked.additional_model_request_fields or {}
-    thinking = extra.get("thinking") or extra.get("reasoningConfig") or extra.get("reasoning_config")
+    thinking = (
+        extra.get("thinking") or extra.get("reasoningConfig") or extra.get("reasoning_config")
+    )
     thinks = shaped(thinking, anthropic.Thinking) if isinstance(thinking, dict) else None
     return given.request(
         body,

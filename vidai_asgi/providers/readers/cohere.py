@@ -65,7 +65,9 @@ def read_chat_v1(body: Json, given: Given) -> ModelRequest:
     for turn in [*(asked.chat_history or ()), asked]:
         calls = tuple(ToolCall(call.name, call.parameters or {}) for call in turn.tool_calls or ())
         if turn.message or calls:
-            messages.append(Message(_ROLES.get(turn.role.upper(), "user"), turn.message or "", calls))
+            messages.append(
+                Message(_ROLES.get(turn.role.upper(), "user"), turn.message or "", calls)
+            )
         messages += [Message("tool", dumps(result.outputs)) for result in turn.tool_results or ()]
     wanted = asked.response_format
     return given.request(

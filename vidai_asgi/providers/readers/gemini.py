@@ -158,7 +158,9 @@ def _read_content(content: Object, at: str, results: int) -> Iterator[Message]:
             texts.append(part.text)
     if texts or calls or not answered:
         spoke = turn.role == "model" or bool(calls)
-        yield Message("assistant" if spoke else "user", "\n".join(texts), tuple(calls), None, attachments)
+        yield Message(
+            "assistant" if spoke else "user", "\n".join(texts), tuple(calls), None, attachments
+        )
 
 
 def _read_tools(tools: Objects) -> Iterator[Tool]:

@@ -18,9 +18,20 @@ class Given(Struct, frozen=True):
     validate: bool = True
 
     def request(
-        self, body: Json, model: str, messages: list[Message], stream: bool | None = None, **fields: Any
+        self,
+        body: Json,
+        model: str,
+        messages: list[Message],
+        stream: bool | None = None,
+        **fields: Any,
     ) -> ModelRequest:
         streams = self.stream or bool(stream)
         return ModelRequest(
-            model or self.model, tuple(messages), streams, body, self.provider, self.endpoint, **fields
+            model or self.model,
+            tuple(messages),
+            streams,
+            body,
+            self.provider,
+            self.endpoint,
+            **fields,
         )

@@ -23,7 +23,13 @@ _SIZE_KEYS = (
     *("dimensions", "output_dimension", "outputDimensionality", "output_dimensionality"),
     *("embeddingDimension", "outputEmbeddingLength"),
 )
-_SIZE_HOLDERS = ("requests", "parameters", "embedContentConfig", "singleEmbeddingParams", "embeddingConfig")
+_SIZE_HOLDERS = (
+    "requests",
+    "parameters",
+    "embedContentConfig",
+    "singleEmbeddingParams",
+    "embeddingConfig",
+)
 _Size = Annotated[int, Meta(ge=1, le=limits.EMBEDDING_DIMENSIONS)]
 
 
@@ -54,7 +60,9 @@ def read_embeddings(body: Json, given: Given) -> ModelRequest:
     if not all(isinstance(item, str | dict) or _is_tokens(item) for item in items):
         raise bad_request(f"'{key}' must be text, tokens, or a list of either.", key)
     messages = [Message("user", _text(item)) for item in items]
-    return given.request(body, given.model or model or given.endpoint, messages, dimensions=_size(body))
+    return given.request(
+        body, given.model or model or given.endpoint, messages, dimensions=_size(body)
+    )
 
 
 def embedded_tokens(request: ModelRequest) -> list[int]:
@@ -68,7 +76,9 @@ def embedded_tokens(request: ModelRequest) -> list[int]:
 def read_rerank(body: Json, given: Given) -> ModelRequest:
     asked = shaped(body, _Rerank)
     documents = [Message("system", _text(document)) for document in asked.documents]
-    return given.request(body, asked.model or given.endpoint, [*documents, Message("user", asked.query)])
+    return given.request(
+        body, asked.model or given.endpoint, [*documents, Message("user", asked.query)]
+    )
 
 
 def read_anything(body: Json, given: Given) -> ModelRequest:
@@ -79,7 +89,9 @@ def read_anything(body: Json, given: Given) -> ModelRequest:
     said = fields.get("messages") or fields.get("input") or fields.get("prompt") or ""
     return given.request(
         body,
-        model[: limits.PATH_CHARS] if model and isinstance(model, str) else given.model or given.endpoint,
+        model[: limits.PATH_CHARS]
+        if model and isinstance(model, str)
+        else given.model or given.endpoint,
         [Message("user", "\n".join(_texts(said[-1] if isinstance(said, list) else said)))],
         fields.get("stream") in (True, "true"),
     )

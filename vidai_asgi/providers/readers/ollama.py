@@ -38,7 +38,11 @@ def read_generate_or_chat(body: Json, given: Given) -> ModelRequest:
         messages,
         asked.stream is not False,
         tools=read_tools(asked.tools),
-        output_schema={} if asked.format == "json" else asked.format if isinstance(asked.format, dict) else None,
+        output_schema={}
+        if asked.format == "json"
+        else asked.format
+        if isinstance(asked.format, dict)
+        else None,
         reasoning="shown" if asked.think else "off",
         max_tokens=options.num_predict if (options.num_predict or 0) > 0 else None,
         stop=read_stop(options.stop),

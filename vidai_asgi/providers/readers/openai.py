@@ -119,9 +119,13 @@ def read_response(body: Json, given: Given) -> ModelRequest:
     asked = shaped(body, _Response)
     if not (asked.model or asked.prompt):
         raise missing_field("model")
-    if asked.input is None and not (asked.previous_response_id or asked.prompt or asked.conversation):
+    if asked.input is None and not (
+        asked.previous_response_id or asked.prompt or asked.conversation
+    ):
         raise missing_field("input")
-    messages = [Message("system", *read_content(asked.instructions)[:1])] if asked.instructions else []
+    messages = (
+        [Message("system", *read_content(asked.instructions)[:1])] if asked.instructions else []
+    )
     if isinstance(asked.input, str):
         messages.append(Message("user", asked.input))
     elif asked.input:
@@ -146,7 +150,10 @@ def read_response(body: Json, given: Given) -> ModelRequest:
 
 def _read_items(items: list[Object], partial: bool) -> list[Message]:
     """Where part of the history is held elsewhere, results get no id, so none is paired."""
-    kinds = [item.get("type") or ("message" if "id" not in item or "role" in item else "item_reference") for item in items]
+    kinds = [
+        item.get("type") or ("message" if "id" not in item or "role" in item else "item_reference")
+        for item in items
+    ]
     partial = partial or "item_reference" in kinds
     messages: list[Message] = []
     for at, (kind, item) in enumerate(zip(kinds, items, strict=True)):
@@ -157,14 +164,20 @@ def _read_items(items: list[Object], partial: bool) -> list[Message]:
             messages.append(Message(ROLES[said.role], text, attachments=attachments))
         elif kind == "function_call":
             called = shaped(item, _Called, place)
-            call = ToolCall(called.name, read_arguments(called.arguments), None if partial else called.call_id)
-            joins = messages and messages[-1].role == "assistant" and len(messages[-1].tool_calls) < 128
+            call = ToolCall(
+                called.name, read_arguments(called.arguments), None if partial else called.call_id
+            )
+            joins = (
+                messages and messages[-1].role == "assistant" and len(messages[-1].tool_calls) < 128
+            )
             turn = messages.pop() if joins else Message("assistant")
             messages.append(structs.replace(turn, tool_calls=(*turn.tool_calls, call)))
         elif kind == "function_call_output":
             returned = shaped(item, _Returned, place)
             text, attachments = read_content(returned.output)
-            messages.append(Message("tool", text, (), None if partial else returned.call_id, attachments))
+            messages.append(
+                Message("tool", text, (), None if partial else returned.call_id, attachments)
+            )
     return messages
 
 

@@ -25,7 +25,11 @@ def rename_functions(tree: nodes.Template, functions: Collection[str]) -> None:
     macros = {macro.name for macro in tree.find_all(nodes.Macro)}
     for call in tree.find_all(nodes.Call):
         callee = call.node
-        if isinstance(callee, nodes.Name) and callee.name in functions and callee.name not in macros:
+        if (
+            isinstance(callee, nodes.Name)
+            and callee.name in functions
+            and callee.name not in macros
+        ):
             callee.name = CALLED + callee.name
 
 

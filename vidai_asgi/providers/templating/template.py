@@ -49,7 +49,9 @@ class Workshop:
         self.templates.append(template := Template(source, self))
         return template
 
-    def find(self, node: nodes.Include | nodes.Import | nodes.FromImport | nodes.Extends, within: Source) -> Source:
+    def find(
+        self, node: nodes.Include | nodes.Import | nodes.FromImport | nodes.Extends, within: Source
+    ) -> Source:
         """The source that a statement refers to. Of a list of names, the first that exists."""
         try:
             given = node.template.as_const()
@@ -136,7 +138,9 @@ class Template:
 
     def _place(self, error: Exception) -> str:
         frames = traceback.walk_tb(error.__traceback__)
-        lines = [n for frame, n in frames if frame.f_globals.get("__jinja_template__") is self.compiled]
+        lines = [
+            n for frame, n in frames if frame.f_globals.get("__jinja_template__") is self.compiled
+        ]
         return self.source.where(self.compiled.get_corresponding_lineno(lines[-1]) if lines else 1)
 
 
@@ -154,11 +158,15 @@ class _Linker(NodeTransformer):
         tree = library.parse(self.source).set_environment(library.environment)
         assert isinstance(tree, nodes.Template)
         prefix = rewriting.CALLED
-        rewriting.rename_functions(tree, {k.removeprefix(prefix) for k in known if k.startswith(prefix)})
+        rewriting.rename_functions(
+            tree, {k.removeprefix(prefix) for k in known if k.startswith(prefix)}
+        )
         if self.source.users:
             for line, problem in self._mistakes(tree):
                 hint = "" if library.tera else f" {TERA_HINT}"
-                raise bad_config(f"{self.source.where(line)}: {problem.rstrip('.')}{'' if problem.endswith('?') else '.'}{hint}")
+                raise bad_config(
+                    f"{self.source.where(line)}: {problem.rstrip('.')}{'' if problem.endswith('?') else '.'}{hint}"
+                )
         self.generic_visit(tree)
         return tree
 
@@ -166,7 +174,9 @@ class _Linker(NodeTransformer):
         library = self.workshop.library
         yield from checks.unknown_filters(tree, library.environment)
         # An included template may use the variables of the one that includes it.
-        strict = not library.tera and not self.depth and not tree.find((nodes.Include, nodes.Extends))
+        strict = (
+            not library.tera and not self.depth and not tree.find((nodes.Include, nodes.Extends))
+        )
         known = {*self.workshop.known, *library.environment.globals}
         yield from checks.unknown_names(tree, known, strict)
 
@@ -179,7 +189,9 @@ class _Linker(NodeTransformer):
             raise
         if self.template.compact:
             source = Source(source.text.rstrip("\n"), source.users, source.where)
-        return nodes.Scope(_Linker(self.template, source, self.depth + 1).linked().body, lineno=node.lineno)
+        return nodes.Scope(
+            _Linker(self.template, source, self.depth + 1).linked().body, lineno=node.lineno
+        )
 
     def visit_Import(self, node: nodes.Import | nodes.FromImport | nodes.Extends) -> nodes.Node:
         link = Template(self.workshop.find(node, self.source), self.workshop, self.depth + 1)

@@ -94,7 +94,9 @@ def _share_globals(scope: nodes.Macro | nodes.Template) -> None:
                 return node
             if node.ctx == "store":
                 return nodes.NSRef(_GLOBALS, node.name, lineno=node.lineno)
-            return nodes.Getattr(nodes.Name(_GLOBALS, "load"), node.name, "load").set_lineno(node.lineno)
+            return nodes.Getattr(nodes.Name(_GLOBALS, "load"), node.name, "load").set_lineno(
+                node.lineno
+            )
 
     start = [nodes.Keyword(name, nodes.Name(name, "load")) for name in names]
     made = nodes.Call(nodes.Name("namespace", "load"), [], start, None, None)
@@ -149,7 +151,9 @@ class _Meaning(NodeTransformer):
         """In `a + b | round`, the filter takes the sum, unless `a` has a filter of its own."""
         holder = node
         while True:
-            *firsts, last = holder.nodes if isinstance(holder, nodes.Concat) else (holder.left, holder.right)
+            *firsts, last = (
+                holder.nodes if isinstance(holder, nodes.Concat) else (holder.left, holder.right)
+            )
             if any(map(self._is_filtered, firsts)):
                 return node  # type: ignore[no-any-return]
             if not isinstance(last, _ARITHMETIC) or id(last) in self._bracketed:
@@ -256,7 +260,9 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "print": _print,
     "addslashes": lambda text: re.sub(r"""[\\"']""", r"\\\g<0>", text),
     "as_str": _print,
-    "concat": lambda items, **given: items + (given["with"] if isinstance(given["with"], list) else [given["with"]]),
+    "concat": lambda items, **given: (
+        items + (given["with"] if isinstance(given["with"], list) else [given["with"]])
+    ),
     "date": _date,
     "default": _default,
     "filter": _filter,
@@ -278,7 +284,9 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "safe": lambda value: value,
     "slice": lambda items, start=0, end=None: items[int(start) : end and int(end)],
     "slugify": lambda text: "-".join(re.findall(r"[^\W_]+", text.lower())),
-    "sort": lambda items, attribute="": sorted(items, key=lambda i: _dig(i, attribute) if attribute else i),
+    "sort": lambda items, attribute="": sorted(
+        items, key=lambda i: _dig(i, attribute) if attribute else i
+    ),
     "split": lambda text, pat: text.split(_unescaped(pat)) if pat else ["", *text, ""],
     "trim_end": str.rstrip,
     "trim_end_matches": lambda text, pat: re.sub(rf"(?:{re.escape(pat)})+\Z", "", text),
