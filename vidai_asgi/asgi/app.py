@@ -29,7 +29,7 @@ from .types import Receive, Scope, Send
 
 
 class VidaiASGI:
-    """Serves every provider's API. `config` is a Config, a mapping of its keys, or a file's path."""
+    """Serves every provider's API. `config` is a Config, a mapping or a file's path."""
 
     def __init__(self, config: ConfigLike = None, *, mock: MockGPT | None = None) -> None:
         settings = as_config(config)
@@ -110,7 +110,7 @@ def variant(app: VidaiASGI, max_body_bytes: int | None = None, **changes: Any) -
 
 
 def reconfigure(app: VidaiASGI, config: Config) -> None:
-    """Take new rules, specs and settings, all or none. State stays, as do the engine's own limits."""
+    """Take new rules, specs and settings, all or none. State and the engine's limits stay."""
     engine, settings = app._site.engine, config.engine_settings()
     site = Site(config, engine, app._site.metrics)
     site.check_providers(settings.rules)

@@ -64,7 +64,7 @@ class Channel:
         )
 
     async def reply(self, status: int, headers: Headers, body: bytes) -> None:
-        """A whole response. Servers choke on an unread request, so the rest of one is read first."""
+        """A whole response. Servers choke on an unread request, so the rest of one is drained."""
         length = [] if status in (204, 304) else [(b"content-length", b"%d" % len(body))]
         await self.start(status, headers + length)
         if self.unread:

@@ -1,4 +1,4 @@
-"""Prometheus metrics. Each app has its own registry, and every label has a bounded set of values."""
+"""Prometheus metrics. Each app has its own registry, and every label's values are bounded."""
 
 import os
 from typing import Any

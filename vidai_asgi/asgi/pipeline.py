@@ -92,7 +92,7 @@ async def _respond(exchange: Exchange, channel: Channel, refusal: MockGPTError |
 
 
 def _watch(channel: Channel, call: Call) -> None:
-    """A finished call needs no watcher, and servers report the end of a response as a disconnect."""
+    """A finished call needs no watcher, and servers report a response's end as a disconnect."""
     if call.record.status == "pending":
         channel.watch()
 

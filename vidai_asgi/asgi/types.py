@@ -9,4 +9,4 @@ Send = Callable[[Any], Awaitable[None]]
 App = Callable[[Any, Any, Any], Awaitable[None]]
 
 DROP = "vidai_asgi.drop"
-"""In `scope["state"]`, from our own servers and transport: a function that closes the connection."""
+"""In `scope["state"]`, from our own servers and transport: a function to close the connection."""

@@ -16,7 +16,7 @@ logger = logging.getLogger("vidai_asgi")
 
 
 class Writer:
-    """The record is closed before the last byte goes, so a client that has its reply finds it so."""
+    """The record is closed before the last byte goes, so it is ready when the client looks."""
 
     def __init__(self, channel: Channel, call: Call, secret: bytes | None = None) -> None:
         """With a `secret`, each frame is logged, without it."""

@@ -95,7 +95,7 @@ def _contains(wanted: bool | str | Pattern, text: str | None) -> bool:
 
 
 class RuleSet:
-    """Ordered rules, each with an id. Exact prompts are looked up, so many cost no more than one."""
+    """Ordered rules, each with an id. Exact prompts are looked up, so many cost the same as one."""
 
     def __init__(self, rules: Iterable[Rule] = ()) -> None:
         self.rules = tuple(

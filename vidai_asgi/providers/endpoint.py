@@ -65,7 +65,7 @@ class Endpoint:
     def body(self) -> Template | None:
         if self.spec.response_template:
             return self.workshop.named(self.spec.response_template)
-        return self.spec.response_body and self.workshop.inline(self.spec.response_body)
+        return self.workshop.inline(self.spec.response_body) if self.spec.response_body else None
 
     @cached_property
     def error(self) -> Template:
@@ -74,7 +74,7 @@ class Endpoint:
 
     @cached_property
     def status(self) -> Template | None:
-        return self.spec.status_code and self.workshop.inline(self.spec.status_code)
+        return self.workshop.inline(self.spec.status_code) if self.spec.status_code else None
 
     @cached_property
     def headers(self) -> HeaderSet:

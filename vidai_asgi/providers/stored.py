@@ -2,10 +2,10 @@
 
 from typing import Annotated, Any, Literal
 
-from msgspec import Meta, Struct, json
+from msgspec import Meta, Raw, Struct, json
 
 from ..core.errors import ProviderError
-from ..core.jsontext import Json, encode, parse_or
+from ..core.jsontext import Json, encode
 from ..core.reading import read_arguments, shaped
 from ..core.reply import Reply
 from ..core.request import Message, ToolCall
@@ -45,7 +45,7 @@ def stored_view(scene: Scene, stored: Stored) -> dict[str, Any]:
         items.reverse()
     items = items[next((at for at, item in enumerate(items, 1) if item["id"] == page.after), 0) :]
     return {
-        "response": parse_or(stored.body, None) or json.Raw(stored.body),
+        "response": Raw(stored.body),
         "input": items[: page.limit],
         "has_more": len(items) > page.limit,
     }

@@ -1,4 +1,4 @@
-"""Turns a reply into runs of frames, through a spec's hooks. Frames are rendered as they are read."""
+"""Turns a reply into runs of frames, through a spec's hooks. They are rendered as they are read."""
 
 from collections import deque
 from collections.abc import Callable, Collection, Iterator
@@ -37,7 +37,7 @@ class Stream:
         scene.values["whole_calls"] = self.whole_calls
 
     def runs(self, chunk_size: int | None, fragments: bool, merge_last: bool) -> list[Run]:
-        """With `fragments`, arguments are cut up as text is. See `merge_last_chunk` for the last."""
+        """With `fragments`, arguments are cut up too. With `merge_last`, `on_stop` gets a chunk."""
         plan = [
             (choice, part, hook, pieces, len(pieces))
             for choice in self.reply.choices

@@ -33,12 +33,12 @@ def filler(words: int) -> str:
 @cache
 def _paddings(style: str) -> tuple[bytes, ...]:
     random = Random(0)
-    make = {
+    styles: dict[str, Callable[[], str]] = {
         "random": lambda: "".join(random.choices(_ALPHABET, k=random.randrange(16))),
         "spaces": lambda: " " * random.randrange(16),
         "alphabet": lambda: _ALPHABET[: random.randrange(1, len(_ALPHABET))],
-    }[style]
-    return tuple(make().encode() for _ in range(_POOL))
+    }
+    return tuple(styles[style]().encode() for _ in range(_POOL))
 
 
 def _padding(scene: Scene) -> Ticker:

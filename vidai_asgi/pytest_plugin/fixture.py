@@ -26,7 +26,7 @@ from .retries import bad_retries
 if TYPE_CHECKING:
     from ..testing import Transport
 
-_RECORDING = {"record_bodies": True, "record_limit": 10_000}
+_RECORDING: dict[str, Any] = {"record_bodies": True, "record_limit": 10_000}
 _OWN_FAILURES = (
     *("MOCK_RULE_NOT_FOUND", "MOCK_SEQUENCE_EXHAUSTED", "MOCK_INTERNAL", "MOCK_GENERATION"),
     *("MOCK_OUTPUT_LIMIT", "MOCK_METADATA_LIMIT", "MOCK_CONFIG", "MOCK_SOURCE", "MOCK_TEMPLATE"),

@@ -39,6 +39,7 @@ def _judge(records: list[CallRecord], max_attempts: int, max_per_second: int) ->
             if len(unprompted) == max_per_second + 1:
                 yield f"{said} in a storm: {len(unprompted)} retries within a second."
         elif waited < failed.retry_after * 1000 - _TOLERANCE_MS:
-            yield f"{said} after {max(waited, 0):.0f} ms, before the hinted wait of {failed.retry_after:g} s."
+            hint = f"the hinted wait of {failed.retry_after:g} s"
+            yield f"{said} after {max(waited, 0):.0f} ms, before {hint}."
         if attempts == max_attempts + 1:
             yield f"{said} in a storm: more than {max_attempts} attempts at one request."

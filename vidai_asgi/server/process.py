@@ -55,9 +55,8 @@ def set_up_logging(config: Config | None) -> None:
 
 def serve(app: VidaiASGI, sock: socket.socket, launch: Launch, parent: int | None = None) -> None:
     """Until a signal comes, or the descriptor `parent` shows that the parent process has gone."""
-    start, new_loop = starter(launch.server), None
-    if launch.server == "uvicorn":
-        from .on_uvicorn import new_event_loop as new_loop
+    start = starter(launch.server)
+    new_loop = getattr(sys.modules[start.__module__], "new_event_loop", None)
 
     async def run() -> None:
         loop, stop = asyncio.get_running_loop(), asyncio.Event()

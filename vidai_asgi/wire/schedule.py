@@ -32,7 +32,7 @@ class Run(Struct):
     chunks: Chunks | Collection[str] = ()
     tool: bool = False
     cost: int = 1
-    """How many frames OpenAI chat sends for it, or for each delta: what `interrupt_after` counts."""
+    """How many frames OpenAI chat sends for it, or for each delta, for `interrupt_after`."""
 
 
 class Step(Struct, gc=False):

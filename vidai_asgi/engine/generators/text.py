@@ -104,8 +104,9 @@ def extract(
     for name, pattern in (_FIELDS if fields is None else fields).items():
         if not isinstance(pattern, str | re.Pattern):
             raise bad_config(f"`fields.{name}`: expected a regular expression")
-        is_text = isinstance(pattern, str)
-        patterns[name] = compile_regex(f"fields.{name}", pattern) if is_text else pattern
+        patterns[name] = (
+            compile_regex(f"fields.{name}", pattern) if isinstance(pattern, str) else pattern
+        )
 
     def write(text: str, _: GenerationContext) -> dict[str, str | None]:
         found = {name: p.search(text[:ANALYSED_CHARS]) for name, p in patterns.items()}

@@ -87,7 +87,8 @@ def image_url(width: Side = 320, height: Side = 180) -> Callable[[GenerationCont
     def generate(context: GenerationContext) -> str:
         svg = (
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">'
-            f'<rect width="100%" height="100%" fill="hsl({context.random.randrange(360)},50%,80%)"/>'
+            f'<rect width="100%" height="100%" '
+            f'fill="hsl({context.random.randrange(360)},50%,80%)"/>'
             f'<text x="50%" y="50%" text-anchor="middle">{width}×{height}</text></svg>'
         )
         return f"data:image/svg+xml,{quote(svg)}"

@@ -113,7 +113,7 @@ _FORMATS: dict[str, Callable[[Random], str]] = {
     "relative-json-pointer": lambda r: f"0/items/{r.randint(0, 999)}",
     "json-string": lambda r: str(r.randint(1, 999)),
     "regex": lambda r: f"^item-{r.randint(1, 999)}$",
-    **{f"uuid{v}": lambda r, v=v: _uuid(r, v) for v in range(1, 9)},  # type: ignore[misc]
+    **{f"uuid{v}": lambda r, v=v: _uuid(r, v) for v in range(1, 9)},
 }
 _SAME_FORMAT = {
     "uri": ("url", "iri", "uri-reference", "iri-reference", "uri-template", "link", "website"),

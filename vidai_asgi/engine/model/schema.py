@@ -1,4 +1,4 @@
-"""A JSON Schema, and the keyword that a value breaks. Schemas come from clients, so work is capped."""
+"""A JSON Schema, and the keyword that a value breaks. Clients send them, so work is capped."""
 
 import math
 from collections.abc import Iterator

@@ -76,7 +76,7 @@ class Store(Protocol):
 def too_many_scopes() -> MockGPTError:
     return MockGPTError(
         "MOCK_LIMIT",
-        f"There are already {limits.SCOPES:,} scopes. POST /_vidai/reset frees the one it is sent in.",
+        f"There are already {limits.SCOPES:,} scopes. POST /_vidai/reset frees a scope.",
     )
 
 

@@ -3,6 +3,7 @@
 import re
 import struct
 import zlib
+from collections.abc import Callable
 from functools import lru_cache
 
 from ...core import limits
@@ -13,7 +14,7 @@ _GREY = 128
 
 def image(size: object = None, format: object = None) -> bytes:
     """`size` is `WIDTHxHEIGHT` or `auto`."""
-    writers = {"png": _png, "jpeg": _jpeg, "webp": _webp}
+    writers: dict[str, Callable[[int, int], bytes]] = {"png": _png, "jpeg": _jpeg, "webp": _webp}
     if (format := str(format or "png")) not in writers:
         raise bad_request(f"'output_format' must be one of: {', '.join(writers)}.", "output_format")
     return writers[format](*_sides(size))

@@ -125,5 +125,5 @@ def _size(holder: Json) -> int | None:
         return None
     for key in _SIZE_KEYS:
         if holder.get(key) is not None:
-            return shaped(holder[key], _Size, key)  # type: ignore[arg-type, no-any-return]
+            return shaped(holder[key], _Size, key)
     return next(filter(None, (_size(holder.get(key)) for key in _SIZE_HOLDERS)), None)

@@ -56,7 +56,7 @@ def read_completion(body: Json, given: Given) -> ModelRequest:
         asked.stream,
         max_tokens=asked.max_tokens,
         stop=read_stop(asked.stop),
-        n=shaped(batch * (asked.n or 1), Choices, "n"),  # type: ignore[arg-type]
+        n=shaped(batch * (asked.n or 1), Choices, "n"),
         include_usage=bool(asked.stream_options and asked.stream_options.include_usage),
     )
 

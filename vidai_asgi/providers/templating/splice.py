@@ -21,12 +21,14 @@ _SLOTS[f'"{_MARK}0"'.encode()] = "quoted_chunk"
 _BYTES = {"chunk", "quoted_chunk", "padding"}
 
 _PLAIN_BLOCKS = (nodes.Template, nodes.If, nodes.For, nodes.Scope, nodes.With)
-_UNSTEADY = (nodes.Import, nodes.FromImport, nodes.Extends)
+_UNSTEADY: tuple[type[nodes.Node], ...] = (nodes.Import, nodes.FromImport, nodes.Extends)
 
 
 def can_splice(tree: nodes.Template) -> bool:
     """Whether everything that varies is only ever printed: never tested, and never computed on."""
-    if tree.find(_UNSTEADY) or any(f.name == "random" for f in tree.find_all(nodes.Filter)):
+    if any(tree.find_all(_UNSTEADY)) or any(
+        f.name == "random" for f in tree.find_all(nodes.Filter)
+    ):
         return False
     printed = set(map(id, _printed(tree)))
     return not any(

@@ -164,9 +164,8 @@ class _Linker(NodeTransformer):
         if self.source.users:
             for line, problem in self._mistakes(tree):
                 hint = "" if library.tera else f" {TERA_HINT}"
-                raise bad_config(
-                    f"{self.source.where(line)}: {problem.rstrip('.')}{'' if problem.endswith('?') else '.'}{hint}"
-                )
+                stop = "" if problem.endswith((".", "?")) else "."
+                raise bad_config(f"{self.source.where(line)}: {problem}{stop}{hint}")
         self.generic_visit(tree)
         return tree
 
@@ -175,7 +174,9 @@ class _Linker(NodeTransformer):
         yield from checks.unknown_filters(tree, library.environment)
         # An included template may use the variables of the one that includes it.
         strict = (
-            not library.tera and not self.depth and not tree.find((nodes.Include, nodes.Extends))
+            not library.tera
+            and not self.depth
+            and not (tree.find(nodes.Include) or tree.find(nodes.Extends))
         )
         known = {*self.workshop.known, *library.environment.globals}
         yield from checks.unknown_names(tree, known, strict)

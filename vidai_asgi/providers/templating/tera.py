@@ -43,8 +43,9 @@ def parse(environment: jinja2.Environment, text: str) -> nodes.Template:
     text = re.sub(r"\A(\s*\{#(?:(?!#\}).)*)-#\}", r"\1#}", text, flags=re.DOTALL)
     parser = _Parser(environment, _TAG.sub(_respelled, text))
     tree = parser.parse()
-    for scope in [*tree.find_all(nodes.Macro), tree]:
-        _share_globals(scope)
+    for macro in list(tree.find_all(nodes.Macro)):
+        _share_globals(macro)
+    _share_globals(tree)
     _Meaning(parser.bracketed).visit(tree)
     return tree
 
@@ -161,7 +162,7 @@ class _Meaning(NodeTransformer):
             holder = last
         if not self._is_filtered(last):
             return node  # type: ignore[no-any-return]
-        innermost = last
+        innermost: Any = last
         while self._is_filtered(innermost.node):
             innermost = innermost.node
         if isinstance(holder, nodes.Concat):
@@ -169,7 +170,7 @@ class _Meaning(NodeTransformer):
         else:
             holder.right = innermost.node
         innermost.node = node
-        return last  # type: ignore[no-any-return]
+        return last
 
 
 def _at(value: Any, key: Any) -> Any:
@@ -296,7 +297,10 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     "unique": lambda items: list({dumps(item): item for item in items}.values()),
 }
 _TESTS: dict[str, Callable[..., Any]] = {
-    **{name: jinja2.tests.TESTS[name] for name in ("defined", "undefined", "odd", "even")},
+    "defined": jinja2.tests.test_defined,
+    "undefined": jinja2.tests.test_undefined,
+    "odd": jinja2.tests.test_odd,
+    "even": jinja2.tests.test_even,
     "containing": lambda value, part: part in value,
     "divisibleby": lambda value, divisor: value % divisor == 0,
     "ending_with": lambda text, end: text.endswith(end),

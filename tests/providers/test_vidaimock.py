@@ -1,0 +1,113 @@
+"""Set-ups that were written for VidaiMock."""
+
+import httpx2
+import pytest
+
+from vidai_asgi import VidaiASGI
+
+from ..support import CHAT, Caller, chat, command, on_a_fake_clock, post
+
+DATA = {"items": [1, 2], "n": 2.0, "no": None, "s": "a,b", "o": {"z": 1, "a": "<海>"}, "t": True}
+
+
+@pytest.mark.parametrize(
+    ("template", "expected"),
+    [
+        ("{{ json.items.0 }} {{ json.items }} {{ json.n }}{{ json.no }} {{ json.t }} {{ json.o }}", "1 [1, 2] 2 true [object]"),
+        ("{% if json.a.b.c %}yes{% else %}no{% endif %}", "no"),
+        ("{{ json.no | default(value=5) }}{{ json.x | default(value=0) }}", "50"),
+        ("{{ json.o | json_encode() | safe }}", '{"a":"<海>","z":1}'),
+        ("{{ json.s | replace(from=',', to=';') }} {{ json.s | split(pat=',') | join(sep='-') }}", "a;b a-b"),
+        ("{{ 2.5 | round }} {{ 1 + 1.5 | round }} {{ 'abc' | truncate(length=2) }}", "3 3 ab…"),
+        ("{% if json.s is starting_with('a') and json.s is not iterable %}ok{% endif %}", "ok"),
+        ("{{ uuid | length }} {{ uuid() | length }} {{ uuid() == uuid }}", "36 36 false"),
+        ("{% for i in range(end=4, start=1) %}{{ i }}{% if i == 2 %}{% break %}{% endif %}{% endfor %}", "12"),
+        ("{% set_global n = 0 %}{% for i in json.items %}{% set_global n = n + i %}{% endfor %}{{ n }}", "3"),
+        ("{% macro m(a) %}<{{ a }}>{% endmacro m %}{{ self::m(a=1) }}", "<1>"),
+        ("{% import 'm.j2' as u %}{{ u::twice(a=2) }}", "4"),
+        ("{% for k, v in json.o %}{{ k }}{% endfor %} {{ json.s and json.n }}", "az true"),
+        ("{{ `a\\n` }}", "a\\n"),
+        ("{{ json.o | get(key='z') }}{{ json.o | pick(key='no') }} {{ random_int(min=3, max=3) }}", "1 3"),
+        ("{{ has_tool_result(messages=json.items, provider='gemini') }}", "false"),
+    ],
+)
+def test_tera(client, folder, template, expected):
+    files = {
+        "providers/t.yaml": "name: t\nmatcher: ^/t$\nresponse_template: t.j2",
+        "templates/t.j2": template,
+        "templates/m.j2": "{% macro twice(a) %}{{ a * 2 }}{% endmacro %}",
+    }
+    assert client(config_dir=folder(files), template_syntax="tera").post("/t", json=DATA).text == expected
+
+
+TOML = """\
+port = 8100
+workers = 4
+max_body_mb = 2
+[latency]
+mode = "benchmark"
+base_ms = 5
+jitter_pct = 0.2
+[chaos]
+enabled = false
+drop_pct = 0.0
+[[endpoints]]
+path = "/echo"
+format = "echo"
+[[endpoints]]
+path = "/v1/chat/completions"
+format = "openai"
+"""
+
+
+def test_its_files_flags_and_variables_in_their_order(folder):
+    spec = "name: t\nmatcher: ^/t$\nextra: 1\nresponse_body: '{{ json | json_encode() }}'"
+    home = folder({"mock-server.toml": TOML, "config/providers/t.yaml": spec})
+    env = {"VIDAIMOCK_MAX_BODY_MB": "3", "VIDAIMOCK_PORT": "1", "VIDAIMOCK_LOG_LEVEL": "info"}
+    with command("--latency", 1, "--response-file", "x", cwd=home, env=env) as process:
+        mock = httpx2.Client(base_url=process.url)
+        status = mock.get("/status").json()
+        assert status["latency"] == {"mode": "benchmark", "base_ms": 1, "jitter_pct": 0.2}
+        assert (status["max_body_mb"], status["log_level"]) == (3, "info")
+        assert process.url.endswith(f":{status['port']}")
+        assert mock.post("/t", json={"b": 1, "a": 2}).text == '{"a":2,"b":1}'
+        assert mock.patch("/echo", content=b"\xffany").content == b"\xffany"
+        assert mock.post(CHAT, json=chat()).status_code == 200
+    for ignored in ("`workers`", "`chaos.enabled`", "'openai'", "--response-file", "'extra'"):
+        assert ignored in process.output
+
+
+SCENARIOS = {
+    "templates/scenarios/openai/slow.sse.j2": "data: {{ model }}\n\n:vidai-delay 250\nevent: b\n:vidai-split\n  data: 2\n",
+    "templates/scenarios/openai/slow.json": '{"whole": true}',
+    "templates/scenarios/openai/busy.body": '{"error": "{{ scenario }}"}',
+    "templates/scenarios/openai/busy.status": "503\n",
+    "templates/scenarios/secret.json": "{}",
+}
+
+
+def test_scenario_playback(client, folder):
+    mock = client(config_dir=folder(SCENARIOS))
+    caller = on_a_fake_clock(Caller(chat(stream=True), headers={"x-vidai-scenario": "slow"})(mock.llm))
+    assert caller.writes == [(0, b"data: gpt-4o\n\n"), (0.25, b"event: b\n"), (0.251, b"data: 2\n\n")]
+    assert post(mock, "openai", headers={"x-vidai-scenario": "slow", "x-mock-status": "500"}).json() == {"whole": True}
+    busy = post(mock, "openai", stream=True, headers={"x-vidai-scenario": "busy"})
+    assert (busy.status_code, busy.json()) == (503, {"error": "busy"})
+
+
+@pytest.mark.parametrize("name", ["nope", "../secret", "/etc/passwd", "..\\secret"])
+def test_a_scenario_id_never_leaves_its_folder(client, folder, name):
+    response = post(client(config_dir=folder(SCENARIOS)), "openai", headers={"x-vidai-scenario": name})
+    assert (response.status_code, response.json()["error"]["type"]) == (500, "vidaimock_scenario_not_found")
+
+
+def test_a_spec_can_work_out_the_scenario(client, folder):
+    spec = "name: t\nmatcher: ^/t$\nresponse_body: usual\nscenarios: {dir: own, key: '{{ json.case }}'}"
+    mock = client(VidaiASGI({"config_dir": folder({"providers/t.yaml": spec, "scenarios/own/a.body": "A"})}))
+    assert [mock.post("/t", json=body).text for body in ({"case": "a"}, {"case": ""}, {})] == ["A", "usual", "usual"]
+
+
+def test_error_route(client):
+    response = client().post("/error/418")
+    assert response.status_code == response.json()["error"]["code"] == 418
+    assert response.json()["error"]["type"] == "error"
