@@ -18,11 +18,13 @@ class HookTemplate(Struct, frozen=True):
     event: str | None = None
     replaces: "HookTemplate | None" = None
     """The built-in one, where a user's file has taken its name."""
+    default: bool = False
 
     @property
     def text_only(self) -> bool:
         """It knows nothing of parts, as in VidaiMock."""
-        return self.template.source.users and self.template.needs.isdisjoint(OF_THE_REPLY)
+        template = self.template
+        return self.default or (template.source.users and template.needs.isdisjoint(OF_THE_REPLY))
 
 
 class Streaming:
@@ -38,8 +40,8 @@ class Streaming:
             self.hooks["on_chunk"] = HookTemplate(template, spec.frame_format == "raw")
         for name, text in _WITHOUT_LIFECYCLE.items():
             if spec.lifecycle is None or name == "on_chunk":
-                source = Source(text, True, lambda _: "the default hook")
-                self.hooks.setdefault(name, HookTemplate(workshop.of(source)))
+                source = Source(text, False, lambda _: "the default hook")
+                self.hooks.setdefault(name, HookTemplate(workshop.of(source), default=True))
         self._array = JsonArray()
         self._framing: Framing = Framing(spec.line_end, spec.comments)
         if spec.encoding == "ndjson":

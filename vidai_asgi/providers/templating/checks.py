@@ -22,7 +22,8 @@ def unknown_filters(tree: nodes.Template, environment: jinja2.Environment) -> It
         what = type(node).__name__.lower()
         known: dict[str, Any] = environment.filters if what == "filter" else environment.tests
         if node.name not in known:
-            names = {name.removeprefix("tera_") for name in known}
+            dialect = node.name.startswith("tera_")
+            names = {n.removeprefix("tera_") for n in known if n.startswith("tera_") == dialect}
             yield node.lineno, unknown(what, filter_name(node), names)
         elif wrong := _wrong_keyword(known[node.name], node.kwargs):
             yield node.lineno, f"the {what} {filter_name(node)!r} has no argument {wrong!r}"

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 
 from jinja2 import nodes
 
-CALLED = "call_"
+CALLED = "called__"
 """Marks a function's name, so that `uuid()` can live beside the variable `uuid`."""
 
 _CONTINUATION = re.compile(r"\n +")

@@ -1,0 +1,96 @@
+"""Real agents, with a typed tool and a typed result, finish with no rules at all."""
+
+import agents
+import anthropic
+import openai
+import pydantic_ai
+import pytest
+from langchain.agents import create_agent
+from langchain.agents.structured_output import ProviderStrategy, ToolStrategy
+from langchain_anthropic import ChatAnthropic
+from langchain_google_genai import ChatGoogleGenerativeAI
+from langchain_openai import ChatOpenAI
+from pydantic import BaseModel, Field
+
+from ..sdks import gemini_client
+
+ASK = "What is the weather in Paris?"
+BOTH = pytest.mark.parametrize("stream", [False, True])
+
+
+class Forecast(BaseModel):
+    city: str
+    celsius: float = Field(ge=-50, le=60)
+    tips: list[str]
+
+
+@pytest.fixture
+def tool():
+    def get_weather(city: str, days: int) -> str:
+        """The weather in a city."""
+        get_weather.cities.append(city)
+        return "Sunny, 21 degrees"
+
+    get_weather.cities = []
+    return get_weather
+
+
+@BOTH
+@pytest.mark.parametrize("model", ["openai-chat:gpt-4o", "openai-responses:gpt-5", "anthropic:claude-sonnet-4-5", "google:gemini-2.5-flash"])
+async def test_pydantic_ai(vidai, tool, model, stream):
+    agent = pydantic_ai.Agent(model, tools=[tool], output_type=Forecast)
+    if stream:
+        async with agent.run_stream(ASK) as run:
+            output = await run.get_output()
+    else:
+        output = (await agent.run(ASK)).output
+    assert output.city == "Paris" and tool.cities == ["Paris"] and len(vidai.records) == 2
+
+
+@BOTH
+@pytest.mark.parametrize("model", [agents.OpenAIResponsesModel, agents.OpenAIChatCompletionsModel])
+async def test_openai_agents(vidai, tool, model, stream):
+    async with openai.AsyncOpenAI() as client:
+        agent = agents.Agent("a", model=model("gpt-4o", client), tools=[agents.function_tool(tool)], output_type=Forecast)
+        if stream:
+            result = agents.Runner.run_streamed(agent, ASK)
+            assert [event async for event in result.stream_events()]
+        else:
+            result = await agents.Runner.run(agent, ASK)
+    assert result.final_output.city == "Paris" and tool.cities == ["Paris"]
+
+
+@BOTH
+@pytest.mark.parametrize("strategy", [ToolStrategy, ProviderStrategy])
+@pytest.mark.parametrize(
+    "model",
+    [
+        lambda url: ChatOpenAI(model="gpt-4o"),
+        lambda url: ChatOpenAI(model="gpt-4o", use_responses_api=True),
+        lambda url: ChatAnthropic(model="claude-sonnet-4-5", base_url=url),
+        lambda url: ChatGoogleGenerativeAI(model="gemini-2.5-flash", base_url=url),
+    ],
+    ids=["chat", "responses", "anthropic", "gemini"],
+)
+def test_langgraph(vidai, tool, model, strategy, stream):
+    graph = create_agent(model(vidai.url), [tool], response_format=strategy(Forecast))
+    asked = {"messages": [("user", ASK)]}
+    if stream:
+        state = [s for mode, s in graph.stream(asked, stream_mode=["messages", "values"]) if mode == "values"][-1]
+    else:
+        state = graph.invoke(asked)
+    assert state["structured_response"].city == "Paris" and tool.cities == ["Paris"]
+    assert [record.stream for record in vidai.records] == [stream] * 2
+
+
+def test_parse(vidai):
+    client, messages = openai.OpenAI(), [{"role": "user", "content": ASK}]
+    gemini = gemini_client(vidai.url)
+    config = {"response_mime_type": "application/json", "response_schema": Forecast}
+    parsed = [
+        client.chat.completions.parse(model="m", messages=messages, response_format=Forecast).choices[0].message.parsed,
+        client.responses.parse(model="m", input=ASK, text_format=Forecast).output_parsed,
+        anthropic.Anthropic().messages.parse(model="m", max_tokens=999, messages=messages, output_format=Forecast).parsed_output,
+        gemini.models.generate_content(model="m", contents=ASK, config=config).parsed,
+    ]
+    assert [forecast.city for forecast in parsed] == ["Paris"] * 4

@@ -1,0 +1,286 @@
+"""The engine alone: rules, records and limits."""
+
+import asyncio
+import re
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from vidai_asgi import (
+    MockGPT,
+    MockGPTError,
+    ResponseDescription,
+    Rule,
+    VidaiASGI,
+    encode_response,
+    generators,
+    responses,
+    routes,
+)
+
+from ..support import CHAT, chat, deltas, post, said
+
+
+def code_of(function, *args, **kwargs):
+    with pytest.raises(MockGPTError) as caught:
+        function(*args, **kwargs)
+    return caught.value.code
+
+
+def answer(generator, prompt="hi", **options):
+    return MockGPT([Rule(generator=generator)], **options).generate_sync(chat(prompt))
+
+
+async def test_a_fixed_reply():
+    mock = MockGPT(rules=[Rule(id="greeting", prompt="你好", generator="你好,有什么可以帮你?")])
+    assert await mock.generate(chat("你好")) == "你好,有什么可以帮你?"
+    [record] = mock.records
+    assert (record.index, record.model, record.rule_id) == (1, "gpt-4o", "greeting")
+    assert (record.status, record.fallback, record.request) == ("completed", False, None)
+    assert mock.counts == {"greeting": 1}
+
+
+def test_fields_that_depend_on_the_input():
+    age = generators.integer(18, 60)
+    mock = MockGPT(
+        seed=42,
+        rules=[
+            Rule(prompt=re.compile("总结"), generator=generators.summary(max_chars=120)),
+            Rule(prompt="用户资料", generator=lambda context: {"age": age(context)}),
+        ],
+    )
+    assert 18 <= mock.generate_sync(chat("用户资料"))["age"] <= 60
+    assert "天气很好" in mock.generate_sync(chat("总结：今天天气很好。"))
+
+
+def test_explicit_responses(client):
+    mock = MockGPT(
+        [
+            Rule(prompt="限流", generator=responses.http_error(429, {"error": {"message": "limited"}})),
+            Rule(prompt="中断", generator=responses.text("逐步输出", chunk_size=1, interrupt_after=2)),
+            Rule(generator=responses.tool_calls([{"name": "lookup", "arguments": {"id": "demo"}}])),
+        ]
+    )
+    assert [mock.generate_sync(chat(p)).kind for p in ("限流", "中断", "x")] == ["http", "model", "model"]
+    limited = client(VidaiASGI(mock=mock)).post(CHAT, json=chat("限流"))
+    assert (limited.status_code, limited.json()) == (429, {"error": {"message": "limited"}})
+    assert mock.records[-1].error_code == "MOCK_HTTP"
+
+
+def test_the_first_rule_that_applies_and_has_hits_left_wins():
+    mock = MockGPT(
+        [
+            Rule(model="other", generator="model"),
+            Rule(prompt="hi", times=1, generator="once"),
+            Rule(when=lambda request: request.body.get("x"), generator="when"),
+            Rule(prompt=re.compile("h(.)"), generator=lambda context: context.match[1]),
+            Rule(prompt="hi", generator="never"),
+        ],
+        fallback="fallback",
+    )
+    asked = [chat(), chat(x=1), chat(), chat(model="other"), chat("no")]
+    assert list(map(mock.generate_sync, asked)) == ["once", "when", "i", "model", "fallback"]
+    assert mock.counts == {"rule-1": 1, "rule-2": 1, "rule-3": 1, "rule-4": 1}
+    assert mock.records[-1].fallback
+
+
+def test_conditions_are_read_from_the_request_itself():
+    mock = MockGPT(
+        [
+            Rule(tool_result="sunny", generator="result"),
+            Rule(turn=2, generator="turn"),
+            Rule(tool="lookup", generator="tool"),
+            Rule(system=re.compile("pirate"), generator="system"),
+        ],
+        fallback="none",
+    )
+    user, assistant = {"role": "user", "content": "a"}, {"role": "assistant", "content": "b"}
+    tool = {"role": "tool", "tool_call_id": "1", "content": "It is sunny"}
+    asked = {
+        "result": chat(messages=[user, assistant, tool]),
+        "turn": chat(messages=[user, assistant, tool, user]),
+        "tool": chat(tools=[{"type": "function", "function": {"name": "lookup"}}]),
+        "system": chat(messages=[{"role": "developer", "content": "A pirate"}, user]),
+        "none": chat(),
+    }
+    assert [mock.generate_sync(request) for request in asked.values()] == list(asked)
+
+
+def test_the_prompt_is_the_last_users_text_blocks_or_what_is_selected():
+    blocks = [{"type": "text", "text": "a"}, {"type": "image_url"}, {"type": "text", "text": "b"}]
+    assert answer(lambda context: context.prompt, blocks) == "a\nb"
+    assert answer(lambda c: c.prompt, select_prompt=lambda request: request.model) == "gpt-4o"
+
+
+def test_the_context():
+    def generator(context):
+        context.report({"seen": [1]})
+        facts = context.call_index, context.rule_index, context.clock(), context.signal.is_set()
+        return [*facts, 0 <= context.random() < 1, context.request.messages[0].content]
+
+    mock = MockGPT([Rule(prompt="hi", generator=generator)], fallback="", clock=lambda: 5)
+    mock.generate_sync(chat("other"))
+    assert mock.generate_sync(chat()) == [2, 1, 5, False, True, "hi"]
+    assert mock.records[1].metadata == {"seen": [1]}
+
+
+def test_a_miss_names_the_nearest_rules(client):
+    mock = MockGPT([Rule(id="far", prompt="x", model="y", generator=""), Rule(id="near", model="z", generator="")])
+    response = client(VidaiASGI(mock=mock)).post(CHAT, json=chat())
+    error = response.json()["error"]
+    assert (response.status_code, error["code"], error["type"]) == (500, "MOCK_RULE_NOT_FOUND", "mock_error")
+    assert error["details"]["nearest"][0] == {"rule": "near", "failed": ["model"]}
+    assert response.headers["x-should-retry"] == "false"
+    assert "wants 'z', got 'gpt-4o'" in mock.records[0].error
+
+
+def test_hits_are_exact_under_threads():
+    mock = MockGPT([Rule(times=100, generator="hit")], fallback="miss", record_limit=0)
+    with ThreadPoolExecutor(8) as pool:
+        results = list(pool.map(mock.generate_sync, [chat()] * 400))
+    assert results.count("hit") == mock.counts["rule-1"] == 100
+
+
+async def test_cancelling_keeps_the_hit_and_sets_the_signal():
+    contexts = asyncio.Queue()
+
+    async def slow(context):
+        contexts.put_nowait(context)
+        await asyncio.Event().wait()
+
+    mock = MockGPT([Rule(generator=slow)])
+    task = asyncio.create_task(mock.generate(chat()))
+    context = await contexts.get()
+    assert (mock.active_requests, mock.records[0].status, code_of(mock.reset)) == (1, "pending", "MOCK_ACTIVE")
+    task.cancel("why")
+    with pytest.raises(asyncio.CancelledError, match="why"):
+        await task
+    assert context.signal.is_set() and mock.counts["rule-1"] == 1
+    assert (mock.active_requests, mock.records[0].status) == (0, "cancelled")
+
+
+def test_reset_and_seeds():
+    def numbers(mock):
+        return [mock.generate_sync(chat()) for _ in range(3)]
+
+    rules = [Rule(generator=generators.float())]
+    first = numbers(mock := MockGPT(rules))
+    mock.reset()
+    assert (mock.records, mock.counts) == ([], {})
+    assert first == numbers(mock) == numbers(MockGPT(rules, seed=1)) != numbers(MockGPT(rules, seed=2))
+
+
+def test_data_is_detached_and_never_control(client):
+    data = {"kind": "http", "value": {"status": 500}, "__proto__": []}
+    mock = MockGPT([Rule(generator=data)])
+    data["kind"] = "changed"
+    mock.generate_sync(chat())["value"].clear()
+    mock.records[0].metadata["x"] = 1
+    assert mock.records[0].metadata == {}
+    sent = said(client(VidaiASGI(mock=mock)).post(CHAT, json=chat()))
+    assert sent == '{"kind":"http","value":{"status":500},"__proto__":[]}'
+
+
+def test_defaults_of_a_bare_engine(client):
+    mock = MockGPT([Rule(generator="x" * 50)])
+    http = client(VidaiASGI(mock=mock))
+    assert list(map(len, deltas("openai", post(http, "openai", stream=True)))) == [24, 24, 2]
+    too_big = post(http, "openai", "x" * 1_048_576)
+    assert (too_big.status_code, too_big.json()["error"]["code"]) == (413, "MOCK_BODY_LIMIT")
+    for _ in range(101):
+        mock.generate_sync(chat())
+    assert [record.index for record in mock.records] == list(range(3, 103))
+
+
+def nested(depth):
+    return [nested(depth - 1)] if depth else 0
+
+
+def circular():
+    (value := []).append(value)
+    return value
+
+
+@pytest.mark.parametrize(
+    ("generator", "code"),
+    [
+        (lambda _: 1 / 0, "MOCK_INTERNAL"),
+        (lambda _: {"a": generators.integer()}, "MOCK_GENERATION"),
+        (lambda _: float("nan"), "MOCK_GENERATION"),
+        (lambda _: "\ud800", "MOCK_GENERATION"),
+        (lambda _: circular(), "MOCK_GENERATION"),
+        (lambda _: nested(65), "MOCK_GENERATION"),
+        (lambda _: [0] * 100_000, "MOCK_GENERATION"),
+        (lambda _: "x" * 1_000_001, "MOCK_OUTPUT_LIMIT"),
+        (lambda context: context.report({"a": "x" * 8192}), "MOCK_METADATA_LIMIT"),
+        (generators.summary(source=lambda _: 1), "MOCK_SOURCE"),
+    ],
+)
+def test_a_failing_generator_is_recorded(generator, code):
+    mock = MockGPT([Rule(generator=generator)])
+    assert code_of(mock.generate_sync, chat()) == code
+    assert (mock.records[0].status, mock.records[0].error_code) == ("error", code)
+
+
+def test_values_at_the_limits_pass():
+    assert answer(lambda _: nested(64)) == nested(64)
+    assert len(answer("x" * 1_000_000)) == 1_000_000
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [chat(model=""), chat(messages=[]), chat(messages=[{"role": "king"}]), chat(n=2), chat(x=nested(64)), chat(x={1}), None],
+)
+def test_a_bad_request(request_):
+    assert code_of(MockGPT(fallback="").generate_sync, request_) == "MOCK_REQUEST"
+
+
+@pytest.mark.parametrize(
+    "build",
+    [
+        lambda: MockGPT(seed=-1),
+        lambda: MockGPT(seed=2**32),
+        lambda: MockGPT(record_limit=10_001),
+        lambda: MockGPT(max_body_bytes=0),
+        lambda: MockGPT(max_output_chars=0),
+        lambda: MockGPT(stream={"chunk_size": 0}),
+        lambda: MockGPT([Rule(id="a", generator=1), Rule(id="a", generator=2)]),
+        lambda: Rule(),
+        lambda: Rule(times=0, generator=1),
+        lambda: Rule(generator=generators.summary),
+        lambda: Rule(generator=threading.Lock()),
+        lambda: responses.http_error(399),
+        lambda: responses.http_error(600),
+        lambda: responses.text("", chunk_size=1_000_001),
+        lambda: responses.text("", wire_chunk_size=0),
+        lambda: responses.text("", delay_ms=60_001),
+        lambda: responses.text("", interval_ms=-1),
+        lambda: responses.text("", interrupt_after=60_001),
+        lambda: responses.text("", finish_reason="done"),
+        lambda: responses.text("", usage={"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 3}),
+        lambda: responses.tool_calls([]),
+        lambda: generators.summary(max_chars=30_001),
+        lambda: generators.bullets(count=101),
+        lambda: generators.integer(2, 1),
+        lambda: generators.pick([]),
+        lambda: generators.sequence([]),
+        lambda: generators.image_url(width=4097),
+        lambda: VidaiASGI({"seed": 1}, mock=MockGPT()),
+    ],
+)
+def test_bad_options(build):
+    assert code_of(build) == "MOCK_CONFIG"
+
+
+def test_encoding_for_another_adapter():
+    assert {("POST", CHAT), ("POST", "/chat/completions")} < set(routes)
+    output = responses.text("abc", chunk_size=1, interrupt_after=2)
+    assert isinstance(output, ResponseDescription)
+    whole = encode_response(chat(), output, "chatcmpl-own", 12)
+    body = b"".join(whole.body)
+    assert whole.status == 200 and b'"chatcmpl-own"' in body and b'"created": 12' in body
+    stream = encode_response(chat(stream=True, max_tokens=5), output, provider="anthropic")
+    assert stream.headers["content-type"].startswith("text/event-stream")
+    assert code_of(list, stream.body) == "MOCK_NETWORK"
+    assert encode_response(chat(), responses.http_error(503)).status == 503

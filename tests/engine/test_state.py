@@ -1,0 +1,150 @@
+"""What both stores promise, seen from outside; and what only Redis can do."""
+
+import asyncio
+import re
+import signal
+import time
+
+import httpx2
+import pytest
+import redis
+
+from vidai_asgi import MockGPTError, Rule, VidaiASGI, generators
+from vidai_asgi.core import limits
+
+from ..support import CHAT, chat, command, eventually, post, said
+
+
+@pytest.fixture(params=["memory", "redis"])
+def pair(request, client):
+    """Two clients of one mock: with Redis, through separate apps."""
+
+    def make(**config):
+        if request.param == "memory":
+            return [client(control=True, **config)] * 2
+        state = request.getfixturevalue("redis_server").url
+        return [client(control=True, state=state, **config) for _ in range(2)]
+
+    return make
+
+
+def test_hits_and_sequences(pair):
+    a, b = pair(rules=[Rule(times=3, generator=generators.sequence(["1", "2", "3"]))], fallback="end")
+    assert [said(post(mock, "openai")) for mock in (a, b, a, b)] == ["1", "2", "3", "end"]
+    assert b.llm.mock.counts == {"rule-1": 3}
+
+
+def test_records_are_bounded_and_whole(pair):
+    a, b = pair(record_limit=2, record_bodies=True)
+    for prompt in "xyz":
+        post(a, "anthropic", prompt, stream=True)
+    records = b.llm.mock.records
+    assert [(r.index, r.status, r.request.prompt) for r in records] == [(2, "completed", "y"), (3, "completed", "z")]
+    assert records[0].usage.total and records[0].timeline[0].frames
+
+
+def test_rules_scopes_and_reset(pair):
+    a, b = pair(fallback="usual")
+    scope = {"x-vidai-scope": "one two"}
+    a.post("/_vidai/rules", json=[{"id": "r", "regex": "h", "times": 1, "reply": "added"}], headers=scope)
+    assert [said(post(b, "openai", headers=h)) for h in (None, scope, scope)] == ["usual", "added", "usual"]
+    assert a.get("/_vidai/rules", headers=scope).json()[0]["hits"] == 1
+    b.put("/_vidai/rules", json=[{"id": "r", "times": 1, "reply": "new"}], headers=scope)
+    assert said(post(a, "openai", headers=scope)) == "new"
+    stored = post(a, "openai_responses", headers=scope).json()["id"]
+    a.post("/_vidai/reset", headers=scope)
+    assert b.get("/_vidai/rules", headers=scope).json() == []
+    assert b.get(f"/v1/responses/{stored}", headers=scope).status_code == 404
+    assert len(b.llm.mock.records) == 1
+
+
+def test_stored_responses_are_bounded(pair, monkeypatch):
+    monkeypatch.setattr(limits, "STORED_RESPONSES", 2)
+    a, b = pair(rules=[Rule(turn=2, generator="again")])
+    first, second = (post(a, "openai_responses").json() for _ in range(2))
+    assert b.get(f"/v1/responses/{first['id']}").json() == first
+    assert "again" in post(b, "openai_responses", previous_response_id=first["id"]).text
+    assert [a.get(f"/v1/responses/{r['id']}").status_code for r in (first, second)] == [200, 404]
+    monkeypatch.setattr(limits, "STORED_RESPONSE_BYTES", 100)
+    assert a.get(f"/v1/responses/{post(a, 'openai_responses').json()['id']}").status_code == 404
+
+
+def test_quotas(pair):
+    now = [1_700_000_000_000]
+    a, b = pair(rpm=2, clock=lambda: now[0])
+    assert [post(mock, "openai").status_code for mock in (a, b)] == [200, 200]
+    assert post(a, "openai").headers["retry-after-ms"] == "30000"
+    now[0] += 30_000
+    assert [post(mock, "openai").status_code for mock in (b, a)] == [200, 429]
+
+
+def test_scopes_are_bounded(pair, monkeypatch):
+    monkeypatch.setattr(limits, "SCOPES", 2)
+    a, b = pair()
+    assert [post(a, "openai", headers={"x-vidai-scope": s}).status_code for s in "xyzx"] == [200, 200, 429, 200]
+    b.post("/_vidai/reset", headers={"x-vidai-scope": "x"})
+    assert post(a, "openai", headers={"x-vidai-scope": "z"}).status_code == 200
+
+
+def test_seeded_ids_do_not_collide(pair):
+    assert len({post(mock, "openai").json()["id"] for mock in pair(seed=1) * 2}) == 4
+
+
+def test_keys_are_versioned_and_expire(client, redis_server):
+    mock = client(state=redis_server.url.replace("redis", "valkey"), rpm=9)
+    post(mock, "openai_responses", headers={"x-vidai-scope": "s"})
+    with redis.Redis.from_url(redis_server.url) as direct:
+        keys = direct.keys()
+        assert len(keys) == 7 and all(k.startswith(b"vidai:v1:") and direct.ttl(k) > 0 for k in keys)
+
+
+def test_an_outage_is_a_quick_503_and_passes(client, redis_server):
+    mock = client(state=redis_server.url)
+    assert post(mock, "openai").status_code == 200
+    redis_server.process.send_signal(signal.SIGSTOP)
+    began = time.monotonic()
+    assert post(mock, "anthropic").json()["error"]["message"].startswith("MOCK_STATE")
+    assert time.monotonic() - began < 5
+    redis_server.stop()
+    assert (post(mock, "openai").status_code, mock.get("/health").status_code) == (503, 200)
+    redis_server.start()
+    eventually(lambda: post(mock, "openai").status_code == 200)
+
+
+def test_a_bad_url_does_not_show_its_password():
+    with pytest.raises(MockGPTError, match="`state`") as caught:
+        VidaiASGI({"state": "redis://:secret@localhost:port"})
+    assert "secret" not in str(caught.value)
+
+
+async def ask_many(urls, count):
+    async def ask(url):
+        reader, writer = await asyncio.open_connection("127.0.0.1", httpx2.URL(url).port)
+        writer.write(wire_request(chat(), headers="Connection: close\r\n"))
+        reply = await reader.read()
+        writer.close()
+        return reply.decode()
+
+    from ..support import wire_request
+
+    return await asyncio.gather(*(ask(urls[n % len(urls)]) for n in range(count)))
+
+
+async def test_two_servers_share_a_rule_exactly(redis_server, folder):
+    config = folder({"c.yaml": "{rules: [{times: 100, reply: rare}], fallback: usual}"}) / "c.yaml"
+    flags = ("--config", config, "--state", redis_server.url)
+    with command(*flags) as one, command(*flags) as two:
+        replies = await ask_many([one.url, two.url], 1000)
+    assert [sum(f'"{word}"' in reply for reply in replies) for word in ("rare", "usual")] == [100, 900]
+
+
+async def test_workers_have_their_own_ids_and_one_set_of_metrics():
+    with command("--workers", 2, "--seed", 1) as process:
+        ids = set()
+        for _ in range(10):
+            ids |= {re.search(r"chatcmpl-\w+", r)[0] for r in await ask_many([process.url], 20)}
+        assert len(ids) == 200
+        line = f'http_requests_total{{method="POST",path="{CHAT}",status="200"}} 200.0'
+        eventually(lambda: line in httpx2.get(f"{process.url}/metrics").text)
+    assert "its own hit counts" in process.output and "Traceback" not in process.output
+    assert process.returncode == 0
