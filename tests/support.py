@@ -100,8 +100,8 @@ APIS = {
 }
 
 
-def post(client, api, text="hi", stream=False, headers=None, **fields):
-    path, body = APIS[api][0](text, stream)
+def post(client, api, prompt="hi", stream=False, headers=None, **fields):
+    path, body = APIS[api][0](prompt, stream)
     return client.post(path, json=body | fields, headers=headers)
 
 

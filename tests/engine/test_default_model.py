@@ -166,7 +166,7 @@ def test_stored_responses(serve):
     api.delete(first.id)
     with pytest.raises(openai.NotFoundError):
         api.retrieve(first.id)
-    with pytest.raises(openai.BadRequestError, match="previous_response_not_found"):
+    with pytest.raises(openai.BadRequestError, match="Previous response with id"):
         api.create(model="m", input="a", previous_response_id=api.create(model="m", input="a", store=False).id)
 
 

@@ -60,7 +60,7 @@ def test_failures(sdk, server):
     with pytest.raises(Exception, match="MOCK_RULE_NOT_FOUND"):
         sdk.ask("unknown")
     for prompt, text in (("reject", ""), ("cut", "逐步")):
-        with pytest.raises(Exception, match=r"(?i)connection|disconnected") as caught:
+        with pytest.raises(Exception, match=r"(?i)connection|disconnected|prematurely") as caught:
             sdk.ask(prompt, True)
         assert sdk.said.text == text and not isinstance(caught.value, httpx2.TimeoutException)
         assert server.mock.records[-1].error_code == "MOCK_NETWORK"

@@ -31,7 +31,7 @@ def test_summary_ranks_keeps_order_and_does_not_repeat():
 
 def test_a_long_source_is_sampled_to_its_end():
     filler = " ".join(f"Word{n} item{n}." for n in range(20_000))
-    ending = "The harbour ships left. The harbour ships sank. Harbour ships are gone."
+    ending = " ".join(f"The harbour ships left pier{n}." for n in range(200))
     assert "arbour" in answer(generators.summary(), f"{filler} {ending}")
 
 

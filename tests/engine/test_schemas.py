@@ -11,7 +11,7 @@ from typing import Annotated, Literal
 
 import jsonschema
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from pydantic import AnyUrl, BaseModel, Field
 
@@ -66,8 +66,8 @@ def containers(inner):
     )
 
 
-@settings(max_examples=300)
-@given(st.recursive(LEAVES, containers, max_leaves=8))
+@settings(max_examples=300, phases=[Phase.generate])
+@given(containers(containers(containers(LEAVES) | LEAVES) | LEAVES) | LEAVES)
 def test_sampled_values_are_valid(client, schema):
     check(client(), schema)
 

@@ -68,6 +68,9 @@ _RANGES: dict[str, tuple[float, float]] = {
     "limit": (5, 20),
     "id": (1, 9999),
 }
+# A string with such a name is likely a decimal, which its schema often has no way to say.
+_DECIMALS = {"price", "amount", "cost", "total", "balance", "rate", "fee", "tax", "salary"}
+_DECIMALS |= {"quantity", "subtotal", "discount", "budget"}
 _PLACES = {"city", "location", "place", "destination", "country", "region", "town"}
 _ASKING = {"query", "question", "prompt", "input", "search", "q", "topic", "request", "task"}
 _TELLING = {"answer", "summary", "text", "content", "description", "response", "result", "message"}
@@ -188,6 +191,8 @@ class Clues:
         if words[-1:] == ["id"]:
             yield from map(str, [] if fresh else self.next_number("id"))
             yield f"{words[0]}_{self.random.randint(1000, 9999)}"
+        if not _DECIMALS.isdisjoint(words[-1:]):
+            yield str(self.random.randint(5, 99))
         if not fresh and not _PLACES.isdisjoint(words) and "country" not in words:
             yield from _PLACE.findall(turn.prompt)[-1:]
         if not fresh and not _ASKING.isdisjoint(words) and turn.prompt:

@@ -114,11 +114,15 @@ class _Sampler:
         lean = len(set(refs)) < len(refs)
         turn = place.nth % max(1, len(branches))
 
+        decimal = any(isinstance(b, Node) and b.type == "number" for b in branches)
+
         def reluctance(branch: Schema) -> int:
             if isinstance(branch, bool):
                 return 0
             if branch.type == "null":
                 return -1 if lean else 2
+            if branch.type == "string" and decimal:
+                return 1
             return 3 * lean + 1 if branch.ref in refs else 0
 
         return sorted(branches[turn:] + branches[:turn], key=reluctance)
@@ -252,6 +256,9 @@ class _Sampler:
     def _more_names(self, nodes: list[Node], place: _Place, wanted: int) -> Iterator[str]:
         patterns = [pattern for node in nodes for pattern in node.pattern_properties]
         for nth in range(2 * wanted + 4 if wanted > 0 else 0):
+            if not patterns and all(node.property_names is True for node in nodes):
+                yield str(nth + 1)  # a map with integer keys has the same schema as any other
+                continue
             own = Node(type="string", pattern=patterns[nth % len(patterns)] if patterns else None)
             try:
                 schemas = [own, *(node.property_names for node in nodes)]

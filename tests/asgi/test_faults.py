@@ -1,0 +1,177 @@
+import json
+import os
+import re
+import time
+
+import httpx2
+import pytest
+
+from vidai_asgi import MockServer, Rule, faults, responses
+
+from ..sdks import SDKS
+from ..support import APIS, CHAT, ROOT, chat, deltas, payloads, post, said, until_cut
+
+TEXT = "海 🌊 and more"
+CALLS = [{"name": "a", "arguments": {"city": "Paris"}}, {"name": "b", "arguments": {"city": "Oslo"}}]
+WITH_TOOLS = ("interleaved_tools", "bad_tool_json", "unknown_tool")
+PAGE = ROOT / "docs" / "faults.md"
+
+
+@pytest.fixture(scope="module")
+def server():
+    rules = [
+        Rule(prompt=name, fault=name, generator=responses.tool_calls(CALLS) if name in WITH_TOOLS else TEXT)
+        for name in faults.__all__
+    ]
+    with MockServer({"rules": rules, "record_limit": 1000}, port=0) as running:
+        yield running
+
+
+def outcome(sdk, name):
+    """What a streaming call comes to, in the words of the docs."""
+    try:
+        sdk.ask(name, stream=True, tools=["a", "b"])
+    except Exception as error:
+        if "MOCK_FAULT" in str(error):
+            return "no form: 400"
+        status = getattr(error, "status_code", None) or getattr(error, "code", None)
+        if isinstance(getattr(error, "response", None), dict):
+            status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
+        words = f"`{type(error).__name__}`" + (f" {status}" if isinstance(status, int) and status > 200 else "")
+        return f"text, then {words}" if sdk.said.text else words
+    got = sdk.said
+    if got.calls:
+        try:
+            calls = got.parsed_calls
+        except ValueError:
+            return "arguments that do not parse"
+        return "both calls, intact" if calls == [tuple(c.values()) for c in CALLS] else f"calls `{calls[0][0]}`"
+    if got.refusal:
+        return "`refusal` set"
+    kind = {TEXT: "all the text", "": "no text"}.get(got.text, "some text" if TEXT.startswith(got.text) else "an apology")
+    return kind if got.text == TEXT else f"{kind}, `{got.finish}`" if got.finish else f"{kind}, no reason"
+
+
+@pytest.mark.parametrize("name", faults.__all__)
+def test_the_table_in_the_docs_is_true(server, name):
+    timeout = 1 if name in ("hang", "stall") else 20
+    row = " | ".join(outcome(sdk(server.url, timeout=timeout), name) for sdk in SDKS.values())
+    before, heading, table = PAGE.read_text().partition("## What each SDK does")
+    if os.environ.get("UPDATE_EXPECTED"):
+        table = re.sub(rf"(?m)^\| `{name}` \|.*$", f"| `{name}` | {row} |", table)
+        PAGE.write_text(before + heading + table)
+    assert f"| `{name}` | {row} |" in table
+    assert server.mock.records[-1].fault == name
+
+
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("stream", [False, True])
+def test_no_fault_is_a_silent_success_or_a_crash(client, api, stream):
+    def ask(name):
+        mock = client(fallback=TEXT, seed=1, clock=lambda: 0)
+        try:
+            response = post(mock, api, stream=stream, headers={"x-vidai-fault": name})
+        except httpx2.TransportError:
+            return None
+        assert response.headers.get("x-vidai-error") in (None, "MOCK_FAULT")
+        return response.content
+
+    normal = ask("")
+    for name in set(faults.__all__) - {"hang", "stall", "split_bytes", "interleaved_tools"}:
+        assert ask(name) != normal, name
+
+
+def test_fail_twice_then_succeed(serve):
+    server = serve(rules=[{"times": 2, "fault": {"rate_limit": {"retry_after": 0}}}, {"reply": "ok"}])
+    assert SDKS["OpenAI chat"](server.url, retries=2).ask().text == "ok"
+    assert [r.http_status for r in server.mock.records] == [429, 429, 200]
+    assert server.mock.counts == {"rule-1": 2, "rule-2": 1}
+
+
+def test_retry_hints(client):
+    headers = {"x-vidai-fault": "rate_limit; retry_after=2.5"}
+    limited = post(client(), "anthropic", headers=headers).headers
+    assert (limited["retry-after"], limited["anthropic-ratelimit-requests-remaining"]) == ("3", "0")
+    assert post(client(), "openai", headers=headers).headers["retry-after-ms"] == "2500"
+    assert post(client(), "gemini", headers=headers).json()["error"]["details"][0]["retryDelay"] == "2.5s"
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_after_counts_content_deltas(client, api):
+    headers = {"x-vidai-fault": "truncate; after=2"}
+    assert deltas(api, post(client(fallback=TEXT), api, stream=True, headers=headers)) == ["海", " 🌊"]
+
+
+def test_split_bytes_cuts_inside_characters(client):
+    headers = {"x-vidai-fault": "split_bytes; size=1"}
+    with client(fallback=TEXT).stream("POST", CHAT, json=chat(stream=True), headers=headers) as response:
+        pieces = list(filter(None, response.iter_raw()))
+    assert set(map(len, pieces)) == {1} and "🌊".encode() in b"".join(pieces)
+
+
+def test_interleaved_fragments_take_turns(client):
+    mock = client(rules=[Rule(generator=responses.tool_calls(CALLS), fault=faults.interleaved_tools())])
+    calls = [p["choices"][0]["delta"].get("tool_calls") for p in payloads(post(mock, "openai", stream=True))]
+    assert [call[0]["index"] for call in calls if call][:6] == [0, 1, 0, 1, 0, 1]
+
+
+@pytest.mark.parametrize(("frames", "sent"), [(0, 0), (1, 1), (3, 3), (4, 4)])
+def test_interrupt_after_counts_json_frames(client, frames, sent):
+    mock = client(rules=[Rule(generator=responses.text("ab", chunk_size=1, interrupt_after=frames))])
+    assert until_cut(mock, CHAT, chat(stream=True)).count(b"data: ") == sent
+    assert said(post(mock, "openai")) == "ab"
+
+
+def test_interrupt_after_the_end_does_nothing(client):
+    mock = client(rules=[Rule(generator=responses.text("ab", chunk_size=1, interrupt_after=5))])
+    assert post(mock, "openai", stream=True).text.endswith("[DONE]\n\n")
+
+
+def test_chaos_headers_beat_their_settings(client):
+    mock = client(chaos={"drop_pct": 100}, fallback=TEXT)
+    calm = {"x-vidai-chaos-drop": "0"}
+    assert post(mock, "anthropic").json()["error"]["type"] == "api_error"
+    assert said(post(mock, "openai", headers=calm)) == TEXT
+    assert mock.post(f"{CHAT}?chaos_status=418", json=chat(), headers=calm).status_code == 418
+    with pytest.raises(json.JSONDecodeError):
+        post(mock, "openai", headers=calm | {"x-vidai-chaos-malformed": "100"}).json()
+    cut = until_cut(mock, CHAT, chat(stream=True), calm | {"x-vidai-chaos-disconnect": "100"})
+    assert "海".encode() in cut and b"[DONE]" not in cut
+
+
+def test_chances_are_seeded(client):
+    def statuses(seed):
+        mock = client(seed=seed, fallback="a", chaos={"faults": {"overloaded": 20, "gateway; status=504": 30}})
+        return [post(mock, "openai").status_code for _ in range(200)]
+
+    found = statuses(1)
+    assert found == statuses(1) != statuses(2)
+    assert 20 < found.count(503) < 60 and 40 < found.count(504) < 80
+
+
+def test_quotas_are_truthful_and_by_key(client):
+    now = [time.time() * 1000]
+    mock = client(rpm=60, tpm=100, fallback="a b", clock=lambda: now[0])
+
+    def ask(key, words=1):
+        return post(mock, "openai", "word" * words, headers={"authorization": f"Bearer {key}"})
+
+    first = ask("a", 60)
+    used = first.json()["usage"]["total_tokens"]
+    assert (first.headers["x-ratelimit-remaining-requests"], first.headers["x-ratelimit-reset-requests"]) == ("59", "1s")
+    assert first.headers["x-ratelimit-remaining-tokens"] == str(100 - used)
+    refused = ask("a", 60)
+    assert (refused.status_code, refused.json()["error"]["type"], ask("b", 60).status_code) == (429, "tokens", 200)
+    now[0] += int(refused.headers["retry-after-ms"]) - 10
+    assert ask("a", 60).status_code == 429
+    now[0] += 11
+    assert ask("a", 60).status_code == 200
+    assert "retry-after" not in ask("c", 500).headers
+
+
+def test_only_listed_keys_are_accepted(serve):
+    good, bad = serve(api_keys=["k"]).url, serve(api_keys=["other"]).url
+    for sdk in SDKS.values():
+        assert sdk(good).ask().text
+        with pytest.raises(Exception, match=r"(?i)API.key|security token"):
+            sdk(bad).ask()

@@ -1,0 +1,72 @@
+"""The examples of mounting, each on a real server with a real SDK."""
+
+import importlib
+import logging
+import socket
+import subprocess
+import sys
+
+import pytest
+from litestar.testing import TestClient as LitestarClient
+from starlette.testclient import TestClient
+
+from vidai_asgi import VidaiMiddleware
+
+from ..sdks import SDKS
+from ..support import CHAT, ROOT, Caller, chat, eventually, free_port
+
+HOSTS = ["in_fastapi", "in_starlette", "in_litestar", "in_django"]
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(("server", "root"), [("hypercorn", ""), ("hypercorn", "/api"), ("uvicorn", "/api")])
+def test_mounted(host, server, root):
+    import httpx2
+    import openai
+
+    port = free_port()
+    where = ["--bind", f"127.0.0.1:{port}", "--workers", "0"] if server == "hypercorn" else ["--port", str(port)]
+    command = [sys.executable, "-m", server, f"examples.{host}:app", *where, "--root-path", root]
+    process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+    def is_up():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    try:
+        eventually(is_up, 60)
+        url = f"http://127.0.0.1:{port}"
+        for name in ("OpenAI chat", "Gemini", "Bedrock"):
+            assert SDKS[name](f"{url}/llm").ask("hello", stream=True).text == "Hi there"
+        assert httpx2.get(f"{url}/").json() == {"service": "shop"}
+        client = openai.OpenAI(base_url=f"{url}/llm/v1", api_key="k", max_retries=0)
+        for fault in ("disconnect", "network"):
+            with pytest.raises(openai.APIConnectionError):
+                list(client.chat.completions.create(**chat(stream=True), extra_headers={"x-vidai-fault": fault}))
+    finally:
+        process.terminate()
+        output = process.communicate(timeout=20)[0]
+    assert "Traceback" not in output
+
+
+@pytest.mark.parametrize(("host", "client"), [("in_fastapi", TestClient), ("in_litestar", LitestarClient)])
+def test_the_frameworks_own_clients_need_no_allow_list(host, client, monkeypatch):
+    monkeypatch.setattr(logging.config, "dictConfig", lambda _: None)  # Litestar would take over logging
+    app = importlib.import_module(f"examples.{host}").app
+    with client(app) as http:
+        assert http.post(f"/llm{CHAT}", json=chat("hello")).json()["choices"][0]["message"]["content"] == "Hi there"
+
+
+async def test_the_middleware_passes_everything_else_on():
+    passed = []
+
+    async def inner(scope, receive, send):
+        passed.append((scope["type"], scope.get("path")))
+
+    app = VidaiMiddleware(inner, prefix="/llm/")
+    await app({"type": "lifespan"}, None, None)
+    await app({"type": "websocket", "path": "/llm/x"}, None, None)
+    await Caller(chat(), f"/llmx{CHAT}")(app)
+    assert (await Caller(chat(), f"/llm{CHAT}")(app)).status == 200
+    assert passed == [("lifespan", None), ("websocket", "/llm/x"), ("http", f"/llmx{CHAT}")]
+    assert app.mock.records[0].path == CHAT

@@ -1,0 +1,90 @@
+import json
+
+import jsonschema
+import pytest
+import yaml
+
+from vidai_asgi import Config, MockGPTError, VidaiASGI
+
+from .support import post, run_command, said
+
+FILE = """\
+mode: benchmark
+rules:
+  - {prompt: hello, reply: Hi there}
+  - {prompt: yes, reply: no}
+  - {prompt: 你好, reply: 2026-01-02}
+  - {regex: "(?i)profile", reply: {age: 41}}
+  - {regex: summar, generator: {summary: {max_chars: 120}}}
+  - {regex: order, generator: {tool_call: {name: lookup, arguments: {id: 7}}}}
+  - {prompt: next, generator: {sequence: [first, {reply: [2]}, {http_error: 503}]}}
+  - {model: {regex: ^old}, times: 2, fault: rate_limit}
+  - {prompt: story, reply: Once upon a time, fault: {disconnect: {after: 2}}}
+fallback: {text: {content: Pardon, chunk_size: 2}}
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.yaml", FILE), ("a.YML", "\ufeff" + FILE.replace("\n", "\r\n")), ("a.yaml", f"---\n{FILE}---\n")],
+)
+def test_a_file_as_users_save_it(client, folder, name, text):
+    mock = client(VidaiASGI(folder({name: text}) / name))
+    prompts = ("hello", "yes", "你好", "PROFILE", "next", "next", "other")
+    assert [said(post(mock, "openai", p)) for p in prompts] == ["Hi there", "no", "2026-01-02", '{"age":41}', "first", "[2]", "Pardon"]
+    assert post(mock, "openai", "next").status_code == 503
+
+
+@pytest.mark.parametrize(("name", "text", "rules"), [("a.yaml", "", 0), ("a.json", " \n", 0), ("a.yaml", "rules:", 0), ("a.json", '\ufeff[{"reply": 1}]', 1)])
+def test_empty_files_and_bare_lists(folder, name, text, rules):
+    assert len(VidaiASGI(str(folder({name: text}) / name)).config.rules) == rules
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("latency: 3", "unknown key 'latency'; did you mean 'latency_ms'"),
+        ("mode: fast", "`mode`: got 'fast'; use one of: benchmark"),
+        ("jitter: 20", "`jitter`"),
+        ("chaos: {faults: {nope: 1}}", "`chaos.faults`: unknown fault"),
+        ("config_dir: nowhere", "`config_dir`: there is no folder"),
+        ("- {prompt: 42, reply: a}", "rule 1: `prompt`: .*quotes"),
+        ("- {prompt: true, reply: a}", "rule 1: `prompt`: .*quotes"),
+        ("- {prompt: , reply: a}", "rule 1: `prompt`: is empty"),
+        ("- {id: x, regex: (, reply: a}", r"rule 1 \(x\): `regex`"),
+        ("- {id: x, reply: a}\n- {id: x, reply: b}", "rule 2: `id`: duplicate"),
+        ("- {times: 0, reply: a}", "rule 1: `times`"),
+        ("- {provider: opnai, reply: a}", "rule 1: `provider`: .*'openai'"),
+        ("- {generator: {summary: {max_char: 1}}}", "rule 1: `generator`: summary: .*'max_chars'"),
+        ("- {fault: {stall: {after: -1}}}", "rule 1: `fault`: stall: `after`"),
+        ("- {reply: a, reply: b}", "1: invalid YAML: the key 'reply' appears twice"),
+        ("rules: [", r"\d: invalid YAML"),
+        ("just text", "expected settings"),
+    ],
+)
+def test_a_mistake_names_file_rule_and_key(folder, text, message):
+    with pytest.raises(MockGPTError, match=rf"bad\.yaml: ?{message}"):
+        VidaiASGI(folder({"bad.yaml": text}) / "bad.yaml")
+
+
+def test_check_and_schema(folder):
+    home = folder({"good.yaml": FILE, "bad.yaml": "- {promt: a}"})
+    assert run_command("check", "good.yaml", cwd=home).stdout == "good.yaml: OK, 9 rules\n"
+    for name in ("bad.yaml", "absent.yaml"):
+        result = run_command("check", name, cwd=home)
+        assert result.returncode == 1 and result.stderr.startswith(f"vidai-asgi: {name}: ")
+    validator = jsonschema.Draft202012Validator(json.loads(run_command("schema").stdout))
+    validator.check_schema(validator.schema)
+    validator.validate(yaml.safe_load(FILE.replace("yes", "'yes'").replace("2026-01-02", "a")))
+    for bad in ([{"promt": "a", "reply": 1}], {"mode": "x"}, [{"fault": "x"}], [{"generator": {"summary": {"count": 0}}}]):
+        assert not validator.is_valid(bad)
+
+
+def test_the_preset_and_its_strict_form(client):
+    assert post(client(VidaiASGI(Config())), "openai", "x" * 2_000_000).status_code == 200
+    assert post(client(strict=True), "openai").status_code == 500
+
+
+def test_two_apps_share_nothing(client):
+    config = Config(rules=[{"times": 1, "reply": "once"}])
+    assert [said(post(client(VidaiASGI(config)), "openai")) for _ in range(2)] == ["once"] * 2

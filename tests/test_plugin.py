@@ -1,0 +1,161 @@
+import subprocess
+import sys
+
+import pytest
+
+from vidai_asgi import Rule
+
+from .support import CHAT, ROOT, chat
+
+PRELUDE = """
+import time, httpx2, pytest
+from vidai_asgi import Rule
+
+def ask(vidai, prompt="hi"):
+    body = {"model": "m", "messages": [{"role": "user", "content": prompt}]}
+    return httpx2.post(f"{vidai.url}/v1/chat/completions", json=body, timeout=0.5, verify=False)
+"""
+
+
+@pytest.fixture
+def run(pytester):
+    pytester.makeini("[pytest]\nasyncio_mode = auto\nasyncio_default_fixture_loop_scope = function")
+
+    def go(source, *flags):
+        pytester.makepyfile(PRELUDE + source)
+        return pytester.runpytest_subprocess("-p", "no:langsmith_plugin", "--strict-markers", *flags)
+
+    return go
+
+
+def test_importing_it_loads_nothing_heavy():
+    code = "import sys, vidai_asgi.pytest_plugin; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
+    assert "vidai_asgi" in loaded and {"jinja2", "yaml", "msgspec", "hypercorn", "httpx2"}.isdisjoint(loaded)
+
+
+def test_each_test_is_clean_in_sync_async_and_xdist(run):
+    source = """
+@pytest.mark.parametrize("n", range(3))
+def test_sync(vidai, n):
+    vidai.add(Rule(id="r", times=1, generator=str(n)))
+    assert f'"{n}"' in ask(vidai).text
+    assert [record.request.prompt for record in vidai.records] == ["hi"]
+
+async def test_async(vidai):
+    vidai.add({"reply": "async"})
+    async with httpx2.AsyncClient(transport=vidai.transport) as client:
+        assert "async" in (await client.post("http://any/v1/responses", json={"model": "m", "input": "a"})).text
+    assert "async" in ask(vidai).text and len(vidai.records) == 2
+"""
+    run(source, "-n", "2").assert_outcomes(passed=4)
+
+
+def test_swallowed_failures_fail_the_test_and_calls_are_listed(run):
+    result = run("""
+@pytest.mark.vidai(strict=True)
+def test_miss(vidai):
+    ask(vidai)
+
+def test_generator(vidai):
+    vidai.add(Rule(generator=lambda context: 1 / 0))
+    ask(vidai)
+
+def test_own_failure(vidai):
+    ask(vidai, "my prompt")
+    assert False
+
+class TestConfigured:
+    @pytest.fixture
+    def vidai_config(self):
+        return {"fallback": "configured"}
+
+    def test_it(self, vidai):
+        assert "configured" in ask(vidai).text
+""")
+    result.assert_outcomes(passed=3, errors=2, failed=1)
+    result.stdout.fnmatch_lines_random(["*MOCK_RULE_NOT_FOUND*", "*ZeroDivisionError*", "*vidai calls*", "*'my prompt' -> 200 completed rule=fallback"])
+
+
+def test_one_test_runs_for_each_fault(run):
+    result = run(
+        """
+@pytest.mark.vidai_faults("overloaded", "refusal", "gateway; status=504")
+def test_named(vidai):
+    assert ask(vidai).status_code == 200
+
+@pytest.mark.vidai_faults("overloaded", times=1)
+def test_once(vidai):
+    assert [vidai.fault, ask(vidai).status_code, ask(vidai).status_code] == ["overloaded", 503, 200]
+
+@pytest.mark.vidai_faults
+def test_all():
+    import os
+    assert "127.0.0.1" in os.environ["OPENAI_BASE_URL"]
+""",
+        "-v",
+    )
+    result.assert_outcomes(passed=2 + 22, failed=2)
+    result.stdout.fnmatch_lines(["*test_named?overloaded? FAILED*", "*test_named?refusal? PASSED*"])
+
+
+@pytest.mark.parametrize(
+    ("fault", "attempts", "complaint"),
+    [("rate_limit; retry_after=30", 2, "before the hinted wait"), ("invalid_key", 2, "cannot succeed"), ("quota_exhausted", 2, "cannot succeed"), ("overloaded", 12, "storm")],
+)
+def test_bad_retries_are_found(vidai, client, fault, attempts, complaint):
+    vidai.add(Rule(fault=fault))
+    mock = client(vidai._app)
+    mock.post(CHAT, json=chat("another request"))
+    mock.post(CHAT, json=chat())
+    vidai.assert_good_retries()
+    for _ in range(attempts - 1):
+        mock.post(CHAT, json=chat())
+    with pytest.raises(AssertionError, match=complaint):
+        vidai.assert_good_retries()
+
+
+@pytest.fixture
+def real_keys(monkeypatch):
+    import cohere  # noqa: F401 - these three read their settings on import
+    import mistralai.client  # noqa: F401
+    import ollama  # noqa: F401
+
+    monkeypatch.setenv("OPENAI_API_KEY", "sk-real")
+    monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "sk-real")
+
+
+@pytest.mark.vidai(api_keys=["test-key"], fallback="ok")
+def test_every_sdk_works_unconfigured_with_its_key_replaced(real_keys, vidai):
+    import anthropic
+    import boto3
+    import cohere
+    import groq
+    import ollama
+    import openai
+    from google import genai
+    from mistralai.client import Mistral
+
+    # Each URL is checked before anything is sent to it.
+    def local(client, url):
+        assert str(url(client)).startswith(vidai.url)
+        return client
+
+    for make in (openai.OpenAI, openai.AzureOpenAI, groq.Groq):
+        local(make(), lambda c: c.base_url).chat.completions.create(**chat())
+    local(anthropic.Anthropic(), lambda c: c.base_url).messages.create(**chat(max_tokens=9))
+    gemini = local(genai.Client(), lambda c: c._api_client._http_options.base_url)
+    gemini.models.generate_content(model="m", contents="hi")
+    bedrock = local(boto3.Session().client("bedrock-runtime"), lambda c: c.meta.endpoint_url)
+    bedrock.converse(modelId="m", messages=[{"role": "user", "content": [{"text": "hi"}]}])
+    local(cohere.ClientV2(), lambda c: c._client_wrapper.get_base_url()).chat(**chat())
+    local(Mistral(), lambda c: c.sdk_configuration.get_server_details()[0]).chat.complete(**chat())
+    local(ollama, lambda c: c._client._client.base_url)
+    local(ollama.Client(headers={"authorization": "Bearer test-key"}), lambda c: c._client.base_url).chat(**chat())
+    providers = "openai azure groq anthropic gemini bedrock cohere mistral ollama"
+    assert [record.provider for record in vidai.records] == providers.split()
+
+
+def test_the_example_application_passes_its_tests():
+    result = subprocess.run([sys.executable, "-m", "pytest", "-q", "examples/resilience"], cwd=ROOT, capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout

@@ -1,0 +1,54 @@
+import asyncio
+
+import httpx2
+import openai
+import pytest
+
+from vidai_asgi import MockGPT, Rule, faults, responses
+from vidai_asgi.testing import Transport
+
+from .sdks import gemini_client
+from .support import CHAT, chat, said
+
+URL = f"https://mock.local{CHAT}"
+
+
+@pytest.fixture
+def mock():
+    return MockGPT(
+        [
+            Rule(prompt="stall", generator=responses.text("ab", chunk_size=1), fault=faults.stall()),
+            Rule(prompt="hang", fault=faults.hang()),
+            Rule(prompt="reject", generator=responses.reject()),
+            Rule(generator="你好"),
+        ]
+    )
+
+
+def test_sync(mock):
+    with httpx2.Client(transport=Transport(mock)) as client:
+        assert said(client.post(URL, json=chat())) == "你好"
+        with client.stream("POST", URL, json=chat("stall", stream=True)) as response:
+            pieces = response.iter_text()
+            assert '"a"' in next(pieces) and mock.active_requests == 1
+        assert (mock.active_requests, mock.records[-1].status) == (0, "cancelled")
+        with pytest.raises(httpx2.ConnectError):
+            client.post(URL, json=chat("reject"))
+        for prompt in ("hang", "stall"):
+            with pytest.raises(httpx2.ReadTimeout):
+                client.post(URL, json=chat(prompt, stream=True), timeout=0.05)
+    assert mock.active_requests == 0
+
+
+async def test_async(mock):
+    http = httpx2.AsyncClient(transport=Transport(mock))
+    client = openai.AsyncOpenAI(base_url="https://mock.local/v1", api_key="k", http_client=http, max_retries=0)
+    async with await client.chat.completions.create(**chat("stall", stream=True)) as stream:
+        assert [(await anext(stream)).choices[0].delta.content for _ in range(2)] == ["", "a"]
+    with pytest.raises(openai.APITimeoutError):
+        await client.chat.completions.create(**chat("hang"), timeout=0.05)
+    with pytest.raises(TimeoutError):
+        await asyncio.wait_for(client.chat.completions.create(**chat("hang")), 0.05)
+    assert [record.status for record in mock.records] == ["cancelled"] * 3
+    gemini = gemini_client("https://mock.local", Transport(mock))
+    assert (await gemini.aio.models.generate_content(model="m", contents="hi")).text == "你好"
