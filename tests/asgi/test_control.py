@@ -100,7 +100,7 @@ def test_no_key_is_ever_shown(client):
         mock.post(f"/v1/models/m:generateContent?key={key}", json={"contents": [{"parts": [{"text": "a"}]}]})
         post(mock, "openai", headers={"authorization": f"Bearer {key}"})
     pages = [mock.get(path, headers={"authorization": "Bearer sk-token"}) for path in ("/_vidai/records", "/metrics", "/status")]
-    assert [r["http_status"] for r in pages[0].json()["records"]] == [200, 200, 401, 401]
+    assert [r["http_status"] for r in pages[0].json()["records"]] == [200, 200, 400, 401]
     assert "sk-" not in "".join(page.text for page in pages) + repr(mock.llm.config)
 
 

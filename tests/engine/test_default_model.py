@@ -111,6 +111,9 @@ def test_limits_stops_and_n(client):
     assert (cut["finish_reason"], cut["message"]["tool_calls"][0]["function"]["arguments"]) == ("length", '{"')
     stopped = post(mock, "anthropic", stop_sequences=[":"]).json()
     assert (stopped["content"][0]["text"], stopped["stop_reason"], stopped["stop_sequence"]) == ("You wrote", "stop_sequence", ":")
+    nothing = post(mock, "anthropic", max_tokens=0, thinking={"type": "adaptive"}).json()
+    assert (nothing["content"], nothing["stop_reason"]) == ([], "max_tokens")
+    assert post(mock, "bedrock", inputText="a", embeddingTypes=1).status_code == 400
     assert [c["index"] for c in post(mock, "openai", n=3).json()["choices"]] == [0, 1, 2]
     ends = [p["choices"][0] for p in payloads(post(mock, "openai", stream=True, n=2))]
     assert [c["index"] for c in ends if c["finish_reason"]] == [0, 1]

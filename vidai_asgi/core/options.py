@@ -47,7 +47,7 @@ def check(key: str, value: Any, annotation: Any) -> Any:
     except msgspec.ValidationError as error:
         problem, _, place = str(error).partition(" - at `$")
         problem = problem[0].lower() + problem[1:].replace(" | null", "")
-        if data is None:
+        if data in (None, types.NoneType):
             problem = "expected a function, which only Python can give"
         elif re.match(r"expected `str.*got `(int|float|bool)`", problem):
             problem += "; put the value in quotes"

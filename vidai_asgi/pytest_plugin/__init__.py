@@ -29,10 +29,16 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
             faults = list(map(parse_fault, marker.args or FAULTS))
         except MockGPTError as error:
             pytest.fail(f"vidai_faults: {error}", pytrace=False)
-        for name in ("_vidai_fault", "vidai"):
-            if name not in metafunc.fixturenames:
-                metafunc.fixturenames.insert(0, name)
+        if "_vidai_fault" not in metafunc.fixturenames:
+            metafunc.fixturenames.append("_vidai_fault")
         metafunc.parametrize("_vidai_fault", faults, ids=[f.name for f in faults], indirect=True)
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    """A marked test gets the fixture without naming it."""
+    marked = item.get_closest_marker("vidai_faults") or item.get_closest_marker("vidai")
+    if marked and isinstance(item, pytest.Function) and "vidai" not in item.fixturenames:
+        item.fixturenames = ["vidai", *item.fixturenames]
 
 
 @pytest.fixture

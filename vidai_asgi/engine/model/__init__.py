@@ -63,7 +63,7 @@ def _within_limits(
     finish: FinishReason | None = None
     if (left := request.max_tokens) is not None:
         # Reasoning is kept short enough to leave room for an answer.
-        thoughts = thoughts and first_tokens(thoughts, max(1, left // 2))
+        thoughts = thoughts and first_tokens(thoughts, left // 2 or left)
         left -= count_tokens(thoughts or "")
         if text and count_tokens(text) > left:
             text, finish, stop = first_tokens(text, left), "length", None

@@ -33,7 +33,7 @@ def strings(nodes: list[Node], name: str, clues: Clues, nth: int) -> Iterator[st
         if longest is not None and len(text + mark) > longest:
             mark = mark and _letters(nth)
             text = text[: max(0, longest - len(mark))]
-        yield text + mark
+        yield (text + mark)[:longest]
     for node in nodes:
         if node.pattern is not None:
             yield from examples(node.pattern, clues.random, shortest, longest)

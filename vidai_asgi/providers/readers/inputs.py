@@ -30,6 +30,7 @@ _SIZE_HOLDERS = (
     "singleEmbeddingParams",
     "embeddingConfig",
 )
+_Kinds = Annotated[list[str], Meta(max_length=8)]
 _Size = Annotated[int, Meta(ge=1, le=limits.EMBEDDING_DIMENSIONS)]
 
 
@@ -40,7 +41,8 @@ class _Named(Struct):
 
 class _Embeddings(_Named):
     encoding_format: str | None = None
-    embedding_types: list[str] | None = None
+    embedding_types: _Kinds | None = None
+    embeddingTypes: _Kinds | None = None
 
 
 class _Rerank(_Named, kw_only=True):
@@ -67,7 +69,7 @@ def read_embeddings(body: Json, given: Given) -> ModelRequest:
 
 def embedded_tokens(request: ModelRequest) -> list[int]:
     """The size of each input, which is exact where the client sent tokens."""
-    items = _items(request.body.get("input"))
+    items = _items((request.body or {}).get("input"))
     if items and all(map(_is_tokens, items)):
         return list(map(len, items))
     return [estimate_tokens(message.content) for message in request.messages]

@@ -120,12 +120,12 @@ class Template:
     def render(self, variables: Variables) -> str:
         if self._constant is not None:
             return self._constant
-        variables.provide(self.needs)
-        if self._variable:
-            return str(variables.values[self._variable])
-        template = self.compiled
-        context = Context(template.environment, variables.values, None, template.blocks)
         try:
+            variables.provide(self.needs)
+            if self._variable:
+                return str(variables.values[self._variable])
+            template = self.compiled
+            context = Context(template.environment, variables.values, None, template.blocks)
             return "".join(template.root_render_func(context))
         except MockGPTError:
             raise
