@@ -1,0 +1,1 @@
+"""Speed and endurance, measured on loopback. docs/performance.md has the method and figures."""

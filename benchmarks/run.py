@@ -1,0 +1,184 @@
+"""`make bench`: every comparison in one run. With --write, it updates docs/performance.md."""
+
+import argparse
+import asyncio
+import compileall
+import json
+import os
+import platform
+import re
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+from statistics import median
+
+from . import chart, load, scaling
+from .servers import LOAD_CORE, PEERS, ROOT, Contenders, fetch
+from .work import OTHER_STREAMS, STREAM, UNMATCHED, WHOLE, WORDS, chat
+
+SERVERS = ("uvicorn", "hypercorn")
+KINDS = {"Whole reply": WHOLE, "Stream of 100 deltas": STREAM}
+DEFAULT_MODEL = {"Default model, whole": chat(UNMATCHED), "Default model, streamed": chat(UNMATCHED, True)}
+STREAMS_AT_ONCE, SCHEDULE_SECONDS = 2000, 5.0
+
+Rates = dict[tuple[str, str], list[float]]
+"""For a contender and a kind of work, the requests a second in each round."""
+
+
+def throughput(contenders: Contenders, rounds: int, seconds: int) -> Rates:
+    with ExitStack() as stack:
+        cases = {}
+        for server in SERVERS:
+            ours = stack.enter_context(contenders.ours(server))
+            floor = stack.enter_context(contenders.floor(server))
+            cases |= {(f"vidai-asgi, {server}", k): (ours, w) for k, w in (KINDS | OTHER_STREAMS | DEFAULT_MODEL).items()}
+            cases |= {(f"floor, {server}", kind): (floor, work) for kind, work in KINDS.items()}
+        aimock, llmock = map(stack.enter_context, (contenders.aimock(), contenders.llmock()))
+        for kind, work in KINDS.items():
+            cases["aimock", kind] = aimock, work
+            cases["llmock", kind] = llmock, chat(WORDS, work is STREAM)  # it can only echo
+        for (name, kind), (running, work) in cases.items():
+            body = fetch(running.port, work)[1]
+            assert kind not in KINDS or body.count(b"word") >= 100, (name, body)
+            assert kind != "Stream of 100 deltas" or 100 <= body.count(b"data: ") <= 110, name
+        load.requests_a_second(aimock.port, STREAM, 2)  # lets its compiler warm up
+        load.requests_a_second(aimock.port, WHOLE, 2)
+        rates: Rates = {case: [] for case in sorted(cases, key=lambda case: case[1])}
+        for _ in range(rounds):
+            for case in rates:
+                rates[case].append(load.requests_a_second(cases[case][0].port, cases[case][1], seconds))
+        return rates
+
+
+def ratio(rates: Rates, one: tuple[str, str], other: tuple[str, str]) -> float:
+    """The median of each round's own ratio, which a slow spell of the machine disturbs least."""
+    return median(a / b for a, b in zip(rates[one], rates[other], strict=True))
+
+
+def table(*rows: tuple[object, ...]) -> str:
+    lines = [f"| {' | '.join(map(str, row))} |" for row in rows]
+    return "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
+
+
+def throughput_tables(rates: Rates) -> Iterator[str]:
+    yield "### Throughput\n\n![Requests a second for each contender](throughput.svg)"
+    yield table(
+        ("Work", "Server", "Requests a second", "× aimock", "× llmock", "× floor"),
+        *(
+            (
+                kind,
+                server,
+                f"{median(rates[ours]):,.0f}",
+                *(f"{ratio(rates, ours, (peer, kind)):.2f}" for peer in ("aimock", "llmock", f"floor, {server}")),
+            )
+            for kind in KINDS
+            for server in SERVERS
+            for ours in [(f"vidai-asgi, {server}", kind)]
+        ),
+    )
+    yield "### Other providers, and the default model\n\nTime, as a multiple of OpenAI chat's with a rule."
+    rows = []
+    for kind in OTHER_STREAMS | DEFAULT_MODEL:
+        base = "Whole reply" if "whole" in kind else "Stream of 100 deltas"
+        names = (f"vidai-asgi, {server}" for server in SERVERS)
+        rows.append((kind, *(f"{ratio(rates, (n, base), (n, kind)):.2f}" for n in names)))
+    yield table(("Work", *SERVERS), *rows)
+
+
+def paced_table(contenders: Contenders, rounds: int) -> Iterator[str]:
+    starters = {f"vidai-asgi, {s}": lambda s=s: contenders.ours(s, "--tokens-per-second", 20, "--latency", 0) for s in SERVERS}
+    starters["aimock"] = lambda: contenders.aimock("-l", 50)
+    found: dict[str, list[tuple[float, float, float]]] = {name: [] for name in starters}
+    for _ in range(rounds):
+        for name, start in starters.items():
+            with start() as server:
+                before = server.memory_kib()
+                times = asyncio.run(load.stream_times(server.port, STREAMS_AT_ONCE))
+                each = (server.memory_kib("VmHWM") - before) / STREAMS_AT_ONCE
+            found[name].append((median(times), times[len(times) * 99 // 100], each))
+    yield f"### {STREAMS_AT_ONCE:,} streams at once\n\n100 deltas, 50 ms apart: {SCHEDULE_SECONDS:g} s on schedule."
+    rows = [(name, *map(median, zip(*runs, strict=True))) for name, runs in found.items()]
+    yield table(
+        ("Server", "Median", "99th percentile", "Behind schedule", "Memory a stream"),
+        *(
+            (name, f"{mid:.2f} s", f"{late:.2f} s", f"{late / SCHEDULE_SECONDS - 1:.0%}", f"{kib:.0f} KiB")
+            for name, mid, late, kib in rows
+        ),
+    )
+
+
+def scaling_table(rounds: int) -> Iterator[str]:
+    yield "### Ten times the work\n\nThe app's own time, with no server."
+    yield table(
+        ("Work", "Smaller", "Larger", "Growth"),
+        *(
+            (name, f"{small * 1000:.2f} ms", f"{large * 1000:.2f} ms", f"{large / small:.1f} ×")
+            for name, (small, large) in asyncio.run(scaling.growth(rounds)).items()
+        ),
+    )
+
+
+def start_up(contenders: Contenders, rounds: int) -> Iterator[str]:
+    def seconds(server) -> float:
+        with server as running:
+            return running.seconds_to_first_reply
+
+    pairs = [(seconds(contenders.ours("hypercorn")), seconds(contenders.bare_hypercorn())) for _ in range(3 * rounds)]
+    ours, bare = map(median, zip(*pairs, strict=True))
+    yield f"### Start-up\n\nFrom the command to its first reply: {ours:.2f} s, which is {ours / bare:.2f} × a bare hypercorn app's {bare:.2f} s."
+
+
+def machine() -> str:
+    def output(*command: object) -> str:
+        return subprocess.run(list(map(str, command)), capture_output=True, text=True).stdout.strip()
+
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    aimock = json.loads((PEERS / "node_modules/@copilotkit/aimock/package.json").read_text())
+    llmock = output(PEERS / "python/bin/python", "-c", "import importlib.metadata as m; print(m.version('llmock'))")
+    return (
+        f"{processor[1] if processor else platform.machine()}, {os.cpu_count()} cores, Linux; "
+        f"Python {platform.python_version()}; aimock {aimock['version']} on Node {output('node', '-v')}; llmock {llmock}."
+    )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--seconds", type=int, default=2, help="of each load")
+    parser.add_argument("--only", choices=["throughput", "paced", "scaling", "start"])
+    parser.add_argument("--write", action="store_true")
+    options = parser.parse_args()
+    if not shutil.which("wrk"):
+        sys.exit("The benchmark needs wrk. On Debian: apt-get install wrk")
+    os.sched_setaffinity(0, {LOAD_CORE})
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    compileall.compile_dir(ROOT / "vidai_asgi", quiet=1)  # as an install would
+    report, rates = [machine()], {}
+    with tempfile.TemporaryDirectory() as folder:
+        contenders = Contenders(Path(folder))
+        if options.only in (None, "throughput"):
+            rates = throughput(contenders, options.rounds, options.seconds)
+        parts = {
+            "throughput": throughput_tables(rates),
+            "paced": paced_table(contenders, options.rounds),
+            "scaling": scaling_table(options.rounds),
+            "start": start_up(contenders, options.rounds),
+        }
+        for name, part in parts.items():
+            report += part if options.only in (None, name) else ()
+    print(text := "\n\n".join(report))
+    if options.write and not options.only:
+        page = ROOT / "docs" / "performance.md"
+        before, heading, rest = page.read_text().partition("## Figures\n")
+        page.write_text(f"{before}{heading}\n{text}\n{rest[rest.index(chr(10) + '## '):]}")
+        panels = {kind: {n: median(r) for (n, k), r in rates.items() if k == kind} for kind in KINDS}
+        page.with_name("throughput.svg").write_text(chart.bars(panels))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+"""Starts each contender, pinned to the server's core."""
+
+import http.client
+import json
+import os
+import pickle
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from .work import PROMPT, STREAM, WHOLE, WORDS, Work
+
+ROOT = Path(__file__).parents[1]
+PEERS = ROOT / ".venv" / "peers"
+BIN = Path(sys.executable).parent
+SERVER_CORE, LOAD_CORE = (sorted(os.sched_getaffinity(0)) * 2)[:2]
+
+
+class Running(NamedTuple):
+    port: int
+    pid: int
+    seconds_to_first_reply: float
+
+    def memory_kib(self, field: str = "VmRSS") -> int:
+        lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()
+        return next(int(line.split()[1]) for line in lines if line.startswith(field))
+
+
+def fetch(port: int, work: Work) -> tuple[list[tuple[bytes, bytes]], bytes]:
+    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
+    try:
+        connection.request("POST", work.path, work.data, {"content-type": "application/json"})
+        response = connection.getresponse()
+        assert response.status == 200, response.read()
+        own = [(k.encode(), v.encode()) for k, v in response.getheaders()]
+        return [(k, v) for k, v in own if k.lower() not in (b"date", b"transfer-encoding")], response.read()
+    finally:
+        connection.close()
+
+
+@contextmanager
+def started(*command: object, **env: str) -> Iterator[Running]:
+    """`PORT` in the command stands for a free port."""
+    with socket.create_server(("127.0.0.1", 0)) as sock:
+        port = sock.getsockname()[1]
+    arguments = ["taskset", "-c", str(SERVER_CORE), *(str(a).replace("PORT", str(port)) for a in command)]
+    began = time.perf_counter()
+    process = subprocess.Popen(arguments, cwd=ROOT, env=os.environ | env, stdout=subprocess.DEVNULL)
+    try:
+        while True:
+            assert process.poll() is None and time.perf_counter() - began < 60, arguments
+            with suppress(ConnectionError):
+                fetch(port, WHOLE)
+                break
+            time.sleep(0.002)
+        yield Running(port, process.pid, time.perf_counter() - began)
+    finally:
+        process.kill()
+        process.wait()
+
+
+class Contenders:
+    def __init__(self, folder: Path) -> None:
+        self.rules, self.fixtures = folder / "rules.json", folder / "fixtures.json"
+        self.replies = folder / "floor.pickle"
+        self.rules.write_text(json.dumps([{"prompt": PROMPT, "reply": WORDS}]))
+        fixture = {"match": {"userMessage": PROMPT}, "response": {"content": WORDS}}
+        self.fixtures.write_text(json.dumps({"fixtures": [fixture]}))
+        with self.ours("hypercorn") as server:
+            self.replies.write_bytes(pickle.dumps([fetch(server.port, w) for w in (WHOLE, STREAM)]))
+
+    def ours(self, server: str, *flags: object):
+        return started(BIN / "vidai-asgi", "--port", "PORT", "--config", self.rules, "--server", server, *flags)
+
+    def floor(self, server: str):
+        return started(sys.executable, "-m", "benchmarks.floor", server, "PORT", FLOOR_REPLIES=str(self.replies))
+
+    def bare_hypercorn(self):
+        """With no worker process, which is its quickest way to start."""
+        flags = ("--bind", "127.0.0.1:PORT", "--workers", 0, "--log-level", "error")
+        return started(BIN / "hypercorn", "benchmarks.floor:app", *flags, FLOOR_REPLIES=str(self.replies))
+
+    def aimock(self, *flags: object):
+        program = PEERS / "node_modules" / ".bin" / "llmock"  # aimock's name for its simple command
+        return started(program, "-p", "PORT", "-f", self.fixtures, "-c", 5, "--log-level", "silent", *flags)
+
+    def llmock(self):
+        flags = ("--host", "127.0.0.1", "--port", "PORT", "--log-level", "error", "--response-style", "echo")
+        return started(PEERS / "python" / "bin" / "llmock", "serve", *flags)

@@ -1,0 +1,120 @@
+"""`make soak`: mixed traffic, faults, abandoned streams and stalled readers, then a look for leaks."""
+
+import argparse
+import asyncio
+import json
+import multiprocessing
+import random
+import sys
+import tempfile
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from vidai_asgi import VidaiASGI, faults
+from vidai_asgi.server.listener import bind
+from vidai_asgi.server.process import Launch, serve, set_up_logging
+
+from .servers import Running
+from .work import OTHER_STREAMS, PROMPT, STREAM, UNMATCHED, WHOLE, WORDS, Work, chat
+
+CLIENTS = 50
+WORKS = [
+    *(WHOLE, STREAM, chat(UNMATCHED), chat(UNMATCHED, stream=True), *OTHER_STREAMS.values()),
+    Work("/model/m/converse-stream", {"messages": [{"role": "user", "content": [{"text": PROMPT}]}]}),
+    Work("/v1/embeddings", {"model": "m", "input": PROMPT, "dimensions": 64}),
+    Work("/v1/messages", {"messages": 1}),
+    Work("/nowhere", {}),
+]
+ENDLESS = ("hang", "stall")
+
+
+def _serve(sock: Any, server: str, log: str) -> None:
+    """The command's server, with one more route that counts its tasks."""
+    sys.stderr = Path(log).open("w", buffering=1)  # noqa: SIM115
+    llm = VidaiASGI({"rules": [{"prompt": PROMPT, "reply": WORDS}]})
+    set_up_logging(llm.config)
+
+    async def app(scope: Any, receive: Any, send: Any) -> None:
+        if scope["path"] != "/leaks":
+            return await llm(scope, receive, send)
+        found = {"tasks": len(asyncio.all_tasks()), "active": llm.mock.active_requests}
+        body = json.dumps(found).encode()
+        await send({"type": "http.response.start", "status": 200, "headers": [(b"content-length", b"%d" % len(body))]})
+        return await send({"type": "http.response.body", "body": body})
+
+    serve(app, sock, Launch({}, None, server))
+
+
+async def _ask(port: int, work: Work, headers: str = "", leave_after: float | None = None, cut: int = 0) -> bytes:
+    reader, writer = await asyncio.open_connection("127.0.0.1", port)
+    request = work.on_the_wire(f"{headers}Connection: close\r\n")
+    writer.write(request[: len(request) - cut])
+    try:
+        if leave_after is not None:
+            return await asyncio.sleep(leave_after, b"")
+        with suppress(ConnectionError):
+            return await asyncio.wait_for(reader.read(), 60)
+        return b""
+    finally:
+        writer.transport.abort()
+
+
+async def _one(port: int, chance: random.Random) -> None:
+    work, roll = chance.choice(WORKS), chance.random()
+    if roll < 0.002:  # reads nothing of a stream that overflows every buffer
+        await _ask(port, STREAM, "X-Vidai-Output-Tokens: 30000\r\n", leave_after=1)
+    elif roll < 0.05:
+        await _ask(port, work, "X-Vidai-Chaos-Trickle: 20\r\n", leave_after=chance.random() / 10)
+    elif roll < 0.06:
+        await _ask(port, work, leave_after=0.01, cut=2)
+    elif roll < 0.25:
+        fault = chance.choice(faults.__all__)
+        header = f"X-Vidai-Fault: {fault}{'; size=500' * (fault == 'split_bytes')}\r\n"
+        await _ask(port, work, header, 0.05 if fault in ENDLESS else None)
+    else:
+        assert (await _ask(port, work)).startswith((b"HTTP/1.1 200", b"HTTP/1.1 40"))
+
+
+async def _traffic(port: int, count: int, seed: int) -> dict[str, int]:
+    """Send `count` requests, let things settle, and say what is left."""
+    turns, chance = iter(range(count)), random.Random(seed)
+
+    async def client() -> None:
+        for _ in turns:
+            await _one(port, chance)
+
+    await asyncio.gather(*(client() for _ in range(CLIENTS)))
+    await asyncio.sleep(1)
+    return json.loads((await _ask(port, Work("/leaks", {}))).partition(b"\r\n\r\n")[2])
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--requests", type=int, default=200_000)
+    parser.add_argument("--server", choices=["hypercorn", "uvicorn"], default="hypercorn")
+    options = parser.parse_args()
+    sock, (_, port, _) = bind("127.0.0.1", 0)
+    with tempfile.NamedTemporaryFile("r") as log:
+        process = multiprocessing.get_context("spawn").Process(target=_serve, args=(sock, options.server, log.name))
+        process.start()
+        try:
+            server, first = Running(port, process.pid, 0), options.requests // 10
+            idle = asyncio.run(_traffic(port, 0, 0))
+            asyncio.run(_traffic(port, first, 1))
+            early = server.memory_kib()
+            left = asyncio.run(_traffic(port, options.requests - first, 2))
+            late = server.memory_kib()
+        finally:
+            process.terminate()
+            process.join()
+        logged = log.read()
+    leaked, growth = left["tasks"] - idle["tasks"], late / early - 1
+    print(f"{options.requests:,} requests on {options.server}: {left['active']} active, {leaked} tasks leaked")
+    print(f"Memory: {early / 1024:.1f} MiB after {first:,}, {late / 1024:.1f} MiB at the end ({growth:+.1%})")
+    print(f"Log: {logged[:3000] or 'empty'}")
+    return int(bool(left["active"] or leaked > 0 or "Traceback" in logged or growth > 0.1))
+
+
+if __name__ == "__main__":
+    sys.exit(main())
