@@ -18,8 +18,8 @@ from pathlib import Path
 from statistics import median
 
 from . import chart, load, scaling
-from .servers import LOAD_CORE, PEERS, ROOT, Contenders, fetch
-from .work import OTHER_STREAMS, STREAM, UNMATCHED, WHOLE, WORDS, chat
+from .servers import LOAD_CORE, PEERS, ROOT, Contenders, Starting, fetch
+from .work import OTHER_STREAMS, STREAM, UNMATCHED, WHOLE, chat
 
 SERVERS = ("uvicorn", "hypercorn")
 KINDS = {"Whole reply": WHOLE, "Stream of 100 deltas": STREAM}
@@ -41,7 +41,7 @@ def throughput(contenders: Contenders, rounds: int, seconds: int) -> Rates:
         aimock, llmock = map(stack.enter_context, (contenders.aimock(), contenders.llmock()))
         for kind, work in KINDS.items():
             cases["aimock", kind] = aimock, work
-            cases["llmock", kind] = llmock, chat(WORDS, work is STREAM)  # it can only echo
+            cases["llmock", kind] = llmock, work
         for (name, kind), (running, work) in cases.items():
             body = fetch(running.port, work)[1]
             assert kind not in KINDS or body.count(b"word") >= 100, (name, body)
@@ -124,7 +124,7 @@ def scaling_table(rounds: int) -> Iterator[str]:
 
 
 def start_up(contenders: Contenders, rounds: int) -> Iterator[str]:
-    def seconds(server) -> float:
+    def seconds(server: Starting) -> float:
         with server as running:
             return running.seconds_to_first_reply
 

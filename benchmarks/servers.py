@@ -9,7 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -31,12 +31,15 @@ class Running(NamedTuple):
         return next(int(line.split()[1]) for line in lines if line.startswith(field))
 
 
+Starting = AbstractContextManager[Running]
+
+
 def fetch(port: int, work: Work) -> tuple[list[tuple[bytes, bytes]], bytes]:
     connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
     try:
         connection.request("POST", work.path, work.data, {"content-type": "application/json"})
         response = connection.getresponse()
-        assert response.status == 200, response.read()
+        assert response.status < 300, response.read()
         own = [(k.encode(), v.encode()) for k, v in response.getheaders()]
         return [(k, v) for k, v in own if k.lower() not in (b"date", b"transfer-encoding")], response.read()
     finally:
@@ -74,21 +77,25 @@ class Contenders:
         with self.ours("hypercorn") as server:
             self.replies.write_bytes(pickle.dumps([fetch(server.port, w) for w in (WHOLE, STREAM)]))
 
-    def ours(self, server: str, *flags: object):
+    def ours(self, server: str, *flags: object) -> Starting:
         return started(BIN / "vidai-asgi", "--port", "PORT", "--config", self.rules, "--server", server, *flags)
 
-    def floor(self, server: str):
+    def floor(self, server: str) -> Starting:
         return started(sys.executable, "-m", "benchmarks.floor", server, "PORT", FLOOR_REPLIES=str(self.replies))
 
-    def bare_hypercorn(self):
+    def bare_hypercorn(self) -> Starting:
         """With no worker process, which is its quickest way to start."""
         flags = ("--bind", "127.0.0.1:PORT", "--workers", 0, "--log-level", "error")
         return started(BIN / "hypercorn", "benchmarks.floor:app", *flags, FLOOR_REPLIES=str(self.replies))
 
-    def aimock(self, *flags: object):
+    def aimock(self, *flags: object) -> Starting:
         program = PEERS / "node_modules" / ".bin" / "llmock"  # aimock's name for its simple command
         return started(program, "-p", "PORT", "-f", self.fixtures, "-c", 5, "--log-level", "silent", *flags)
 
-    def llmock(self):
-        flags = ("--host", "127.0.0.1", "--port", "PORT", "--log-level", "error", "--response-style", "echo")
-        return started(PEERS / "python" / "bin" / "llmock", "serve", *flags)
+    @contextmanager
+    def llmock(self) -> Iterator[Running]:
+        flags = ("--host", "127.0.0.1", "--port", "PORT", "--log-level", "error")
+        with started(PEERS / "python" / "bin" / "llmock", "serve", *flags) as server:
+            reply = {"type": "reply", "text": WORDS, "times": None}
+            fetch(server.port, Work("/_llmock/scenario", {"behaviors": [reply]}))
+            yield server
