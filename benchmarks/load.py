@@ -18,7 +18,14 @@ def requests_a_second(port: int, work: Work, seconds: int) -> float:
         script.write('wrk.headers["Content-Type"] = "application/json"\n')
         script.flush()
         flags = ["-t1", f"-c{CONNECTIONS}", f"-d{seconds}s", "--timeout", "10s", "-s", script.name]
-        command = ["taskset", "-c", str(LOAD_CORE), "wrk", *flags, f"http://127.0.0.1:{port}{work.path}"]
+        command = [
+            "taskset",
+            "-c",
+            str(LOAD_CORE),
+            "wrk",
+            *flags,
+            f"http://127.0.0.1:{port}{work.path}",
+        ]
         report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "Non-2xx" not in report, report
     return float(re.search(r"Requests/sec: +([\d.]+)", report)[1])

@@ -23,7 +23,10 @@ from .work import OTHER_STREAMS, STREAM, UNMATCHED, WHOLE, chat
 
 SERVERS = ("uvicorn", "hypercorn")
 KINDS = {"Whole reply": WHOLE, "Stream of 100 deltas": STREAM}
-DEFAULT_MODEL = {"Default model, whole": chat(UNMATCHED), "Default model, streamed": chat(UNMATCHED, True)}
+DEFAULT_MODEL = {
+    "Default model, whole": chat(UNMATCHED),
+    "Default model, streamed": chat(UNMATCHED, True),
+}
 STREAMS_AT_ONCE, SCHEDULE_SECONDS = 2000, 5.0
 
 Rates = dict[tuple[str, str], list[float]]
@@ -36,7 +39,10 @@ def throughput(contenders: Contenders, rounds: int, seconds: int) -> Rates:
         for server in SERVERS:
             ours = stack.enter_context(contenders.ours(server))
             floor = stack.enter_context(contenders.floor(server))
-            cases |= {(f"vidai-asgi, {server}", k): (ours, w) for k, w in (KINDS | OTHER_STREAMS | DEFAULT_MODEL).items()}
+            cases |= {
+                (f"vidai-asgi, {server}", k): (ours, w)
+                for k, w in (KINDS | OTHER_STREAMS | DEFAULT_MODEL).items()
+            }
             cases |= {(f"floor, {server}", kind): (floor, work) for kind, work in KINDS.items()}
         aimock, llmock = map(stack.enter_context, (contenders.aimock(), contenders.llmock()))
         for kind, work in KINDS.items():
@@ -51,7 +57,9 @@ def throughput(contenders: Contenders, rounds: int, seconds: int) -> Rates:
         rates: Rates = {case: [] for case in sorted(cases, key=lambda case: case[1])}
         for _ in range(rounds):
             for case in rates:
-                rates[case].append(load.requests_a_second(cases[case][0].port, cases[case][1], seconds))
+                rates[case].append(
+                    load.requests_a_second(cases[case][0].port, cases[case][1], seconds)
+                )
         return rates
 
 
@@ -74,7 +82,10 @@ def throughput_tables(rates: Rates) -> Iterator[str]:
                 kind,
                 server,
                 f"{median(rates[ours]):,.0f}",
-                *(f"{ratio(rates, ours, (peer, kind)):.2f}" for peer in ("aimock", "llmock", f"floor, {server}")),
+                *(
+                    f"{ratio(rates, ours, (peer, kind)):.2f}"
+                    for peer in ("aimock", "llmock", f"floor, {server}")
+                ),
             )
             for kind in KINDS
             for server in SERVERS
@@ -91,7 +102,12 @@ def throughput_tables(rates: Rates) -> Iterator[str]:
 
 
 def paced_table(contenders: Contenders, rounds: int) -> Iterator[str]:
-    starters = {f"vidai-asgi, {s}": lambda s=s: contenders.ours(s, "--tokens-per-second", 20, "--latency", 0) for s in SERVERS}
+    starters = {
+        f"vidai-asgi, {s}": lambda s=s: contenders.ours(
+            s, "--tokens-per-second", 20, "--latency", 0
+        )
+        for s in SERVERS
+    }
     starters["aimock"] = lambda: contenders.aimock("-l", 50)
     found: dict[str, list[tuple[float, float, float]]] = {name: [] for name in starters}
     for _ in range(rounds):
@@ -106,7 +122,13 @@ def paced_table(contenders: Contenders, rounds: int) -> Iterator[str]:
     yield table(
         ("Server", "Median", "99th percentile", "Behind schedule", "Memory a stream"),
         *(
-            (name, f"{mid:.2f} s", f"{late:.2f} s", f"{late / SCHEDULE_SECONDS - 1:.0%}", f"{kib:.0f} KiB")
+            (
+                name,
+                f"{mid:.2f} s",
+                f"{late:.2f} s",
+                f"{late / SCHEDULE_SECONDS - 1:.0%}",
+                f"{kib:.0f} KiB",
+            )
             for name, mid, late, kib in rows
         ),
     )
@@ -128,18 +150,27 @@ def start_up(contenders: Contenders, rounds: int) -> Iterator[str]:
         with server as running:
             return running.seconds_to_first_reply
 
-    pairs = [(seconds(contenders.ours("hypercorn")), seconds(contenders.bare_hypercorn())) for _ in range(3 * rounds)]
+    pairs = [
+        (seconds(contenders.ours("hypercorn")), seconds(contenders.bare_hypercorn()))
+        for _ in range(3 * rounds)
+    ]
     ours, bare = map(median, zip(*pairs, strict=True))
     yield f"### Start-up\n\nFrom the command to its first reply: {ours:.2f} s, which is {ours / bare:.2f} × a bare hypercorn app's {bare:.2f} s."
 
 
 def machine() -> str:
     def output(*command: object) -> str:
-        return subprocess.run(list(map(str, command)), capture_output=True, text=True).stdout.strip()
+        return subprocess.run(
+            list(map(str, command)), capture_output=True, text=True
+        ).stdout.strip()
 
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     aimock = json.loads((PEERS / "node_modules/@copilotkit/aimock/package.json").read_text())
-    llmock = output(PEERS / "python/bin/python", "-c", "import importlib.metadata as m; print(m.version('llmock'))")
+    llmock = output(
+        PEERS / "python/bin/python",
+        "-c",
+        "import importlib.metadata as m; print(m.version('llmock'))",
+    )
     return (
         f"{processor[1] if processor else platform.machine()}, {os.cpu_count()} cores, Linux; "
         f"Python {platform.python_version()}; aimock {aimock['version']} on Node {output('node', '-v')}; llmock {llmock}."
@@ -175,8 +206,10 @@ def main() -> None:
     if options.write and not options.only:
         page = ROOT / "docs" / "performance.md"
         before, heading, rest = page.read_text().partition("## Figures\n")
-        page.write_text(f"{before}{heading}\n{text}\n{rest[rest.index(chr(10) + '## '):]}")
-        panels = {kind: {n: median(r) for (n, k), r in rates.items() if k == kind} for kind in KINDS}
+        page.write_text(f"{before}{heading}\n{text}\n{rest[rest.index(chr(10) + '## ') :]}")
+        panels = {
+            kind: {n: median(r) for (n, k), r in rates.items() if k == kind} for kind in KINDS
+        }
         page.with_name("throughput.svg").write_text(chart.bars(panels))
 
 

@@ -11,7 +11,12 @@ from .work import PROMPT, WORDS, Work, chat
 
 
 async def _seconds(app: VidaiASGI, work: Work) -> float:
-    scope = {"type": "http", "method": "POST", "path": work.path, "headers": [(b"host", b"localhost")]}
+    scope = {
+        "type": "http",
+        "method": "POST",
+        "path": work.path,
+        "headers": [(b"host", b"localhost")],
+    }
     request = {"type": "http.request", "body": work.data}
 
     async def once() -> float:

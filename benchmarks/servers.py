@@ -41,7 +41,9 @@ def fetch(port: int, work: Work) -> tuple[list[tuple[bytes, bytes]], bytes]:
         response = connection.getresponse()
         assert response.status < 300, response.read()
         own = [(k.encode(), v.encode()) for k, v in response.getheaders()]
-        return [(k, v) for k, v in own if k.lower() not in (b"date", b"transfer-encoding")], response.read()
+        return [
+            (k, v) for k, v in own if k.lower() not in (b"date", b"transfer-encoding")
+        ], response.read()
     finally:
         connection.close()
 
@@ -51,7 +53,12 @@ def started(*command: object, **env: str) -> Iterator[Running]:
     """`PORT` in the command stands for a free port."""
     with socket.create_server(("127.0.0.1", 0)) as sock:
         port = sock.getsockname()[1]
-    arguments = ["taskset", "-c", str(SERVER_CORE), *(str(a).replace("PORT", str(port)) for a in command)]
+    arguments = [
+        "taskset",
+        "-c",
+        str(SERVER_CORE),
+        *(str(a).replace("PORT", str(port)) for a in command),
+    ]
     began = time.perf_counter()
     process = subprocess.Popen(arguments, cwd=ROOT, env=os.environ | env, stdout=subprocess.DEVNULL)
     try:
@@ -78,19 +85,32 @@ class Contenders:
             self.replies.write_bytes(pickle.dumps([fetch(server.port, w) for w in (WHOLE, STREAM)]))
 
     def ours(self, server: str, *flags: object) -> Starting:
-        return started(BIN / "vidai-asgi", "--port", "PORT", "--config", self.rules, "--server", server, *flags)
+        return started(
+            BIN / "vidai-asgi", "--port", "PORT", "--config", self.rules, "--server", server, *flags
+        )
 
     def floor(self, server: str) -> Starting:
-        return started(sys.executable, "-m", "benchmarks.floor", server, "PORT", FLOOR_REPLIES=str(self.replies))
+        return started(
+            sys.executable,
+            "-m",
+            "benchmarks.floor",
+            server,
+            "PORT",
+            FLOOR_REPLIES=str(self.replies),
+        )
 
     def bare_hypercorn(self) -> Starting:
         """With no worker process, which is its quickest way to start."""
         flags = ("--bind", "127.0.0.1:PORT", "--workers", 0, "--log-level", "error")
-        return started(BIN / "hypercorn", "benchmarks.floor:app", *flags, FLOOR_REPLIES=str(self.replies))
+        return started(
+            BIN / "hypercorn", "benchmarks.floor:app", *flags, FLOOR_REPLIES=str(self.replies)
+        )
 
     def aimock(self, *flags: object) -> Starting:
         program = PEERS / "node_modules" / ".bin" / "llmock"  # aimock's name for its simple command
-        return started(program, "-p", "PORT", "-f", self.fixtures, "-c", 5, "--log-level", "silent", *flags)
+        return started(
+            program, "-p", "PORT", "-f", self.fixtures, "-c", 5, "--log-level", "silent", *flags
+        )
 
     @contextmanager
     def llmock(self) -> Iterator[Running]:

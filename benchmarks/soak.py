@@ -21,7 +21,9 @@ from .work import OTHER_STREAMS, PROMPT, STREAM, UNMATCHED, WHOLE, WORDS, Work, 
 CLIENTS = 50
 WORKS = [
     *(WHOLE, STREAM, chat(UNMATCHED), chat(UNMATCHED, stream=True), *OTHER_STREAMS.values()),
-    Work("/model/m/converse-stream", {"messages": [{"role": "user", "content": [{"text": PROMPT}]}]}),
+    Work(
+        "/model/m/converse-stream", {"messages": [{"role": "user", "content": [{"text": PROMPT}]}]}
+    ),
     Work("/v1/embeddings", {"model": "m", "input": PROMPT, "dimensions": 64}),
     Work("/v1/messages", {"messages": 1}),
     Work("/nowhere", {}),
@@ -40,13 +42,21 @@ def _serve(sock: Any, server: str, log: str) -> None:
             return await llm(scope, receive, send)
         found = {"tasks": len(asyncio.all_tasks()), "active": llm.mock.active_requests}
         body = json.dumps(found).encode()
-        await send({"type": "http.response.start", "status": 200, "headers": [(b"content-length", b"%d" % len(body))]})
+        await send(
+            {
+                "type": "http.response.start",
+                "status": 200,
+                "headers": [(b"content-length", b"%d" % len(body))],
+            }
+        )
         return await send({"type": "http.response.body", "body": body})
 
     serve(app, sock, Launch({}, None, server))
 
 
-async def _ask(port: int, work: Work, headers: str = "", leave_after: float | None = None, cut: int = 0) -> bytes:
+async def _ask(
+    port: int, work: Work, headers: str = "", leave_after: float | None = None, cut: int = 0
+) -> bytes:
     reader, writer = await asyncio.open_connection("127.0.0.1", port)
     request = work.on_the_wire(f"{headers}Connection: close\r\n")
     writer.write(request[: len(request) - cut])
@@ -96,7 +106,9 @@ def main() -> int:
     options = parser.parse_args()
     sock, (_, port, _) = bind("127.0.0.1", 0)
     with tempfile.NamedTemporaryFile("r") as log:
-        process = multiprocessing.get_context("spawn").Process(target=_serve, args=(sock, options.server, log.name))
+        process = multiprocessing.get_context("spawn").Process(
+            target=_serve, args=(sock, options.server, log.name)
+        )
         process.start()
         try:
             server, first = Running(port, process.pid, 0), options.requests // 10
@@ -110,8 +122,12 @@ def main() -> int:
             process.join()
         logged = log.read()
     leaked, growth = left["tasks"] - idle["tasks"], late / early - 1
-    print(f"{options.requests:,} requests on {options.server}: {left['active']} active, {leaked} tasks leaked")
-    print(f"Memory: {early / 1024:.1f} MiB after {first:,}, {late / 1024:.1f} MiB at the end ({growth:+.1%})")
+    print(
+        f"{options.requests:,} requests on {options.server}: {left['active']} active, {leaked} tasks leaked"
+    )
+    print(
+        f"Memory: {early / 1024:.1f} MiB after {first:,}, {late / 1024:.1f} MiB at the end ({growth:+.1%})"
+    )
     print(f"Log: {logged[:3000] or 'empty'}")
     return int(bool(left["active"] or leaked > 0 or "Traceback" in logged or growth > 0.1))
 

@@ -7,4 +7,6 @@ from starlette.routing import Mount, Route
 from vidai_asgi import VidaiASGI
 
 llm = VidaiASGI({"rules": [{"prompt": "hello", "reply": "Hi there"}]})
-app = Starlette(routes=[Route("/", lambda _: JSONResponse({"service": "shop"})), Mount("/llm", llm)])
+app = Starlette(
+    routes=[Route("/", lambda _: JSONResponse({"service": "shop"})), Mount("/llm", llm)]
+)

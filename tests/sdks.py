@@ -41,7 +41,12 @@ class Sdk:
 
     def options(self):
         http = httpx2.Client(transport=self.transport, verify=False)
-        return {"api_key": "k", "max_retries": self.retries, "timeout": self.timeout, "http_client": http}
+        return {
+            "api_key": "k",
+            "max_retries": self.retries,
+            "timeout": self.timeout,
+            "http_client": http,
+        }
 
     def ask(self, prompt="hi", stream=False, tools=(), system=None):
         self.said = Said()
@@ -135,7 +140,10 @@ class Anthropic(Sdk):
 def gemini_client(url, transport=None, timeout=10, **options):
     arguments = {"transport": transport} if transport else {}
     http = types.HttpOptions(
-        base_url=url, timeout=int(timeout * 1000), client_args=arguments, async_client_args=arguments
+        base_url=url,
+        timeout=int(timeout * 1000),
+        client_args=arguments,
+        async_client_args=arguments,
     )
     return genai.Client(api_key="k", http_options=http, **options)
 
@@ -144,7 +152,10 @@ class Gemini(Sdk):
     def run(self, said, prompt, stream, tools, system):
         client = gemini_client(self.url, self.transport, self.timeout)
         declared = [{"name": name, "parameters_json_schema": SCHEMA} for name in tools]
-        config = {"system_instruction": system, "tools": [{"function_declarations": declared}] * bool(tools)}
+        config = {
+            "system_instruction": system,
+            "tools": [{"function_declarations": declared}] * bool(tools),
+        }
         call = client.models.generate_content_stream if stream else client.models.generate_content
         result = call(model="m", contents=prompt, config=config)
         for chunk in result if stream else [result]:
@@ -164,7 +175,9 @@ _SESSION = boto3.Session(aws_access_key_id="k", aws_secret_access_key="s", regio
 
 
 def bedrock_client(url, timeout=10, retries=0):
-    config = botocore.config.Config(read_timeout=timeout, retries={"total_max_attempts": retries + 1})
+    config = botocore.config.Config(
+        read_timeout=timeout, retries={"total_max_attempts": retries + 1}
+    )
     return _SESSION.client("bedrock-runtime", endpoint_url=url, config=config)
 
 
@@ -183,7 +196,9 @@ class Bedrock(Sdk):
             said.usage = result["usage"]["inputTokens"], result["usage"]["outputTokens"]
             for block in result["output"]["message"]["content"]:
                 said.deltas += filter(None, [block.get("text")])
-                said.reasoning += block.get("reasoningContent", {}).get("reasoningText", {}).get("text", "")
+                said.reasoning += (
+                    block.get("reasoningContent", {}).get("reasoningText", {}).get("text", "")
+                )
                 if use := block.get("toolUse"):
                     said.calls.append([use["name"], use["input"]])
             return
@@ -204,4 +219,10 @@ class Bedrock(Sdk):
                 said.usage = data["usage"]["inputTokens"], data["usage"]["outputTokens"]
 
 
-SDKS = {"OpenAI chat": Chat, "Responses": Responses, "Anthropic": Anthropic, "Gemini": Gemini, "Bedrock": Bedrock}
+SDKS = {
+    "OpenAI chat": Chat,
+    "Responses": Responses,
+    "Anthropic": Anthropic,
+    "Gemini": Gemini,
+    "Bedrock": Bedrock,
+}

@@ -145,7 +145,7 @@ def until_cut(client, path, body, headers=None):
     import httpx2
 
     received = b""
-    with pytest.raises(httpx2.TransportError):  # noqa: PT012, SIM117
+    with pytest.raises(httpx2.TransportError):  # noqa: SIM117
         with client.stream("POST", path, json=body, headers=headers) as response:
             for piece in response.iter_bytes():
                 received += piece
@@ -163,7 +163,9 @@ def raw_request(port, data, until_close=False):
 
 def wire_request(body, path=CHAT, headers=""):
     data = json.dumps(body).encode()
-    head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\n{headers}Content-Length: {len(data)}\r\n\r\n"
+    head = (
+        f"POST {path} HTTP/1.1\r\nHost: localhost\r\n{headers}Content-Length: {len(data)}\r\n\r\n"
+    )
     return head.encode() + data
 
 
@@ -171,7 +173,10 @@ class Caller:
     """Calls an ASGI app directly, and notes what it sends and when."""
 
     def __init__(self, body, path=CHAT, headers=(), **scope):
-        headers = [(b"host", b"localhost"), *((k.encode(), v.encode()) for k, v in dict(headers).items())]
+        headers = [
+            (b"host", b"localhost"),
+            *((k.encode(), v.encode()) for k, v in dict(headers).items()),
+        ]
         self.scope = {"type": "http", "method": "POST", "path": path, "headers": headers, **scope}
         self.incoming = asyncio.Queue()
         self.incoming.put_nowait({"type": "http.request", "body": json.dumps(body).encode()})

@@ -26,16 +26,36 @@ fallback: {text: {content: Pardon, chunk_size: 2}}
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("a.yaml", FILE), ("a.YML", "\ufeff" + FILE.replace("\n", "\r\n")), ("a.yaml", f"---\n{FILE}---\n")],
+    [
+        ("a.yaml", FILE),
+        ("a.YML", "\ufeff" + FILE.replace("\n", "\r\n")),
+        ("a.yaml", f"---\n{FILE}---\n"),
+    ],
 )
 def test_a_file_as_users_save_it(client, folder, name, text):
     mock = client(VidaiASGI(folder({name: text}) / name))
     prompts = ("hello", "yes", "你好", "PROFILE", "next", "next", "other")
-    assert [said(post(mock, "openai", p)) for p in prompts] == ["Hi there", "no", "2026-01-02", '{"age":41}', "first", "[2]", "Pardon"]
+    assert [said(post(mock, "openai", p)) for p in prompts] == [
+        "Hi there",
+        "no",
+        "2026-01-02",
+        '{"age":41}',
+        "first",
+        "[2]",
+        "Pardon",
+    ]
     assert post(mock, "openai", "next").status_code == 503
 
 
-@pytest.mark.parametrize(("name", "text", "rules"), [("a.yaml", "", 0), ("a.json", " \n", 0), ("a.yaml", "rules:", 0), ("a.json", '\ufeff[{"reply": 1}]', 1)])
+@pytest.mark.parametrize(
+    ("name", "text", "rules"),
+    [
+        ("a.yaml", "", 0),
+        ("a.json", " \n", 0),
+        ("a.yaml", "rules:", 0),
+        ("a.json", '\ufeff[{"reply": 1}]', 1),
+    ],
+)
 def test_empty_files_and_bare_lists(folder, name, text, rules):
     assert len(VidaiASGI(str(folder({name: text}) / name)).config.rules) == rules
 
@@ -76,7 +96,12 @@ def test_check_and_schema(folder):
     validator = jsonschema.Draft202012Validator(json.loads(run_command("schema").stdout))
     validator.check_schema(validator.schema)
     validator.validate(yaml.safe_load(FILE.replace("yes", "'yes'").replace("2026-01-02", "a")))
-    for bad in ([{"promt": "a", "reply": 1}], {"mode": "x"}, [{"fault": "x"}], [{"generator": {"summary": {"count": 0}}}]):
+    for bad in (
+        [{"promt": "a", "reply": 1}],
+        {"mode": "x"},
+        [{"fault": "x"}],
+        [{"generator": {"summary": {"count": 0}}}],
+    ):
         assert not validator.is_valid(bad)
 
 

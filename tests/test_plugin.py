@@ -23,15 +23,25 @@ def run(pytester):
 
     def go(source, *flags):
         pytester.makepyfile(PRELUDE + source)
-        return pytester.runpytest_subprocess("-p", "no:langsmith_plugin", "--strict-markers", *flags)
+        return pytester.runpytest_subprocess(
+            "-p", "no:langsmith_plugin", "--strict-markers", *flags
+        )
 
     return go
 
 
 def test_importing_it_loads_nothing_heavy():
     code = "import sys, vidai_asgi.pytest_plugin; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout.split()
-    assert "vidai_asgi" in loaded and {"jinja2", "yaml", "msgspec", "hypercorn", "httpx2"}.isdisjoint(loaded)
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], capture_output=True, text=True
+    ).stdout.split()
+    assert "vidai_asgi" in loaded and {
+        "jinja2",
+        "yaml",
+        "msgspec",
+        "hypercorn",
+        "httpx2",
+    }.isdisjoint(loaded)
 
 
 def test_each_test_is_clean_in_sync_async_and_xdist(run):
@@ -74,7 +84,14 @@ class TestConfigured:
         assert "configured" in ask(vidai).text
 """)
     result.assert_outcomes(passed=3, errors=2, failed=1)
-    result.stdout.fnmatch_lines_random(["*MOCK_RULE_NOT_FOUND*", "*ZeroDivisionError*", "*vidai calls*", "*'my prompt' -> 200 completed rule=fallback"])
+    result.stdout.fnmatch_lines_random(
+        [
+            "*MOCK_RULE_NOT_FOUND*",
+            "*ZeroDivisionError*",
+            "*vidai calls*",
+            "*'my prompt' -> 200 completed rule=fallback",
+        ]
+    )
 
 
 def test_one_test_runs_for_each_fault(run):
@@ -101,7 +118,12 @@ def test_all():
 
 @pytest.mark.parametrize(
     ("fault", "attempts", "complaint"),
-    [("rate_limit; retry_after=30", 2, "before the hinted wait"), ("invalid_key", 2, "cannot succeed"), ("quota_exhausted", 2, "cannot succeed"), ("overloaded", 12, "storm")],
+    [
+        ("rate_limit; retry_after=30", 2, "before the hinted wait"),
+        ("invalid_key", 2, "cannot succeed"),
+        ("quota_exhausted", 2, "cannot succeed"),
+        ("overloaded", 12, "storm"),
+    ],
 )
 def test_bad_retries_are_found(vidai, client, fault, attempts, complaint):
     vidai.add(Rule(fault=fault))
@@ -151,11 +173,18 @@ def test_every_sdk_works_unconfigured_with_its_key_replaced(real_keys, vidai):
     local(cohere.ClientV2(), lambda c: c._client_wrapper.get_base_url()).chat(**chat())
     local(Mistral(), lambda c: c.sdk_configuration.get_server_details()[0]).chat.complete(**chat())
     local(ollama, lambda c: c._client._client.base_url)
-    local(ollama.Client(headers={"authorization": "Bearer test-key"}), lambda c: c._client.base_url).chat(**chat())
+    local(
+        ollama.Client(headers={"authorization": "Bearer test-key"}), lambda c: c._client.base_url
+    ).chat(**chat())
     providers = "openai azure groq anthropic gemini bedrock cohere mistral ollama"
     assert [record.provider for record in vidai.records] == providers.split()
 
 
 def test_the_example_application_passes_its_tests():
-    result = subprocess.run([sys.executable, "-m", "pytest", "-q", "examples/resilience"], cwd=ROOT, capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "examples/resilience"],
+        cwd=ROOT,
+        capture_output=True,
+        text=True,
+    )
     assert result.returncode == 0, result.stdout

@@ -10,7 +10,18 @@ import pytest
 
 from vidai_asgi import MockGPT, MockGPTError, MockServer, Rule
 
-from .support import CHAT, chat, command, eventually, post, raw_request, run_command, said, until_cut, wire_request
+from .support import (
+    CHAT,
+    chat,
+    command,
+    eventually,
+    post,
+    raw_request,
+    run_command,
+    said,
+    until_cut,
+    wire_request,
+)
 
 STALL = "X-Vidai-Fault: stall\r\n"
 
@@ -39,7 +50,11 @@ async def test_closing_cancels_open_calls_within_its_deadline(caplog):
         await asyncio.sleep(0.5)
         assert server.mock.active_requests == 1
     stalled.close()
-    assert (server.mock.active_requests, server.mock.records[0].status, caplog.text) == (0, "cancelled", "")
+    assert (server.mock.active_requests, server.mock.records[0].status, caplog.text) == (
+        0,
+        "cancelled",
+        "",
+    )
 
 
 def test_reject_drops_the_connection_before_any_byte(serve, caplog):
@@ -62,7 +77,10 @@ def test_slow_abandoned_and_oversized_bodies(caplog):
         with httpx2.Client(base_url=server.url) as client:
             assert client.post(CHAT, content=b"x" * 20_000_000).status_code == 413
             assert client.post(CHAT, content=iter([b"x" * 600] * 50)).status_code == 413
-            assert post(client, "openai", stream=True, headers={"x-vidai-latency": "300"}).status_code == 200
+            assert (
+                post(client, "openai", stream=True, headers={"x-vidai-latency": "300"}).status_code
+                == 200
+            )
         assert b" 403 " in raw_request(server.port, b"GET /health HTTP/1.0\r\n\r\n")
     assert caplog.text == ""
 
@@ -82,8 +100,15 @@ def test_the_command_serves_cuts_and_stops_promptly(server, number):
         assert said(response) and "server" not in response.headers and response.headers["date"]
         assert client.get("/_vidai/rules").json() == []
         assert until_cut(client, CHAT, chat(stream=True), {"x-vidai-fault": "disconnect"})
-        assert raw_request(client.base_url.port, wire_request(chat(), headers="X-Vidai-Fault: network\r\n")) == b""
-        with client.stream("POST", CHAT, json=chat(stream=True), headers={"x-vidai-fault": "stall"}):
+        assert (
+            raw_request(
+                client.base_url.port, wire_request(chat(), headers="X-Vidai-Fault: network\r\n")
+            )
+            == b""
+        )
+        with client.stream(
+            "POST", CHAT, json=chat(stream=True), headers={"x-vidai-fault": "stall"}
+        ):
             began = time.monotonic()
             process.send_signal(number)
             assert process.wait(10) == 0 and time.monotonic() - began < 5
@@ -98,7 +123,12 @@ def test_a_taken_port_is_said_plainly(serve):
 
 
 def test_reload_keeps_the_last_good_files(folder):
-    home = folder({"c.yaml": "{config_dir: own, rules: [{reply: one}]}", "own/providers/t.yaml": "{name: t, paths: [/t], response_body: A}"})
+    home = folder(
+        {
+            "c.yaml": "{config_dir: own, rules: [{reply: one}]}",
+            "own/providers/t.yaml": "{name: t, paths: [/t], response_body: A}",
+        }
+    )
     with command("--config", home / "c.yaml", "--reload") as process:
         client = httpx2.Client(base_url=process.url)
         assert said(post(client, "openai")) == "one"

@@ -17,7 +17,9 @@ URL = f"https://mock.local{CHAT}"
 def mock():
     return MockGPT(
         [
-            Rule(prompt="stall", generator=responses.text("ab", chunk_size=1), fault=faults.stall()),
+            Rule(
+                prompt="stall", generator=responses.text("ab", chunk_size=1), fault=faults.stall()
+            ),
             Rule(prompt="hang", fault=faults.hang()),
             Rule(prompt="reject", generator=responses.reject()),
             Rule(generator="你好"),
@@ -42,7 +44,9 @@ def test_sync(mock):
 
 async def test_async(mock):
     http = httpx2.AsyncClient(transport=Transport(mock))
-    client = openai.AsyncOpenAI(base_url="https://mock.local/v1", api_key="k", http_client=http, max_retries=0)
+    client = openai.AsyncOpenAI(
+        base_url="https://mock.local/v1", api_key="k", http_client=http, max_retries=0
+    )
     async with await client.chat.completions.create(**chat("stall", stream=True)) as stream:
         assert [(await anext(stream)).choices[0].delta.content for _ in range(2)] == ["", "a"]
     with pytest.raises(openai.APITimeoutError):

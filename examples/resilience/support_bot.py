@@ -11,7 +11,9 @@ def answer(question: str, retries: int = 2) -> str:
     try:
         with openai.OpenAI(timeout=1, max_retries=retries) as client:
             messages = [{"role": "user", "content": question}]
-            for chunk in client.chat.completions.create(model="gpt-4o", messages=messages, stream=True):
+            for chunk in client.chat.completions.create(
+                model="gpt-4o", messages=messages, stream=True
+            ):
                 for choice in chunk.choices:
                     text += choice.delta.content or ""
                     finish = choice.finish_reason

@@ -18,21 +18,33 @@ def test_it_is_off_unless_asked_for(client):
     assert client().get(RULES).status_code == client().get("/_vidai/").status_code == 404
     assert client(control=False, control_token="t").get(RULES).status_code == 404
     guarded = client(control_token="t")
-    assert [guarded.get(RULES, headers={"authorization": a}).status_code for a in ("", "t", "Bearer x", "Bearer t")] == [401, 401, 401, 200]
+    assert [
+        guarded.get(RULES, headers={"authorization": a}).status_code
+        for a in ("", "t", "Bearer x", "Bearer t")
+    ] == [401, 401, 401, 200]
     for header in ({"origin": "http://evil.test"}, {"host": "evil.test"}):
         assert client(control=True).post("/_vidai/reset", headers=header).status_code == 403
 
 
 def test_rules_go_before_the_configured_ones(client):
     mock = client(control=True, rules=[Rule(id="own", generator=lambda _: "configured")])
-    added = mock.post(RULES, json=[{"prompt": "hi", "reply": "added"}, {"id": "a/b 海", "regex": "x", "fault": "stall"}])
+    added = mock.post(
+        RULES,
+        json=[{"prompt": "hi", "reply": "added"}, {"id": "a/b 海", "regex": "x", "fault": "stall"}],
+    )
     assert [rule["id"] for rule in added.json()] == ["added-1", "a/b 海"]
     response = post(mock, "openai")
     assert (said(response), response.headers["x-vidai-rule"]) == ("added", "added-1")
     listed = mock.get(RULES).json()
-    assert [(rule["source"], rule["hits"]) for rule in listed] == [("runtime", 1), ("runtime", 0), ("config", 0)]
+    assert [(rule["source"], rule["hits"]) for rule in listed] == [
+        ("runtime", 1),
+        ("runtime", 0),
+        ("config", 0),
+    ]
     assert mock.put(RULES, json=listed).json() == added.json()
-    assert [mock.delete(f"{RULES}/{name}").status_code for name in ("a%2Fb 海", "added-1", "own")] == [200, 200, 404]
+    assert [
+        mock.delete(f"{RULES}/{name}").status_code for name in ("a%2Fb 海", "added-1", "own")
+    ] == [200, 200, 404]
     assert said(post(mock, "openai")) == "configured"
 
 
@@ -55,7 +67,9 @@ def test_a_bad_list_changes_nothing(client, rule, words):
 
 def test_replies_are_never_templates(client):
     mock = client(control=True)
-    mock.post(RULES, json=[{"generator": {"reply": {"template": "{{ 7*7 }} {text.__class__} {text}"}}}])
+    mock.post(
+        RULES, json=[{"generator": {"reply": {"template": "{{ 7*7 }} {text.__class__} {text}"}}}]
+    )
     assert said(post(mock, "openai")) == "{{ 7*7 }} {text.__class__} hi"
 
 
@@ -78,7 +92,11 @@ def test_records_are_filtered_and_paged(client):
     assert page(provider="openai", limit=2) == ([1, 3], 3)
     assert page(provider="openai", limit=2, after=3) == ([4], None)
     assert page(newest=True, limit=1) == ([4], None) and page(status="error") == ([], None)
-    assert mock.get("/_vidai/records?limit=0").status_code == mock.get("/_vidai/records?x=0").status_code == 400
+    assert (
+        mock.get("/_vidai/records?limit=0").status_code
+        == mock.get("/_vidai/records?x=0").status_code
+        == 400
+    )
 
 
 async def test_reset_cancels_only_its_scope_and_streams_are_bounded():
@@ -97,9 +115,15 @@ async def test_reset_cancels_only_its_scope_and_streams_are_bounded():
 def test_no_key_is_ever_shown(client):
     mock = client(control_token="sk-token", api_keys=["sk-good"], record_bodies=True, rpm=9)
     for key in ("sk-good", "sk-bad"):
-        mock.post(f"/v1/models/m:generateContent?key={key}", json={"contents": [{"parts": [{"text": "a"}]}]})
+        mock.post(
+            f"/v1/models/m:generateContent?key={key}",
+            json={"contents": [{"parts": [{"text": "a"}]}]},
+        )
         post(mock, "openai", headers={"authorization": f"Bearer {key}"})
-    pages = [mock.get(path, headers={"authorization": "Bearer sk-token"}) for path in ("/_vidai/records", "/metrics", "/status")]
+    pages = [
+        mock.get(path, headers={"authorization": "Bearer sk-token"})
+        for path in ("/_vidai/records", "/metrics", "/status")
+    ]
     assert [r["http_status"] for r in pages[0].json()["records"]] == [200, 200, 400, 401]
     assert "sk-" not in "".join(page.text for page in pages) + repr(mock.llm.config)
 
@@ -110,35 +134,59 @@ def test_the_description_fits_the_api(client):
     post(mock, "openai")
     document = mock.get("/_vidai/openapi.json").json()
     for path in (RULES, "/_vidai/records"):
-        schema = document["paths"][path]["get"]["responses"]["200"]["content"]["application/json"]["schema"]
+        schema = document["paths"][path]["get"]["responses"]["200"]["content"]["application/json"][
+            "schema"
+        ]
         jsonschema.validate(mock.get(path).json(), schema | {"components": document["components"]})
 
 
 def test_metrics_have_bounded_labels(client):
     mock = client(rules=[{"id": "r", "fault": "truncate"}])
     for n in range(3):
-        mock.post(f"/v1/models/m{n}:streamGenerateContent", json={"contents": [{"parts": [{"text": "a"}]}]})
+        mock.post(
+            f"/v1/models/m{n}:streamGenerateContent",
+            json={"contents": [{"parts": [{"text": "a"}]}]},
+        )
         mock.request(f"M{n}", f"/made-up-{n}")
     families = text_string_to_metric_families(mock.get("/metrics").text)
-    found = {(s.name, *sorted(s.labels.values())): s.value for family in families for s in family.samples}
+    found = {
+        (s.name, *sorted(s.labels.values())): s.value for family in families for s in family.samples
+    }
     path = "/v1/models/{model}:streamGenerateContent"
-    assert found["http_requests_total", path, "200", "POST"] == found["http_request_duration_seconds_count", path, "POST"] == 3
+    assert (
+        found["http_requests_total", path, "200", "POST"]
+        == found["http_request_duration_seconds_count", path, "POST"]
+        == 3
+    )
     assert found["http_requests_total", "(refused)", "404", "other"] == 3
     assert found["vidai_rule_hits_total", "r"] == found["vidai_faults_total", "truncate"] == 3
-    assert (found["vidai_time_to_first_token_seconds_count", "gemini"], found["vidai_open_streams",]) == (3, 0)
+    assert (
+        found["vidai_time_to_first_token_seconds_count", "gemini"],
+        found["vidai_open_streams",],
+    ) == (3, 0)
 
 
 def test_the_inspector_in_a_browser_under_a_prefix_with_a_token():
     need(chromium := shutil.which("chromium"), "chromium is not installed")
     markup = '<img src=x onerror="document.title=1">'
-    config = {"control_token": "t", "record_bodies": True, "strict": True, "rules": [{"id": "echo", "regex": "img", "reply": markup}]}
+    config = {
+        "control_token": "t",
+        "record_bodies": True,
+        "strict": True,
+        "rules": [{"id": "echo", "regex": "img", "reply": markup}],
+    }
 
     class Mounted(VidaiASGI):
         async def __call__(self, scope, receive, send):
             await mounted(scope, receive, send)
 
     mounted = VidaiMiddleware(None, "/llm", config)
-    quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--no-first-run"]
+    quiet = [
+        "--disable-background-networking",
+        "--disable-component-update",
+        "--disable-sync",
+        "--no-first-run",
+    ]
     quiet.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
     with MockServer(Mounted(), port=0) as server, sync_playwright() as playwright:
         page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()

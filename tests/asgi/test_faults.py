@@ -12,7 +12,10 @@ from ..sdks import SDKS
 from ..support import APIS, CHAT, ROOT, chat, deltas, payloads, post, said, until_cut
 
 TEXT = "海 🌊 and more"
-CALLS = [{"name": "a", "arguments": {"city": "Paris"}}, {"name": "b", "arguments": {"city": "Oslo"}}]
+CALLS = [
+    {"name": "a", "arguments": {"city": "Paris"}},
+    {"name": "b", "arguments": {"city": "Oslo"}},
+]
 WITH_TOOLS = ("interleaved_tools", "bad_tool_json", "unknown_tool")
 PAGE = ROOT / "docs" / "faults.md"
 
@@ -20,7 +23,11 @@ PAGE = ROOT / "docs" / "faults.md"
 @pytest.fixture(scope="module")
 def server():
     rules = [
-        Rule(prompt=name, fault=name, generator=responses.tool_calls(CALLS) if name in WITH_TOOLS else TEXT)
+        Rule(
+            prompt=name,
+            fault=name,
+            generator=responses.tool_calls(CALLS) if name in WITH_TOOLS else TEXT,
+        )
         for name in faults.__all__
     ]
     with MockServer({"rules": rules, "record_limit": 1000}, port=0) as running:
@@ -37,7 +44,9 @@ def outcome(sdk, name):
         status = getattr(error, "status_code", None) or getattr(error, "code", None)
         if isinstance(getattr(error, "response", None), dict):
             status = error.response.get("ResponseMetadata", {}).get("HTTPStatusCode")
-        words = f"`{type(error).__name__}`" + (f" {status}" if isinstance(status, int) and status > 200 else "")
+        words = f"`{type(error).__name__}`" + (
+            f" {status}" if isinstance(status, int) and status > 200 else ""
+        )
         return f"text, then {words}" if sdk.said.text else words
     got = sdk.said
     if got.calls:
@@ -45,11 +54,23 @@ def outcome(sdk, name):
             calls = got.parsed_calls
         except ValueError:
             return "arguments that do not parse"
-        return "both calls, intact" if calls == [tuple(c.values()) for c in CALLS] else f"calls `{calls[0][0]}`"
+        return (
+            "both calls, intact"
+            if calls == [tuple(c.values()) for c in CALLS]
+            else f"calls `{calls[0][0]}`"
+        )
     if got.refusal:
         return "`refusal` set"
-    kind = {TEXT: "all the text", "": "no text"}.get(got.text, "some text" if TEXT.startswith(got.text) else "an apology")
-    return kind if got.text == TEXT else f"{kind}, `{got.finish}`" if got.finish else f"{kind}, no reason"
+    kind = {TEXT: "all the text", "": "no text"}.get(
+        got.text, "some text" if TEXT.startswith(got.text) else "an apology"
+    )
+    return (
+        kind
+        if got.text == TEXT
+        else f"{kind}, `{got.finish}`"
+        if got.finish
+        else f"{kind}, no reason"
+    )
 
 
 @pytest.mark.parametrize("name", faults.__all__)
@@ -82,7 +103,9 @@ def test_no_fault_is_a_silent_success_or_a_crash(client, api, stream):
 
 
 def test_fail_twice_then_succeed(serve):
-    server = serve(rules=[{"times": 2, "fault": {"rate_limit": {"retry_after": 0}}}, {"reply": "ok"}])
+    server = serve(
+        rules=[{"times": 2, "fault": {"rate_limit": {"retry_after": 0}}}, {"reply": "ok"}]
+    )
     assert SDKS["OpenAI chat"](server.url, retries=2).ask().text == "ok"
     assert [r.http_status for r in server.mock.records] == [429, 429, 200]
     assert server.mock.counts == {"rule-1": 2, "rule-2": 1}
@@ -93,31 +116,46 @@ def test_retry_hints(client):
     limited = post(client(), "anthropic", headers=headers).headers
     assert (limited["retry-after"], limited["anthropic-ratelimit-requests-remaining"]) == ("3", "0")
     assert post(client(), "openai", headers=headers).headers["retry-after-ms"] == "2500"
-    assert post(client(), "gemini", headers=headers).json()["error"]["details"][0]["retryDelay"] == "2.5s"
+    assert (
+        post(client(), "gemini", headers=headers).json()["error"]["details"][0]["retryDelay"]
+        == "2.5s"
+    )
 
 
 @pytest.mark.parametrize("api", APIS)
 def test_after_counts_content_deltas(client, api):
     headers = {"x-vidai-fault": "truncate; after=2"}
-    assert deltas(api, post(client(fallback=TEXT), api, stream=True, headers=headers)) == ["海", " 🌊"]
+    assert deltas(api, post(client(fallback=TEXT), api, stream=True, headers=headers)) == [
+        "海",
+        " 🌊",
+    ]
 
 
 def test_split_bytes_cuts_inside_characters(client):
     headers = {"x-vidai-fault": "split_bytes; size=1"}
-    with client(fallback=TEXT).stream("POST", CHAT, json=chat(stream=True), headers=headers) as response:
+    with client(fallback=TEXT).stream(
+        "POST", CHAT, json=chat(stream=True), headers=headers
+    ) as response:
         pieces = list(filter(None, response.iter_raw()))
     assert set(map(len, pieces)) == {1} and "🌊".encode() in b"".join(pieces)
 
 
 def test_interleaved_fragments_take_turns(client):
-    mock = client(rules=[Rule(generator=responses.tool_calls(CALLS), fault=faults.interleaved_tools())])
-    calls = [p["choices"][0]["delta"].get("tool_calls") for p in payloads(post(mock, "openai", stream=True))]
+    mock = client(
+        rules=[Rule(generator=responses.tool_calls(CALLS), fault=faults.interleaved_tools())]
+    )
+    calls = [
+        p["choices"][0]["delta"].get("tool_calls")
+        for p in payloads(post(mock, "openai", stream=True))
+    ]
     assert [call[0]["index"] for call in calls if call][:6] == [0, 1, 0, 1, 0, 1]
 
 
 @pytest.mark.parametrize(("frames", "sent"), [(0, 0), (1, 1), (3, 3), (4, 4)])
 def test_interrupt_after_counts_json_frames(client, frames, sent):
-    mock = client(rules=[Rule(generator=responses.text("ab", chunk_size=1, interrupt_after=frames))])
+    mock = client(
+        rules=[Rule(generator=responses.text("ab", chunk_size=1, interrupt_after=frames))]
+    )
     assert until_cut(mock, CHAT, chat(stream=True)).count(b"data: ") == sent
     assert said(post(mock, "openai")) == "ab"
 
@@ -141,7 +179,9 @@ def test_chaos_headers_beat_their_settings(client):
 
 def test_chances_are_seeded(client):
     def statuses(seed):
-        mock = client(seed=seed, fallback="a", chaos={"faults": {"overloaded": 20, "gateway; status=504": 30}})
+        mock = client(
+            seed=seed, fallback="a", chaos={"faults": {"overloaded": 20, "gateway; status=504": 30}}
+        )
         return [post(mock, "openai").status_code for _ in range(200)]
 
     found = statuses(1)
@@ -158,10 +198,17 @@ def test_quotas_are_truthful_and_by_key(client):
 
     first = ask("a", 60)
     used = first.json()["usage"]["total_tokens"]
-    assert (first.headers["x-ratelimit-remaining-requests"], first.headers["x-ratelimit-reset-requests"]) == ("59", "1s")
+    assert (
+        first.headers["x-ratelimit-remaining-requests"],
+        first.headers["x-ratelimit-reset-requests"],
+    ) == ("59", "1s")
     assert first.headers["x-ratelimit-remaining-tokens"] == str(100 - used)
     refused = ask("a", 60)
-    assert (refused.status_code, refused.json()["error"]["type"], ask("b", 60).status_code) == (429, "tokens", 200)
+    assert (refused.status_code, refused.json()["error"]["type"], ask("b", 60).status_code) == (
+        429,
+        "tokens",
+        200,
+    )
     now[0] += int(refused.headers["retry-after-ms"]) - 10
     assert ask("a", 60).status_code == 429
     now[0] += 11

@@ -16,12 +16,25 @@ async def status(host=None, extra=(), server=("10.0.0.5", 80), **config):
     return (await caller(VidaiASGI(config))).status
 
 
-@pytest.mark.parametrize("host", ["localhost", "LOCALHOST:1", "127.0.0.9:80", "[::1]:9", "10.0.0.5", "llm.staging:443"])
+@pytest.mark.parametrize(
+    "host", ["localhost", "LOCALHOST:1", "127.0.0.9:80", "[::1]:9", "10.0.0.5", "llm.staging:443"]
+)
 async def test_hosts_that_are_accepted(host):
     assert await status(host, allowed_hosts=["LLM.staging"]) == 200
 
 
-@pytest.mark.parametrize("host", [None, "evil.test", "a.llm.staging", "localhost.evil.test", "localhost@evil.test", "10.0.0.6", "localhost:x"])
+@pytest.mark.parametrize(
+    "host",
+    [
+        None,
+        "evil.test",
+        "a.llm.staging",
+        "localhost.evil.test",
+        "localhost@evil.test",
+        "10.0.0.6",
+        "localhost:x",
+    ],
+)
 async def test_hosts_that_are_refused(host):
     forged = [(b"origin", PAGE.encode()), (b"x-forwarded-host", b"localhost")]
     assert await status(host, forged, allowed_hosts=["llm.staging"], allowed_origins=[PAGE]) == 403
@@ -38,17 +51,40 @@ def test_a_refusal_names_the_setting_in_the_providers_envelope(client):
 
 def test_origins(client):
     mock = client(allowed_origins=[PAGE], allowed_hosts=["other.example"])
-    for origin, expected in ((PAGE, 200), ("http://localhost", 200), ("http://localhost:81", 403), ("null", 403), ("http://other.example", 403)):
+    for origin, expected in (
+        (PAGE, 200),
+        ("http://localhost", 200),
+        ("http://localhost:81", 403),
+        ("null", 403),
+        ("http://other.example", 403),
+    ):
         response = post(mock, "openai", headers={"origin": origin})
         assert response.status_code == expected
-        assert response.headers.get("access-control-allow-origin") == (origin if expected == 200 else None)
+        assert response.headers.get("access-control-allow-origin") == (
+            origin if expected == 200 else None
+        )
     asked = "authorization,x-stainless-os,x-vidai-fault,anthropic-version"
-    preflight = mock.options(CHAT, headers={"origin": PAGE, "access-control-request-headers": asked})
-    assert (preflight.status_code, preflight.headers["access-control-allow-headers"]) == (204, asked)
+    preflight = mock.options(
+        CHAT, headers={"origin": PAGE, "access-control-request-headers": asked}
+    )
+    assert (preflight.status_code, preflight.headers["access-control-allow-headers"]) == (
+        204,
+        asked,
+    )
     assert preflight.headers["vary"] == "Origin"
 
 
-@pytest.mark.parametrize("config", [{"allowed_hosts": ["*"]}, {"allowed_hosts": ["*.a.test"]}, {"allowed_hosts": ["a:80"]}, {"allowed_hosts": "a"}, {"allowed_origins": ["*"]}, {"allowed_origins": [f"{PAGE}/"]}])
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"allowed_hosts": ["*"]},
+        {"allowed_hosts": ["*.a.test"]},
+        {"allowed_hosts": ["a:80"]},
+        {"allowed_hosts": "a"},
+        {"allowed_origins": ["*"]},
+        {"allowed_origins": [f"{PAGE}/"]},
+    ],
+)
 def test_wildcards_and_near_misses_fail_at_load(config):
     with pytest.raises(MockGPTError, match=next(iter(config))):
         VidaiASGI(config)
@@ -57,7 +93,18 @@ def test_wildcards_and_near_misses_fail_at_load(config):
 @pytest.mark.parametrize("api", APIS)
 @pytest.mark.parametrize(
     "body",
-    [b"", b"{", b"\xff{}", b"[]", b"null", b'{"model":1,"messages":2,"contents":3,"message":4}', b'{"model":"\\ud800"}', b"[" * 100_000, b'{"a":' * 200 + b"1" + b"}" * 200, b'{"n":1e999}'],
+    [
+        b"",
+        b"{",
+        b"\xff{}",
+        b"[]",
+        b"null",
+        b'{"model":1,"messages":2,"contents":3,"message":4}',
+        b'{"model":"\\ud800"}',
+        b"[" * 100_000,
+        b'{"a":' * 200 + b"1" + b"}" * 200,
+        b'{"n":1e999}',
+    ],
     ids=lambda body: repr(body[:12]),
 )
 def test_a_bad_body_gets_400(client, api, body):
@@ -69,35 +116,92 @@ def test_a_bad_body_gets_400(client, api, body):
 def test_wrong_paths_and_methods(client):
     mock = client()
     assert mock.get("/nowhere").json()["error"]["code"] == "MOCK_ROUTE"
-    assert mock.post("/v1/nowhere", headers={"anthropic-version": "1"}).json()["error"]["type"] == "not_found_error"
+    assert (
+        mock.post("/v1/nowhere", headers={"anthropic-version": "1"}).json()["error"]["type"]
+        == "not_found_error"
+    )
     wrong = mock.get(CHAT)
-    assert (wrong.status_code, wrong.headers["allow"], wrong.json()["error"]["code"]) == (405, "POST", "MOCK_METHOD")
+    assert (wrong.status_code, wrong.headers["allow"], wrong.json()["error"]["code"]) == (
+        405,
+        "POST",
+        "MOCK_METHOD",
+    )
     assert [mock.post("/health").status_code, mock.get("/" + "a" * 3000).status_code] == [405, 414]
     assert mock.get("/health").json() == {"status": "ok"}
 
 
 @pytest.mark.parametrize(
     ("name", "value"),
-    [("X-Vidai-Latency", "soon"), ("X-Vidai-Latency", "600001"), ("X-Vidai-Jitter", "nan"), ("X-Vidai-Chaos-Trickle", "-1"), ("X-Vidai-Chaos-Drop", "101"), ("X-Mock-Status", "99"), ("X-Vidai-Fault", "nope"), ("X-Vidai-Fault", "stall; secs=1"), ("X-Vidai-Usage", "in=1"), ("X-Vidai-Output-Tokens", "lots"), ("X-Vidai-Scope", "s" * 257)],
+    [
+        ("X-Vidai-Latency", "soon"),
+        ("X-Vidai-Latency", "600001"),
+        ("X-Vidai-Jitter", "nan"),
+        ("X-Vidai-Chaos-Trickle", "-1"),
+        ("X-Vidai-Chaos-Drop", "101"),
+        ("X-Mock-Status", "99"),
+        ("X-Vidai-Fault", "nope"),
+        ("X-Vidai-Fault", "stall; secs=1"),
+        ("X-Vidai-Usage", "in=1"),
+        ("X-Vidai-Output-Tokens", "lots"),
+        ("X-Vidai-Scope", "s" * 257),
+    ],
 )
 def test_an_unreadable_header_is_named(client, name, value):
     response = post(client(), "openai", headers={name: value})
     assert response.status_code == 400 and name in response.json()["error"]["message"]
 
 
-KEYS = """model messages role content type text input prompt stream tools function name parameters n
-contents parts functionCall functionResponse args generationConfig max_tokens tool_choice tool_calls
-response_format json_schema schema properties items texts documents query size pages toolConfig id
-message embedding_types embeddingTypes include reasoning system dimensions chat_history top_n""".split()
+KEYS = ["model", "messages", "role", "content", "type", "text", "input", "prompt", "stream", "tools", "function", "name", "parameters", "n", "contents", "parts", "functionCall", "functionResponse", "args", "generationConfig", "max_tokens", "tool_choice", "tool_calls", "response_format", "json_schema", "schema", "properties", "items", "texts", "documents", "query", "size", "pages", "toolConfig", "id", "message", "embedding_types", "embeddingTypes", "include", "reasoning", "system", "dimensions", "chat_history", "top_n"]
 VALUES = st.recursive(
-    st.sampled_from([None, True, 0, 1, -1, 2**70, 1.5, "", "user", "assistant", "text", "function", "object", "海\n\""]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4),
+    st.sampled_from(
+        [
+            None,
+            True,
+            0,
+            1,
+            -1,
+            2**70,
+            1.5,
+            "",
+            "user",
+            "assistant",
+            "text",
+            "function",
+            "object",
+            '海\n"',
+        ]
+    ),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(KEYS), inner, max_size=4)
+    ),
     max_leaves=10,
 )
-VALID = {**chat(), "input": "a", "max_tokens": 9, "message": "a", "contents": [{"parts": [{"text": "a"}]}], "query": "a", "documents": ["a"], "text": None}
-BODIES = VALUES | st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=3).map(VALID.__or__) | st.binary(max_size=20)
-UNTIMED = [name for name in HEADERS if name not in (b"x-mock-status", b"x-vidai-scenario", b"x-vidai-chaos-drop")]
-OWN = [("POST", "/_vidai/rules"), ("GET", "/_vidai/records"), ("DELETE", "/_vidai/rules/{id}"), ("GET", "/status")]
+VALID = {
+    **chat(),
+    "input": "a",
+    "max_tokens": 9,
+    "message": "a",
+    "contents": [{"parts": [{"text": "a"}]}],
+    "query": "a",
+    "documents": ["a"],
+    "text": None,
+}
+BODIES = (
+    VALUES
+    | st.dictionaries(st.sampled_from(KEYS), VALUES, max_size=3).map(VALID.__or__)
+    | st.binary(max_size=20)
+)
+UNTIMED = [
+    name
+    for name in HEADERS
+    if name not in (b"x-mock-status", b"x-vidai-scenario", b"x-vidai-chaos-drop")
+]
+OWN = [
+    ("POST", "/_vidai/rules"),
+    ("GET", "/_vidai/records"),
+    ("DELETE", "/_vidai/rules/{id}"),
+    ("GET", "/status"),
+]
 
 
 @settings(max_examples=15)
@@ -110,10 +214,24 @@ def test_nothing_arbitrary_gives_a_500(method, path, data):
     from ..support import on_a_fake_clock
 
     body = data.draw(BODIES)
-    caller = Caller(None, re.sub(r"\{.*?\}", "x", path), method=method, query_string=data.draw(st.binary(max_size=6)))
-    names = st.sampled_from([*UNTIMED, b"content-type", b"content-length", b"x-vidai-scope", b"authorization"])
-    odd = st.binary(max_size=6) | st.sampled_from([b"multipart/form-data; boundary=a", b"5", b"max", b"truncate"])
+    caller = Caller(
+        None,
+        re.sub(r"\{.*?\}", "x", path),
+        method=method,
+        query_string=data.draw(st.binary(max_size=6)),
+    )
+    names = st.sampled_from(
+        [*UNTIMED, b"content-type", b"content-length", b"x-vidai-scope", b"authorization"]
+    )
+    odd = st.binary(max_size=6) | st.sampled_from(
+        [b"multipart/form-data; boundary=a", b"5", b"max", b"truncate"]
+    )
     caller.scope["headers"] += data.draw(st.lists(st.tuples(names, odd), max_size=1))
     caller.incoming.get_nowait()
-    caller.incoming.put_nowait({"type": "http.request", "body": body if isinstance(body, bytes) else json.dumps(body).encode()})
+    caller.incoming.put_nowait(
+        {
+            "type": "http.request",
+            "body": body if isinstance(body, bytes) else json.dumps(body).encode(),
+        }
+    )
     assert on_a_fake_clock(caller(VidaiASGI({"control": True}))).status < 500

@@ -19,15 +19,23 @@ HOSTS = ["in_fastapi", "in_starlette", "in_litestar", "in_django"]
 
 
 @pytest.mark.parametrize("host", HOSTS)
-@pytest.mark.parametrize(("server", "root"), [("hypercorn", ""), ("hypercorn", "/api"), ("uvicorn", "/api")])
+@pytest.mark.parametrize(
+    ("server", "root"), [("hypercorn", ""), ("hypercorn", "/api"), ("uvicorn", "/api")]
+)
 def test_mounted(host, server, root):
     import httpx2
     import openai
 
     port = free_port()
-    where = ["--bind", f"127.0.0.1:{port}", "--workers", "0"] if server == "hypercorn" else ["--port", str(port)]
+    where = (
+        ["--bind", f"127.0.0.1:{port}", "--workers", "0"]
+        if server == "hypercorn"
+        else ["--port", str(port)]
+    )
     command = [sys.executable, "-m", server, f"examples.{host}:app", *where, "--root-path", root]
-    process = subprocess.Popen(command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    process = subprocess.Popen(
+        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
 
     def is_up():
         with socket.socket() as probe:
@@ -42,19 +50,30 @@ def test_mounted(host, server, root):
         client = openai.OpenAI(base_url=f"{url}/llm/v1", api_key="k", max_retries=0)
         for fault in ("disconnect", "network"):
             with pytest.raises(openai.APIConnectionError):
-                list(client.chat.completions.create(**chat(stream=True), extra_headers={"x-vidai-fault": fault}))
+                list(
+                    client.chat.completions.create(
+                        **chat(stream=True), extra_headers={"x-vidai-fault": fault}
+                    )
+                )
     finally:
         process.terminate()
         output = process.communicate(timeout=20)[0]
     assert "Traceback" not in output
 
 
-@pytest.mark.parametrize(("host", "client"), [("in_fastapi", TestClient), ("in_litestar", LitestarClient)])
+@pytest.mark.parametrize(
+    ("host", "client"), [("in_fastapi", TestClient), ("in_litestar", LitestarClient)]
+)
 def test_the_frameworks_own_clients_need_no_allow_list(host, client, monkeypatch):
-    monkeypatch.setattr(logging.config, "dictConfig", lambda _: None)  # Litestar would take over logging
+    monkeypatch.setattr(
+        logging.config, "dictConfig", lambda _: None
+    )  # Litestar would take over logging
     app = importlib.import_module(f"examples.{host}").app
     with client(app) as http:
-        assert http.post(f"/llm{CHAT}", json=chat("hello")).json()["choices"][0]["message"]["content"] == "Hi there"
+        assert (
+            http.post(f"/llm{CHAT}", json=chat("hello")).json()["choices"][0]["message"]["content"]
+            == "Hi there"
+        )
 
 
 async def test_the_middleware_passes_everything_else_on():

@@ -34,7 +34,9 @@ def test_latency_and_token_pacing():
     assert times(latency_ms=300) == [0.3]
     assert times(latency_ms=300, tokens_per_second=10) == [0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
     assert times(stream=False, latency_ms=300, tokens_per_second=10) == [0.8]
-    assert times({"x-vidai-latency": "20"}, generator=responses.text("a", delay_ms=90), latency_ms=300) == [0.02]
+    assert times(
+        {"x-vidai-latency": "20"}, generator=responses.text("a", delay_ms=90), latency_ms=300
+    ) == [0.02]
     assert times(generator=responses.text("a", delay_ms=90), latency_ms=300) == [0.09]
     assert times({"x-mock-status": "500"}, latency_ms=300) == [0.3]
 
@@ -46,7 +48,9 @@ def test_realistic_mode_has_defaults():
 
 
 def test_jitter_is_a_seeded_fraction():
-    found = [times({"x-vidai-jitter": "0.5"}, latency_ms=100, seed=seed)[0] for seed in [*range(40), 0]]
+    found = [
+        times({"x-vidai-jitter": "0.5"}, latency_ms=100, seed=seed)[0] for seed in [*range(40), 0]
+    ]
     assert 0.05 <= min(found) < 0.07 and 0.13 < max(found) <= 0.15 and found[0] == found[-1]
 
 
@@ -91,7 +95,10 @@ async def test_a_stalled_reader_holds_one_batch_and_a_departed_one_nothing():
 
 
 async def test_leaving_cancels_a_generator():
-    app, caller = VidaiASGI({"rules": [Rule(generator=lambda _: asyncio.Event().wait())]}), Caller(chat())
+    app, caller = (
+        VidaiASGI({"rules": [Rule(generator=lambda _: asyncio.Event().wait())]}),
+        Caller(chat()),
+    )
     caller.leave()
     await caller(app)
     assert (caller.sent, app.mock.records[0].error_code) == ([], "MOCK_CANCELLED")
@@ -111,5 +118,7 @@ def test_debug_mode_logs_choices_and_frames_but_no_key(client, caplog):
     with caplog.at_level(logging.DEBUG, "vidai_asgi"):
         mock = client(mode="debug", rules=[{"id": "hello", "reply": "Hi"}])
         post(mock, "openai", stream=True, headers={"authorization": "Bearer sk-secret"})
-    assert all(word in caplog.text for word in ("openai.yaml", "'hello'", "stream_chunk.json.j2", "[DONE]"))
+    assert all(
+        word in caplog.text for word in ("openai.yaml", "'hello'", "stream_chunk.json.j2", "[DONE]")
+    )
     assert "sk-secret" not in caplog.text

@@ -36,7 +36,15 @@ def tool():
 
 
 @BOTH
-@pytest.mark.parametrize("model", ["openai-chat:gpt-4o", "openai-responses:gpt-5", "anthropic:claude-sonnet-4-5", "google:gemini-2.5-flash"])
+@pytest.mark.parametrize(
+    "model",
+    [
+        "openai-chat:gpt-4o",
+        "openai-responses:gpt-5",
+        "anthropic:claude-sonnet-4-5",
+        "google:gemini-2.5-flash",
+    ],
+)
 async def test_pydantic_ai(vidai, tool, model, stream):
     agent = pydantic_ai.Agent(model, tools=[tool], output_type=Forecast)
     if stream:
@@ -51,7 +59,12 @@ async def test_pydantic_ai(vidai, tool, model, stream):
 @pytest.mark.parametrize("model", [agents.OpenAIResponsesModel, agents.OpenAIChatCompletionsModel])
 async def test_openai_agents(vidai, tool, model, stream):
     async with openai.AsyncOpenAI() as client:
-        agent = agents.Agent("a", model=model("gpt-4o", client), tools=[agents.function_tool(tool)], output_type=Forecast)
+        agent = agents.Agent(
+            "a",
+            model=model("gpt-4o", client),
+            tools=[agents.function_tool(tool)],
+            output_type=Forecast,
+        )
         if stream:
             result = agents.Runner.run_streamed(agent, ASK)
             assert [event async for event in result.stream_events()]
@@ -76,7 +89,11 @@ def test_langgraph(vidai, tool, model, strategy, stream):
     graph = create_agent(model(vidai.url), [tool], response_format=strategy(Forecast))
     asked = {"messages": [("user", ASK)]}
     if stream:
-        state = [s for mode, s in graph.stream(asked, stream_mode=["messages", "values"]) if mode == "values"][-1]
+        state = [
+            s
+            for mode, s in graph.stream(asked, stream_mode=["messages", "values"])
+            if mode == "values"
+        ][-1]
     else:
         state = graph.invoke(asked)
     assert state["structured_response"].city == "Paris" and tool.cities == ["Paris"]
@@ -88,9 +105,13 @@ def test_parse(vidai):
     gemini = gemini_client(vidai.url)
     config = {"response_mime_type": "application/json", "response_schema": Forecast}
     parsed = [
-        client.chat.completions.parse(model="m", messages=messages, response_format=Forecast).choices[0].message.parsed,
+        client.chat.completions.parse(model="m", messages=messages, response_format=Forecast)
+        .choices[0]
+        .message.parsed,
         client.responses.parse(model="m", input=ASK, text_format=Forecast).output_parsed,
-        anthropic.Anthropic().messages.parse(model="m", max_tokens=999, messages=messages, output_format=Forecast).parsed_output,
+        anthropic.Anthropic()
+        .messages.parse(model="m", max_tokens=999, messages=messages, output_format=Forecast)
+        .parsed_output,
         gemini.models.generate_content(model="m", contents=ASK, config=config).parsed,
     ]
     assert [forecast.city for forecast in parsed] == ["Paris"] * 4

@@ -12,8 +12,16 @@ CALLS = [{"name": "a", "arguments": {"city": "海"}}, {"name": "b", "arguments":
 RULES = [
     Rule(prompt="text", generator='Line "one"\n海 🌊'),
     Rule(prompt="data", generator={"age": 41}),
-    Rule(prompt="mixed", generator=responses.tool_calls(CALLS, "Sure.", reasoning="Hm.", chunk_size=3)),
-    Rule(prompt="usage", generator=responses.text("a", finish_reason="length", usage={"prompt_tokens": 70, "completion_tokens": 9})),
+    Rule(
+        prompt="mixed",
+        generator=responses.tool_calls(CALLS, "Sure.", reasoning="Hm.", chunk_size=3),
+    ),
+    Rule(
+        prompt="usage",
+        generator=responses.text(
+            "a", finish_reason="length", usage={"prompt_tokens": 70, "completion_tokens": 9}
+        ),
+    ),
     Rule(prompt="bytes", generator=responses.text("海 🌊", wire_chunk_size=1)),
     Rule(prompt="cut", generator=responses.text("逐步输出", chunk_size=1, interrupt_after=3)),
     Rule(prompt="error", generator=responses.http_error(403, "Not for you")),
@@ -28,7 +36,10 @@ def server():
         yield running
 
 
-@pytest.fixture(params=[(name, False) for name in SDKS] + [(name, True) for name in SDKS if name != "Bedrock"], ids=str)
+@pytest.fixture(
+    params=[(name, False) for name in SDKS] + [(name, True) for name in SDKS if name != "Bedrock"],
+    ids=str,
+)
 def sdk(request, server):
     name, in_process = request.param
     if in_process:

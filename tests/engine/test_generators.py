@@ -57,7 +57,11 @@ def test_extract():
     found = answer(generators.extract(), "请在2026年3月5日前付 $1,200.50 给A.b@Example.org。")
     assert found == {"email": "A.b@Example.org", "date": "2026年3月5日", "amount": "$1,200.50"}
     fields = {"group": re.compile(r"#(\d+)"), "whole": r"\d+", "absent": "zz"}
-    assert answer(generators.extract(fields=fields), "#42") == {"group": "42", "whole": "42", "absent": None}
+    assert answer(generators.extract(fields=fields), "#42") == {
+        "group": "42",
+        "whole": "42",
+        "absent": None,
+    }
 
 
 def test_values():
@@ -68,9 +72,14 @@ def test_values():
     assert all(0 <= number < 1 for number in many(generators.float()))
     assert set(many(generators.boolean())) == {True, False}
     assert set(many(generators.pick(["a", "b"]))) == {"a", "b"}
-    assert answer(generators.id()).startswith("mock-") and answer(generators.id("x")).startswith("x-")
+    assert answer(generators.id()).startswith("mock-") and answer(generators.id("x")).startswith(
+        "x-"
+    )
     assert answer(generators.date(), clock=lambda: 86_400_000) == "1970-01-02T00:00:00.000Z"
-    assert answer(generators.sentence()).isascii() and not answer(generators.sentence(), "你好").isascii()
+    assert (
+        answer(generators.sentence()).isascii()
+        and not answer(generators.sentence(), "你好").isascii()
+    )
     assert 'width="320" height="180"' in unquote(answer(generators.image_url()))
     [call] = answer(generators.tool_call("lookup", {"id": 7})).value.tool_calls
     assert (call.name, call.arguments) == ("lookup", {"id": 7})

@@ -57,12 +57,21 @@ def test_fields_that_depend_on_the_input():
 def test_explicit_responses(client):
     mock = MockGPT(
         [
-            Rule(prompt="限流", generator=responses.http_error(429, {"error": {"message": "limited"}})),
-            Rule(prompt="中断", generator=responses.text("逐步输出", chunk_size=1, interrupt_after=2)),
+            Rule(
+                prompt="限流",
+                generator=responses.http_error(429, {"error": {"message": "limited"}}),
+            ),
+            Rule(
+                prompt="中断", generator=responses.text("逐步输出", chunk_size=1, interrupt_after=2)
+            ),
             Rule(generator=responses.tool_calls([{"name": "lookup", "arguments": {"id": "demo"}}])),
         ]
     )
-    assert [mock.generate_sync(chat(p)).kind for p in ("限流", "中断", "x")] == ["http", "model", "model"]
+    assert [mock.generate_sync(chat(p)).kind for p in ("限流", "中断", "x")] == [
+        "http",
+        "model",
+        "model",
+    ]
     limited = client(VidaiASGI(mock=mock)).post(CHAT, json=chat("限流"))
     assert (limited.status_code, limited.json()) == (429, {"error": {"message": "limited"}})
     assert mock.records[-1].error_code == "MOCK_HTTP"
@@ -126,10 +135,19 @@ def test_the_context():
 
 
 def test_a_miss_names_the_nearest_rules(client):
-    mock = MockGPT([Rule(id="far", prompt="x", model="y", generator=""), Rule(id="near", model="z", generator="")])
+    mock = MockGPT(
+        [
+            Rule(id="far", prompt="x", model="y", generator=""),
+            Rule(id="near", model="z", generator=""),
+        ]
+    )
     response = client(VidaiASGI(mock=mock)).post(CHAT, json=chat())
     error = response.json()["error"]
-    assert (response.status_code, error["code"], error["type"]) == (500, "MOCK_RULE_NOT_FOUND", "mock_error")
+    assert (response.status_code, error["code"], error["type"]) == (
+        500,
+        "MOCK_RULE_NOT_FOUND",
+        "mock_error",
+    )
     assert error["details"]["nearest"][0] == {"rule": "near", "failed": ["model"]}
     assert response.headers["x-should-retry"] == "false"
     assert "wants 'z', got 'gpt-4o'" in mock.records[0].error
@@ -152,7 +170,11 @@ async def test_cancelling_keeps_the_hit_and_sets_the_signal():
     mock = MockGPT([Rule(generator=slow)])
     task = asyncio.create_task(mock.generate(chat()))
     context = await contexts.get()
-    assert (mock.active_requests, mock.records[0].status, code_of(mock.reset)) == (1, "pending", "MOCK_ACTIVE")
+    assert (mock.active_requests, mock.records[0].status, code_of(mock.reset)) == (
+        1,
+        "pending",
+        "MOCK_ACTIVE",
+    )
     task.cancel("why")
     with pytest.raises(asyncio.CancelledError, match="why"):
         await task
@@ -168,7 +190,9 @@ def test_reset_and_seeds():
     first = numbers(mock := MockGPT(rules))
     mock.reset()
     assert (mock.records, mock.counts) == ([], {})
-    assert first == numbers(mock) == numbers(MockGPT(rules, seed=1)) != numbers(MockGPT(rules, seed=2))
+    assert (
+        first == numbers(mock) == numbers(MockGPT(rules, seed=1)) != numbers(MockGPT(rules, seed=2))
+    )
 
 
 def test_data_is_detached_and_never_control(client):
@@ -230,7 +254,15 @@ def test_values_at_the_limits_pass():
 
 @pytest.mark.parametrize(
     "request_",
-    [chat(model=""), chat(messages=[]), chat(messages=[{"role": "king"}]), chat(n=2), chat(x=nested(64)), chat(x={1}), None],
+    [
+        chat(model=""),
+        chat(messages=[]),
+        chat(messages=[{"role": "king"}]),
+        chat(n=2),
+        chat(x=nested(64)),
+        chat(x={1}),
+        None,
+    ],
 )
 def test_a_bad_request(request_):
     assert code_of(MockGPT(fallback="").generate_sync, request_) == "MOCK_REQUEST"
@@ -258,7 +290,9 @@ def test_a_bad_request(request_):
         lambda: responses.text("", interval_ms=-1),
         lambda: responses.text("", interrupt_after=60_001),
         lambda: responses.text("", finish_reason="done"),
-        lambda: responses.text("", usage={"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 3}),
+        lambda: responses.text(
+            "", usage={"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 3}
+        ),
         lambda: responses.tool_calls([]),
         lambda: generators.summary(max_chars=30_001),
         lambda: generators.bullets(count=101),

@@ -31,38 +31,100 @@ def check(mock, schema):
 
 
 def spanned(kind, low, high, values):
-    return st.tuples(values, st.integers(0, 6)).map(lambda p: {"type": kind, low: p[0], high: p[0] + p[1]})
+    return st.tuples(values, st.integers(0, 6)).map(
+        lambda p: {"type": kind, low: p[0], high: p[0] + p[1]}
+    )
 
 
-FORMATS = ["date-time", "date", "time", "duration", "email", "uri", "uuid", "ipv4", "ipv6", "hostname"]
-PATTERNS = [r"^[A-Z]{3}-\d{4}$", r"^(cat|dog)s?$", r"^\w+@\w+\.com$", r"^[^a-z]{2,5}$", r"^(?!0)\d+$", "海+"]
+FORMATS = [
+    "date-time",
+    "date",
+    "time",
+    "duration",
+    "email",
+    "uri",
+    "uuid",
+    "ipv4",
+    "ipv6",
+    "hostname",
+]
+PATTERNS = [
+    r"^[A-Z]{3}-\d{4}$",
+    r"^(cat|dog)s?$",
+    r"^\w+@\w+\.com$",
+    r"^[^a-z]{2,5}$",
+    r"^(?!0)\d+$",
+    "海+",
+]
 LEAVES = st.one_of(
-    st.sampled_from(["string", "integer", "number", "boolean", "null", ["string", "null"]]).map(lambda t: {"type": t}),
-    spanned("integer", "minimum", "maximum", st.integers(-10**9, 10**9)),
+    st.sampled_from(["string", "integer", "number", "boolean", "null", ["string", "null"]]).map(
+        lambda t: {"type": t}
+    ),
+    spanned("integer", "minimum", "maximum", st.integers(-(10**9), 10**9)),
     spanned("string", "minLength", "maxLength", st.integers(0, 300)),
-    st.integers(-999, 999).map(lambda n: {"type": "number", "exclusiveMinimum": n, "exclusiveMaximum": n + 0.01}),
-    st.tuples(st.sampled_from([3, 7, 0.5, 0.25]), st.integers(-99, 99)).map(lambda p: {"type": "number", "multipleOf": p[0], "minimum": p[1]}),
+    st.integers(-999, 999).map(
+        lambda n: {"type": "number", "exclusiveMinimum": n, "exclusiveMaximum": n + 0.01}
+    ),
+    st.tuples(st.sampled_from([3, 7, 0.5, 0.25]), st.integers(-99, 99)).map(
+        lambda p: {"type": "number", "multipleOf": p[0], "minimum": p[1]}
+    ),
     st.sampled_from(FORMATS).map(lambda name: {"type": "string", "format": name}),
     st.sampled_from(PATTERNS).map(lambda pattern: {"type": "string", "pattern": pattern}),
-    st.lists(st.integers() | st.text(max_size=3), min_size=1, max_size=3).map(lambda values: {"enum": values}),
+    st.lists(st.integers() | st.text(max_size=3), min_size=1, max_size=3).map(
+        lambda values: {"enum": values}
+    ),
     st.text(max_size=3).map(lambda value: {"const": value}),
-    st.integers(1, 9).map(lambda n: {"type": "array", "uniqueItems": True, "minItems": n, "items": {"type": "integer", "minimum": 1, "maximum": 9}}),
+    st.integers(1, 9).map(
+        lambda n: {
+            "type": "array",
+            "uniqueItems": True,
+            "minItems": n,
+            "items": {"type": "integer", "minimum": 1, "maximum": 9},
+        }
+    ),
 )
 NAMES = st.sampled_from(["name", "email", "age", "price", "id", "url", "date", "城市", "x"])
 
 
 def containers(inner):
     def closed(properties):
-        return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
+        return {
+            "type": "object",
+            "properties": properties,
+            "required": list(properties),
+            "additionalProperties": False,
+        }
 
     return st.one_of(
         st.dictionaries(NAMES, inner, max_size=4).map(closed),
-        st.tuples(inner, spanned("array", "minItems", "maxItems", st.integers(0, 4))).map(lambda p: p[1] | {"items": p[0]}),
-        st.lists(inner, min_size=1, max_size=3).map(lambda items: {"type": "array", "prefixItems": items, "items": False, "minItems": len(items)}),
+        st.tuples(inner, spanned("array", "minItems", "maxItems", st.integers(0, 4))).map(
+            lambda p: p[1] | {"items": p[0]}
+        ),
+        st.lists(inner, min_size=1, max_size=3).map(
+            lambda items: {
+                "type": "array",
+                "prefixItems": items,
+                "items": False,
+                "minItems": len(items),
+            }
+        ),
         st.lists(inner, min_size=1, max_size=3).map(lambda options: {"anyOf": options}),
-        st.lists(inner, min_size=1, max_size=3).map(lambda options: {"oneOf": [closed({"tag": {"const": n}, "v": o}) for n, o in enumerate(options)]}),
-        st.tuples(inner, inner).map(lambda p: {"allOf": [{"type": "object", "properties": {k: s}, "required": [k]} for k, s in zip("ab", p, strict=True)]}),
-        inner.map(lambda values: {"type": "object", "additionalProperties": values, "minProperties": 2}),
+        st.lists(inner, min_size=1, max_size=3).map(
+            lambda options: {
+                "oneOf": [closed({"tag": {"const": n}, "v": o}) for n, o in enumerate(options)]
+            }
+        ),
+        st.tuples(inner, inner).map(
+            lambda p: {
+                "allOf": [
+                    {"type": "object", "properties": {k: s}, "required": [k]}
+                    for k, s in zip("ab", p, strict=True)
+                ]
+            }
+        ),
+        inner.map(
+            lambda values: {"type": "object", "additionalProperties": values, "minProperties": 2}
+        ),
     )
 
 
@@ -116,11 +178,25 @@ def test_a_pydantic_model_gets_plausible_values(client, mode):
         ({"type": "string", "pattern": "^a$", "minLength": 3}, "pattern|minLength"),
         ({"$ref": "#/nowhere"}, r"\$ref"),
         ({"type": "object", "properties": {"a": {"$ref": "#"}}, "required": ["a"]}, r"\$ref"),
-        ({"type": "array", "minItems": 3, "uniqueItems": True, "items": {"type": "boolean"}}, "uniqueItems"),
+        (
+            {"type": "array", "minItems": 3, "uniqueItems": True, "items": {"type": "boolean"}},
+            "uniqueItems",
+        ),
         ({"type": "array", "minItems": 10**9}, "minItems"),
         ({"type": "string", "minLength": 10**10}, "minLength"),
         ({"type": "string", "pattern": "^((a{9999}){9999}){9999}$"}, "pattern"),
-        ({"type": "array", "minItems": 999, "items": {"type": "array", "minItems": 999, "items": {"type": "array", "minItems": 999}}}, "minItems|large"),
+        (
+            {
+                "type": "array",
+                "minItems": 999,
+                "items": {
+                    "type": "array",
+                    "minItems": 999,
+                    "items": {"type": "array", "minItems": 999},
+                },
+            },
+            "minItems|large",
+        ),
     ],
 )
 def test_an_impossible_or_enormous_schema_is_refused_quickly(client, schema, keyword):

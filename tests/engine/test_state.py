@@ -29,7 +29,9 @@ def pair(request, client):
 
 
 def test_hits_and_sequences(pair):
-    a, b = pair(rules=[Rule(times=3, generator=generators.sequence(["1", "2", "3"]))], fallback="end")
+    a, b = pair(
+        rules=[Rule(times=3, generator=generators.sequence(["1", "2", "3"]))], fallback="end"
+    )
     assert [said(post(mock, "openai")) for mock in (a, b, a, b)] == ["1", "2", "3", "end"]
     assert b.llm.mock.counts == {"rule-1": 3}
 
@@ -39,15 +41,26 @@ def test_records_are_bounded_and_whole(pair):
     for prompt in "xyz":
         post(a, "anthropic", prompt, stream=True)
     records = b.llm.mock.records
-    assert [(r.index, r.status, r.request.prompt) for r in records] == [(2, "completed", "y"), (3, "completed", "z")]
+    assert [(r.index, r.status, r.request.prompt) for r in records] == [
+        (2, "completed", "y"),
+        (3, "completed", "z"),
+    ]
     assert records[0].usage.total and records[0].timeline[0].frames
 
 
 def test_rules_scopes_and_reset(pair):
     a, b = pair(fallback="usual")
     scope = {"x-vidai-scope": "one two"}
-    a.post("/_vidai/rules", json=[{"id": "r", "regex": "h", "times": 1, "reply": "added"}], headers=scope)
-    assert [said(post(b, "openai", headers=h)) for h in (None, scope, scope)] == ["usual", "added", "usual"]
+    a.post(
+        "/_vidai/rules",
+        json=[{"id": "r", "regex": "h", "times": 1, "reply": "added"}],
+        headers=scope,
+    )
+    assert [said(post(b, "openai", headers=h)) for h in (None, scope, scope)] == [
+        "usual",
+        "added",
+        "usual",
+    ]
     assert a.get("/_vidai/rules", headers=scope).json()[0]["hits"] == 1
     b.put("/_vidai/rules", json=[{"id": "r", "times": 1, "reply": "new"}], headers=scope)
     assert said(post(a, "openai", headers=scope)) == "new"
@@ -81,7 +94,12 @@ def test_quotas(pair):
 def test_scopes_are_bounded(pair, monkeypatch):
     monkeypatch.setattr(limits, "SCOPES", 2)
     a, b = pair()
-    assert [post(a, "openai", headers={"x-vidai-scope": s}).status_code for s in "xyzx"] == [200, 200, 429, 200]
+    assert [post(a, "openai", headers={"x-vidai-scope": s}).status_code for s in "xyzx"] == [
+        200,
+        200,
+        429,
+        200,
+    ]
     b.post("/_vidai/reset", headers={"x-vidai-scope": "x"})
     assert post(a, "openai", headers={"x-vidai-scope": "z"}).status_code == 200
 
@@ -95,7 +113,9 @@ def test_keys_are_versioned_and_expire(client, redis_server):
     post(mock, "openai_responses", headers={"x-vidai-scope": "s"})
     with redis.Redis.from_url(redis_server.url) as direct:
         keys = direct.keys()
-        assert len(keys) == 7 and all(k.startswith(b"vidai:v1:") and direct.ttl(k) > 0 for k in keys)
+        assert len(keys) == 7 and all(
+            k.startswith(b"vidai:v1:") and direct.ttl(k) > 0 for k in keys
+        )
 
 
 def test_an_outage_is_a_quick_503_and_passes(client, redis_server):
@@ -135,7 +155,10 @@ async def test_two_servers_share_a_rule_exactly(redis_server, folder):
     flags = ("--config", config, "--state", redis_server.url)
     with command(*flags) as one, command(*flags) as two:
         replies = await ask_many([one.url, two.url], 1000)
-    assert [sum(f'"{word}"' in reply for reply in replies) for word in ("rare", "usual")] == [100, 900]
+    assert [sum(f'"{word}"' in reply for reply in replies) for word in ("rare", "usual")] == [
+        100,
+        900,
+    ]
 
 
 async def test_workers_have_their_own_ids_and_one_set_of_metrics():

@@ -22,7 +22,11 @@ PAGES = {
     "/challenge": (200, {"content-type": "text/html"}, b"<title>Just a moment</title><p>Wait</p>"),
     "/denied": (403, {}, b""),
     "/image": (200, {"content-type": "image/png"}, b"x"),
-    "/bomb": (200, {"content-type": "text/plain", "content-encoding": "gzip"}, gzip.compress(b"x" * 2_097_153)),
+    "/bomb": (
+        200,
+        {"content-type": "text/plain", "content-encoding": "gzip"},
+        gzip.compress(b"x" * 2_097_153),
+    ),
 }
 
 
@@ -89,12 +93,27 @@ def test_a_page_is_fetched_from_the_address_that_was_checked(site):
 
 @pytest.mark.parametrize(
     ("path", "why"),
-    [("/loop", "redirects"), ("/members", "login"), ("/challenge", "verification"), ("/denied", "http"), ("/image", "content_type"), ("/bomb", "too_large")],
+    [
+        ("/loop", "redirects"),
+        ("/members", "login"),
+        ("/challenge", "verification"),
+        ("/denied", "http"),
+        ("/image", "content_type"),
+        ("/bomb", "too_large"),
+    ],
 )
 def test_a_failure_keeps_its_cause_or_gives_the_fallback(site, path, why):
     assert reason(**site(path)) == why
     assert len(site.seen) == {"/loop": 4, "/members": 2}.get(path, 1)
-    mock = MockGPT([Rule(generator=generators.summary(source=sources.web(fallback="无法取得网页正文。", **site(path))))])
+    mock = MockGPT(
+        [
+            Rule(
+                generator=generators.summary(
+                    source=sources.web(fallback="无法取得网页正文。", **site(path))
+                )
+            )
+        ]
+    )
     assert mock.generate_sync(chat()) == "无法取得网页正文。"
     assert mock.records[0].metadata["source_fallback"] is True
 
@@ -113,7 +132,10 @@ PRIVATE = [
 @pytest.mark.parametrize("address", PRIVATE)
 def test_a_refused_address_never_becomes_the_fallback(address):
     assert not sources.is_public_address(address)
-    assert reason(url="http://site.test/", resolver=lambda _: ["8.8.8.8", address], fallback="x") == "address"
+    assert (
+        reason(url="http://site.test/", resolver=lambda _: ["8.8.8.8", address], fallback="x")
+        == "address"
+    )
 
 
 def test_public_addresses():
@@ -125,7 +147,10 @@ def test_urls():
         return sources.LoadedPage(f"{url} {max_bytes}".encode(), url, "text/plain")
 
     assert answer(text(sources.web(load=load)), "看 http://a.test/x。") == "http://a.test/x 2097152"
-    assert answer(text(sources.web(lambda c: f"http://{c.prompt}", load=load, max_chars=9))) == "http://hi"
+    assert (
+        answer(text(sources.web(lambda c: f"http://{c.prompt}", load=load, max_chars=9)))
+        == "http://hi"
+    )
     for prompt in ("none", "http://a.test http://b.test"):
         assert reason(prompt, load=load, fallback="x") == "invalid_url"
     assert reason("http://me:secret@a.test", load=load, fallback="x") == "credentials"
@@ -135,4 +160,7 @@ def test_urls():
 
 
 def test_the_timeout_covers_the_whole_load():
-    assert reason(url="http://a.test", load=lambda *_: asyncio.Event().wait(), timeout_ms=10) == "timeout"
+    assert (
+        reason(url="http://a.test", load=lambda *_: asyncio.Event().wait(), timeout_ms=10)
+        == "timeout"
+    )

@@ -52,7 +52,11 @@ def test_raw_frames(client, folder, saved):
 
 def test_default_framing_wraps_each_event_and_keeps_bare_text(client, folder):
     hooks = "{on_chunk: {template_body: '{{ chunk }}', event_name: t}, on_stop: {template_body: \"a\\n\\nb\"}}"
-    mock = client(config_dir=folder(spec(f"response_body: '{{{{ json.say }}}}'\nstream: {{lifecycle: {hooks}}}")))
+    mock = client(
+        config_dir=folder(
+            spec(f"response_body: '{{{{ json.say }}}}'\nstream: {{lifecycle: {hooks}}}")
+        )
+    )
     text = mock.post("/mine", json={"say": "x y\n\nz", "stream": True}).text
     assert text == (
         "event: t\ndata: x\n\nevent: t\ndata:  y\n\nevent: t\ndata: \ndata: \ndata: z\n\n"
@@ -89,7 +93,10 @@ def test_a_provider_like_another_gets_rules_and_faults(client, folder):
         ({"providers/m.yaml": "name: m\nmatcher: (\nresponse_body: a"}, r"m\.yaml:2: `matcher`"),
         ({"providers/m.yaml": "name: m".encode("utf-16")}, "not UTF-8"),
         (FILES | {"templates/my/stream_stop.j2": "a\n{% if %}"}, r"stream_stop\.j2:2"),
-        ({"templates/openai/chat.json.j2": "\n{{ a | nope }}"}, r"chat\.json\.j2:2: unknown filter"),
+        (
+            {"templates/openai/chat.json.j2": "\n{{ a | nope }}"},
+            r"chat\.json\.j2:2: unknown filter",
+        ),
         (spec("response_body: '{{ json | json_encode() }}'"), "template_syntax: tera"),
         ({"templates/usage/macros.j2": ""}, r"macros\.j2:1: .*usage\.input"),
     ],
@@ -108,7 +115,9 @@ def test_a_frame_that_fails_is_never_dropped_silently(client, folder):
 
 def test_request_text_is_never_a_template_or_a_header(client, folder):
     text = "response_body: '{\"a\": \"{{ json.a }}\"}'\nresponse_headers: {x-a: '{{ json.a }}'}"
-    response = client(config_dir=folder(spec(text))).post("/mine", json={"a": '{{ 7*7 }}"\r\nb: 海'})
+    response = client(config_dir=folder(spec(text))).post(
+        "/mine", json={"a": '{{ 7*7 }}"\r\nb: 海'}
+    )
     assert response.json() == {"a": '{{ 7*7 }}"\r\nb: 海'}
     assert response.headers["x-a"] == '{{ 7*7 }}"%0D%0Ab: %E6%B5%B7'
 

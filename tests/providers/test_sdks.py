@@ -35,7 +35,10 @@ def url():
     rules = [
         Rule(prompt="hi", generator="Hello there, friend."),
         Rule(prompt="fail", fault="rate_limit"),
-        Rule(prompt="all", generator=responses.tool_calls(CALLS, "Sure.", reasoning="Hm.", chunk_size=2)),
+        Rule(
+            prompt="all",
+            generator=responses.tool_calls(CALLS, "Sure.", reasoning="Hm.", chunk_size=2),
+        ),
     ]
     with MockServer({"rules": rules}, port=0) as server:
         yield server.url
@@ -48,8 +51,14 @@ def check_chat(completion):
 
 
 def check_response(response):
-    assert [item.type for item in response.output] == ["reasoning", "message", *["function_call"] * 2]
-    assert response.output_text == "Sure." and json.loads(response.output[2].arguments) == {"x": "海 🌊"}
+    assert [item.type for item in response.output] == [
+        "reasoning",
+        "message",
+        *["function_call"] * 2,
+    ]
+    assert response.output_text == "Sure." and json.loads(response.output[2].arguments) == {
+        "x": "海 🌊"
+    }
 
 
 def check_message(message):
@@ -96,7 +105,9 @@ def like_openai(path):
         like_openai("/api/v1"),
         like_openai("/v1beta/openai"),
         like_openai("/some/vendor"),
-        lambda url: openai.AzureOpenAI(azure_endpoint=url, api_key="k", api_version="1", max_retries=0),
+        lambda url: openai.AzureOpenAI(
+            azure_endpoint=url, api_key="k", api_version="1", max_retries=0
+        ),
         lambda url: groq.Groq(base_url=url, api_key="k", max_retries=0),
     ],
     ids=["openai", "openrouter", "gemini", "compatible", "azure", "groq"],
@@ -104,7 +115,9 @@ def like_openai(path):
 def test_chat_completions(url, connect):
     create = connect(url).chat.completions.create
     chunks = create(model="m", messages=user("hi"), stream=True)
-    assert "".join(c.delta.content or "" for k in chunks for c in k.choices) == "Hello there, friend."
+    assert (
+        "".join(c.delta.content or "" for k in chunks for c in k.choices) == "Hello there, friend."
+    )
     message = create(model="m", messages=user(ASK), tools=TOOLS).choices[0].message
     result = {"role": "tool", "tool_call_id": message.tool_calls[0].id, "content": "sunny"}
     final = create(model="m", messages=[*user(ASK), message, result], tools=TOOLS)
@@ -167,7 +180,10 @@ def test_google(url, vertex):
     models = client.models
     chunks = models.generate_content_stream(model="m", contents="hi")
     assert "".join(chunk.text for chunk in chunks) == "Hello there, friend."
-    assert "sunny" in models.generate_content(model="m", contents=ASK, config={"tools": [get_weather]}).text
+    assert (
+        "sunny"
+        in models.generate_content(model="m", contents=ASK, config={"tools": [get_weather]}).text
+    )
     used = models.generate_content(model="m", contents=ASK).usage_metadata.prompt_token_count
     assert models.count_tokens(model="m", contents=ASK).total_tokens == used
     vectors = models.embed_content(model="text-embedding-004", contents=["a", "b"]).embeddings
@@ -180,16 +196,24 @@ def test_google(url, vertex):
 def test_bedrock_converse(url, model):
     client = bedrock_client(url)
     events = client.converse_stream(modelId=model, messages=user([{"text": "hi"}]))["stream"]
-    texts = (event["contentBlockDelta"]["delta"]["text"] for event in events if "contentBlockDelta" in event)
+    texts = (
+        event["contentBlockDelta"]["delta"]["text"]
+        for event in events
+        if "contentBlockDelta" in event
+    )
     assert "".join(texts) == "Hello there, friend."
     config = {"tools": [{"toolSpec": {"name": "get_weather", "inputSchema": {"json": SCHEMA}}}]}
     history = user([{"text": ASK}])
     first = client.converse(modelId=model, messages=history, toolConfig=config)
-    counted = client.count_tokens(modelId=model, input={"converse": {"messages": history, "toolConfig": config}})
+    counted = client.count_tokens(
+        modelId=model, input={"converse": {"messages": history, "toolConfig": config}}
+    )
     assert counted["inputTokens"] == first["usage"]["inputTokens"]
     use = (message := first["output"]["message"])["content"][-1]["toolUse"]
     result = {"toolResult": {"toolUseId": use["toolUseId"], "content": [{"text": "sunny"}]}}
-    final = client.converse(modelId=model, messages=[*history, message, *user([result])], toolConfig=config)
+    final = client.converse(
+        modelId=model, messages=[*history, message, *user([result])], toolConfig=config
+    )
     assert "sunny" in final["output"]["message"]["content"][0]["text"]
     with pytest.raises(botocore.exceptions.ClientError, match="ThrottlingException"):
         client.converse(modelId=model, messages=user([{"text": "fail"}]))
@@ -230,7 +254,9 @@ def test_mistral(url):
     result = {"role": "tool", "tool_call_id": message.tool_calls[0].id, "content": "sunny"}
     final = client.chat.complete(messages=[*user(ASK), message, result], tools=TOOLS, **usual)
     assert "sunny" in final.choices[0].message.content
-    assert len(client.embeddings.create(model="mistral-embed", inputs=["a"]).data[0].embedding) == 1024
+    assert (
+        len(client.embeddings.create(model="mistral-embed", inputs=["a"]).data[0].embedding) == 1024
+    )
     assert client.models.list().data[0].id.startswith("mistral")
     document = {"type": "document_url", "document_url": "data:application/pdf;base64,"}
     pages = client.ocr.process(model="mistral-ocr-latest", document=document, pages=[0, 2]).pages
@@ -242,16 +268,32 @@ def test_mistral(url):
 def test_cohere_v2(url):
     client = cohere.ClientV2("k", base_url=url)
     events = client.chat_stream(model="m", messages=user("hi"))
-    assert "".join(e.delta.message.content.text for e in events if e.type == "content-delta") == "Hello there, friend."
+    assert (
+        "".join(e.delta.message.content.text for e in events if e.type == "content-delta")
+        == "Hello there, friend."
+    )
     kinds = {event.type for event in client.chat_stream(model="m", messages=user("all"))}
     assert {"tool-plan-delta", "tool-call-start", "tool-call-delta", "tool-call-end"} < kinds
     message = client.chat(model="m", messages=user(ASK), tools=TOOLS).message
     result = {"role": "tool", "tool_call_id": message.tool_calls[0].id, "content": "sunny"}
-    assert "sunny" in client.chat(model="m", messages=[*user(ASK), message, result], tools=TOOLS).message.content[0].text
+    assert (
+        "sunny"
+        in client.chat(model="m", messages=[*user(ASK), message, result], tools=TOOLS)
+        .message.content[0]
+        .text
+    )
     kinds = ["float", "int8", "ubinary"]
-    vectors = client.embed(model="embed-english-v3.0", texts=["a"], input_type="search_query", embedding_types=kinds).embeddings
-    assert [len(found[0]) for found in (vectors.float_, vectors.int8, vectors.ubinary)] == [1024, 1024, 128]
-    ranked = client.rerank(model="m", query="red apples", documents=["a car", "apples are red"], top_n=1)
+    vectors = client.embed(
+        model="embed-english-v3.0", texts=["a"], input_type="search_query", embedding_types=kinds
+    ).embeddings
+    assert [len(found[0]) for found in (vectors.float_, vectors.int8, vectors.ubinary)] == [
+        1024,
+        1024,
+        128,
+    ]
+    ranked = client.rerank(
+        model="m", query="red apples", documents=["a car", "apples are red"], top_n=1
+    )
     assert [result.index for result in ranked.results] == [1]
     assert client.models.list().models[0].name.startswith("command")
     with pytest.raises(cohere.TooManyRequestsError):
@@ -262,23 +304,43 @@ def test_cohere_v1(url):
     client = cohere.Client("k", base_url=url)
     *events, last = client.chat_stream(message="hi")
     assert "".join(e.text for e in events[1:]) == last.response.text == "Hello there, friend."
-    tools = [{"name": "get_weather", "description": "weather", "parameter_definitions": {"city": {"type": "str", "required": True}}}]
+    tools = [
+        {
+            "name": "get_weather",
+            "description": "weather",
+            "parameter_definitions": {"city": {"type": "str", "required": True}},
+        }
+    ]
     first = client.chat(message=ASK, tools=tools)
     results = [{"call": first.tool_calls[0], "outputs": [{"weather": "sunny"}]}]
-    assert "sunny" in client.chat(message="", chat_history=first.chat_history, tools=tools, tool_results=results).text
+    assert (
+        "sunny"
+        in client.chat(
+            message="", chat_history=first.chat_history, tools=tools, tool_results=results
+        ).text
+    )
     assert len(client.embed(texts=["a"], model="embed-english-v3.0").embeddings[0]) == 1024
     assert client.tokenize(text="a b", model="m", offline=False).token_strings == ["a", " b"]
 
 
 def test_ollama(url):
     client = ollama.Client(url)
-    assert "".join(c.message.content for c in client.chat("m", user("hi"), stream=True)) == "Hello there, friend."
-    assert "".join(c.response for c in client.generate("m", "hi", stream=True)) == "Hello there, friend."
+    assert (
+        "".join(c.message.content for c in client.chat("m", user("hi"), stream=True))
+        == "Hello there, friend."
+    )
+    assert (
+        "".join(c.response for c in client.generate("m", "hi", stream=True))
+        == "Hello there, friend."
+    )
     message = client.chat("m", user(ASK), tools=TOOLS, think=True).message
     assert message.thinking and message.tool_calls[0].function.arguments == {"city": "Paris"}
     result = {"role": "tool", "tool_name": "get_weather", "content": "sunny"}
     assert "sunny" in client.chat("m", [*user(ASK), message, result], tools=TOOLS).message.content
-    assert client.embed("nomic-embed-text", "a").embeddings[0] == client.embeddings("nomic-embed-text", "a").embedding
+    assert (
+        client.embed("nomic-embed-text", "a").embeddings[0]
+        == client.embeddings("nomic-embed-text", "a").embedding
+    )
     assert client.list().models[0].model and "tools" in client.show("m").capabilities
     with pytest.raises(ollama.ResponseError, match="429"):
         client.chat("m", user("fail"))
@@ -302,18 +364,34 @@ def test_media_files_decode(url):
 
     client = like_openai("/v1")(url)
     for form in ("png", "jpeg", "webp"):
-        made = client.images.generate(model="gpt-image-1", prompt="a", n=2, size="1536x1024", output_format=form)
+        made = client.images.generate(
+            model="gpt-image-1", prompt="a", n=2, size="1536x1024", output_format=form
+        )
         image = Image.open(io.BytesIO(base64.b64decode(made.data[1].b64_json)))
         assert (image.format.lower(), image.convert("RGB").size) == (form, (1536, 1024))
-    edited = client.images.edit(image=("a.png", b"x"), prompt="a", size="256x256", response_format="url")
-    assert Image.open(io.BytesIO(httpx2.get(edited.data[0].url).content)).convert("RGB").size == (256, 256)
+    edited = client.images.edit(
+        image=("a.png", b"x"), prompt="a", size="256x256", response_format="url"
+    )
+    assert Image.open(io.BytesIO(httpx2.get(edited.data[0].url).content)).convert("RGB").size == (
+        256,
+        256,
+    )
     for form in ("mp3", "opus", "aac", "flac", "wav"):
-        sound = client.audio.speech.create(model="tts-1", voice="alloy", input="Hello", response_format=form)
+        sound = client.audio.speech.create(
+            model="tts-1", voice="alloy", input="Hello", response_format=form
+        )
         frames = list(av.open(io.BytesIO(sound.content)).decode(audio=0))
-        assert sum(frame.samples / frame.sample_rate for frame in frames) == pytest.approx(1, abs=0.2)
+        assert sum(frame.samples / frame.sample_rate for frame in frames) == pytest.approx(
+            1, abs=0.2
+        )
     video = client.videos.create(prompt="a")
     assert (video.status, client.videos.retrieve(video.id).status) == ("queued", "completed")
-    assert next(av.open(io.BytesIO(client.videos.download_content(video.id).content)).decode(video=0)).width == 720
+    assert (
+        next(
+            av.open(io.BytesIO(client.videos.download_content(video.id).content)).decode(video=0)
+        ).width
+        == 720
+    )
     assert client.videos.delete(video.id).deleted and client.videos.list().data
 
 

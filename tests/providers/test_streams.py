@@ -21,7 +21,21 @@ REPLIES = {
     "call": responses.tool_calls(CALLS[:1]),
     "mixed": responses.tool_calls(CALLS, "On it.", reasoning="Think hard."),
 }
-AWKWARD = ['"', "\\", "\n", "\r\n", "\n\n", "data: ", "{{ 1 }}", "{% x %}", "海", "🌊", "%s", "\u2028", " "]
+AWKWARD = [
+    '"',
+    "\\",
+    "\n",
+    "\r\n",
+    "\n\n",
+    "data: ",
+    "{{ 1 }}",
+    "{% x %}",
+    "海",
+    "🌊",
+    "%s",
+    "\u2028",
+    " ",
+]
 TEXTS = st.lists(st.sampled_from(AWKWARD) | st.text(max_size=5), max_size=12).map("".join)
 
 
@@ -35,7 +49,9 @@ def echoing(client, **config):
 def test_bytes_are_pinned(client, api, reply, wire):
     if wire == "classic" and reply == "mixed":
         reply = "call"
-    sent = post(client(rules=[Rule(generator=REPLIES[reply])], wire=wire, **FIXED), api, stream=True)
+    sent = post(
+        client(rules=[Rule(generator=REPLIES[reply])], wire=wire, **FIXED), api, stream=True
+    )
     path = PINNED / f"{api}-{reply}-{wire}.sse"
     if os.environ.get("UPDATE_EXPECTED"):
         path.write_bytes(sent.content)
@@ -69,7 +85,9 @@ def test_every_built_in_delta_takes_the_fast_path(classic):
 @pytest.mark.parametrize("stream", [False, True])
 def test_each_api_reaches_its_own_spec_and_keeps_the_model_as_text(client, api, stream):
     mock = client(record_bodies=True)
-    response = post(mock, api, stream=stream, **{"model": 'a"\n{{ 1 }}'} if api != "mistral" else {})
+    response = post(
+        mock, api, stream=stream, **{"model": 'a"\n{{ 1 }}'} if api != "mistral" else {}
+    )
     assert payloads(response) if stream else response.json()
     assert mock.llm.mock.records[0].request.endpoint == api
 
@@ -112,7 +130,9 @@ def test_classic_gemini_has_usage_on_the_last_frame_only(client):
     response = post(echoing(client, wire="classic"), "gemini", "a b", stream=True)
     *earlier, last = payloads(response)
     assert "\r" not in response.text and len(earlier) == 2
-    assert all(p["candidates"][0]["finishReason"] is None and "usageMetadata" not in p for p in earlier)
+    assert all(
+        p["candidates"][0]["finishReason"] is None and "usageMetadata" not in p for p in earlier
+    )
     assert last["candidates"][0]["finishReason"] == "STOP" and last["usageMetadata"]
 
 
@@ -121,7 +141,9 @@ def test_classic_gemini_has_usage_on_the_last_frame_only(client):
     [({}, 2), ({"wire": "classic"}, 1), ({"stream": {"chunk_size": 4}}, 4)],
 )
 def test_arguments_are_cut_up_only_when_asked(client, config, frames):
-    response = post(client(rules=[Rule(generator=REPLIES["call"])], **config), "openai", stream=True)
+    response = post(
+        client(rules=[Rule(generator=REPLIES["call"])], **config), "openai", stream=True
+    )
     found = [dig(p, "choices.0.delta.tool_calls.0.function.arguments") for p in payloads(response)]
     assert found[frames:] == [None] and "".join(found[:frames]) == '{"city":"海"}'
 

@@ -13,21 +13,36 @@ DATA = {"items": [1, 2], "n": 2.0, "no": None, "s": "a,b", "o": {"z": 1, "a": "<
 @pytest.mark.parametrize(
     ("template", "expected"),
     [
-        ("{{ json.items.0 }} {{ json.items }} {{ json.n }}{{ json.no }} {{ json.t }} {{ json.o }}", "1 [1, 2] 2 true [object]"),
+        (
+            "{{ json.items.0 }} {{ json.items }} {{ json.n }}{{ json.no }} {{ json.t }} {{ json.o }}",
+            "1 [1, 2] 2 true [object]",
+        ),
         ("{% if json.a.b.c %}yes{% else %}no{% endif %}", "no"),
         ("{{ json.no | default(value=5) }}{{ json.x | default(value=0) }}", "50"),
         ("{{ json.o | json_encode() | safe }}", '{"a":"<海>","z":1}'),
-        ("{{ json.s | replace(from=',', to=';') }} {{ json.s | split(pat=',') | join(sep='-') }}", "a;b a-b"),
+        (
+            "{{ json.s | replace(from=',', to=';') }} {{ json.s | split(pat=',') | join(sep='-') }}",
+            "a;b a-b",
+        ),
         ("{{ 2.5 | round }} {{ 1 + 1.5 | round }} {{ 'abc' | truncate(length=2) }}", "3 3 ab…"),
         ("{% if json.s is starting_with('a') and json.s is not iterable %}ok{% endif %}", "ok"),
         ("{{ uuid | length }} {{ uuid() | length }} {{ uuid() == uuid }}", "36 36 false"),
-        ("{% for i in range(end=4, start=1) %}{{ i }}{% if i == 2 %}{% break %}{% endif %}{% endfor %}", "12"),
-        ("{% set_global n = 0 %}{% for i in json.items %}{% set_global n = n + i %}{% endfor %}{{ n }}", "3"),
+        (
+            "{% for i in range(end=4, start=1) %}{{ i }}{% if i == 2 %}{% break %}{% endif %}{% endfor %}",
+            "12",
+        ),
+        (
+            "{% set_global n = 0 %}{% for i in json.items %}{% set_global n = n + i %}{% endfor %}{{ n }}",
+            "3",
+        ),
         ("{% macro m(a) %}<{{ a }}>{% endmacro m %}{{ self::m(a=1) }}", "<1>"),
         ("{% import 'm.j2' as u %}{{ u::twice(a=2) }}", "4"),
         ("{% for k, v in json.o %}{{ k }}{% endfor %} {{ json.s and json.n }}", "az true"),
         ("{{ `a\\n` }}", "a\\n"),
-        ("{{ json.o | get(key='z') }}{{ json.o | pick(key='no') }} {{ random_int(min=3, max=3) }}", "1 3"),
+        (
+            "{{ json.o | get(key='z') }}{{ json.o | pick(key='no') }} {{ random_int(min=3, max=3) }}",
+            "1 3",
+        ),
         ("{{ has_tool_result(messages=json.items, provider='gemini') }}", "false"),
     ],
 )
@@ -37,7 +52,10 @@ def test_tera(client, folder, template, expected):
         "templates/t.j2": template,
         "templates/m.j2": "{% macro twice(a) %}{{ a * 2 }}{% endmacro %}",
     }
-    assert client(config_dir=folder(files), template_syntax="tera").post("/t", json=DATA).text == expected
+    assert (
+        client(config_dir=folder(files), template_syntax="tera").post("/t", json=DATA).text
+        == expected
+    )
 
 
 TOML = """\
@@ -88,23 +106,42 @@ SCENARIOS = {
 
 def test_scenario_playback(client, folder):
     mock = client(config_dir=folder(SCENARIOS))
-    caller = on_a_fake_clock(Caller(chat(stream=True), headers={"x-vidai-scenario": "slow"})(mock.llm))
-    assert caller.writes == [(0, b"data: gpt-4o\n\n"), (0.25, b"event: b\n"), (0.251, b"data: 2\n\n")]
-    assert post(mock, "openai", headers={"x-vidai-scenario": "slow", "x-mock-status": "500"}).json() == {"whole": True}
+    caller = on_a_fake_clock(
+        Caller(chat(stream=True), headers={"x-vidai-scenario": "slow"})(mock.llm)
+    )
+    assert caller.writes == [
+        (0, b"data: gpt-4o\n\n"),
+        (0.25, b"event: b\n"),
+        (0.251, b"data: 2\n\n"),
+    ]
+    assert post(
+        mock, "openai", headers={"x-vidai-scenario": "slow", "x-mock-status": "500"}
+    ).json() == {"whole": True}
     busy = post(mock, "openai", stream=True, headers={"x-vidai-scenario": "busy"})
     assert (busy.status_code, busy.json()) == (503, {"error": "busy"})
 
 
 @pytest.mark.parametrize("name", ["nope", "../secret", "/etc/passwd", "..\\secret"])
 def test_a_scenario_id_never_leaves_its_folder(client, folder, name):
-    response = post(client(config_dir=folder(SCENARIOS)), "openai", headers={"x-vidai-scenario": name})
-    assert (response.status_code, response.json()["error"]["type"]) == (500, "vidaimock_scenario_not_found")
+    response = post(
+        client(config_dir=folder(SCENARIOS)), "openai", headers={"x-vidai-scenario": name}
+    )
+    assert (response.status_code, response.json()["error"]["type"]) == (
+        500,
+        "vidaimock_scenario_not_found",
+    )
 
 
 def test_a_spec_can_work_out_the_scenario(client, folder):
     spec = "name: t\nmatcher: ^/t$\nresponse_body: usual\nscenarios: {dir: own, key: '{{ json.case }}'}"
-    mock = client(VidaiASGI({"config_dir": folder({"providers/t.yaml": spec, "scenarios/own/a.body": "A"})}))
-    assert [mock.post("/t", json=body).text for body in ({"case": "a"}, {"case": ""}, {})] == ["A", "usual", "usual"]
+    mock = client(
+        VidaiASGI({"config_dir": folder({"providers/t.yaml": spec, "scenarios/own/a.body": "A"})})
+    )
+    assert [mock.post("/t", json=body).text for body in ({"case": "a"}, {"case": ""}, {})] == [
+        "A",
+        "usual",
+        "usual",
+    ]
 
 
 def test_error_route(client):
