@@ -1,6 +1,5 @@
 """For people who bring their own HTTP adapter."""
 
-import os
 import time
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -66,10 +65,8 @@ def encode_response(
         request = endpoint.reader(body, given)
     incoming = Incoming("POST", "/", {}, {"alt": "sse"}, body=request.body)
     now = time.time() if created is None else created
-    scene = Scene(
-        Route(endpoint, "", {}, "", False, None), incoming, request, os.urandom(16), now * 1000
-    )
-    scene.values.update({"id": id} if id else {})
+    scene = Scene(Route(endpoint, "", {}, "", False, None), incoming, request, None, now * 1000)
+    scene.update({"id": id} if id else {})
     plain = not isinstance(output, ResponseDescription)
     described = describe(snapshot(output, "MOCK_GENERATION") if plain else output)
     if described.kind == "reject":

@@ -1,6 +1,7 @@
 """The `vidai-asgi` command."""
 
 import argparse
+import gc
 import json
 import logging
 import sys
@@ -112,6 +113,7 @@ def _check(paths: list[Path], flags: dict[str, Any]) -> int:
 
 
 def _serve(flags: dict[str, Any]) -> int:
+    gc.disable()  # starting up makes no garbage; serving turns it back on
     from .asgi.app import VidaiASGI
     from .server import process
     from .server.listener import bind, starter

@@ -151,7 +151,52 @@ def test_an_unreadable_header_is_named(client, name, value):
     assert response.status_code == 400 and name in response.json()["error"]["message"]
 
 
-KEYS = ["model", "messages", "role", "content", "type", "text", "input", "prompt", "stream", "tools", "function", "name", "parameters", "n", "contents", "parts", "functionCall", "functionResponse", "args", "generationConfig", "max_tokens", "tool_choice", "tool_calls", "response_format", "json_schema", "schema", "properties", "items", "texts", "documents", "query", "size", "pages", "toolConfig", "id", "message", "embedding_types", "embeddingTypes", "include", "reasoning", "system", "dimensions", "chat_history", "top_n"]
+KEYS = [
+    "model",
+    "messages",
+    "role",
+    "content",
+    "type",
+    "text",
+    "input",
+    "prompt",
+    "stream",
+    "tools",
+    "function",
+    "name",
+    "parameters",
+    "n",
+    "contents",
+    "parts",
+    "functionCall",
+    "functionResponse",
+    "args",
+    "generationConfig",
+    "max_tokens",
+    "tool_choice",
+    "tool_calls",
+    "response_format",
+    "json_schema",
+    "schema",
+    "properties",
+    "items",
+    "texts",
+    "documents",
+    "query",
+    "size",
+    "pages",
+    "toolConfig",
+    "id",
+    "message",
+    "embedding_types",
+    "embeddingTypes",
+    "include",
+    "reasoning",
+    "system",
+    "dimensions",
+    "chat_history",
+    "top_n",
+]
 VALUES = st.recursive(
     st.sampled_from(
         [

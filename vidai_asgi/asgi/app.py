@@ -76,7 +76,7 @@ async def _refuse(
     """For a request that never became a call."""
     incoming.path = incoming.path[: limits.PATH_CHARS]
     route = site.router.nearest(incoming)
-    scene = Scene(route, incoming, ModelRequest(route.model), os.urandom(16), site.engine.clock())
+    scene = Scene(route, incoming, ModelRequest(route.model), None, site.engine.clock())
     outgoing = error_response(scene, error)
     assert isinstance(outgoing.body, bytes)
     site.metrics.count_request(

@@ -3,7 +3,10 @@
 import asyncio
 from contextlib import suppress
 
+from msgspec import Struct
+
 from ..core.errors import MockGPTError
+from ..engine.records import CallRecord
 from ..providers.incoming import Incoming
 from ..wire.outgoing import Headers
 from .types import DROP, Receive, Scope, Send
@@ -17,37 +20,48 @@ class Gone(Exception):
     """The client left before its request was complete."""
 
 
-class Channel:
-    extra: Headers = []  # noqa: RUF012 - replaced, never changed
+class Channel(Struct):
+    scope: Scope
+    receive: Receive
+    send: Send
+    extra: Headers = []
     """Headers for whatever response is sent."""
-    unread = True
-    started = False
-    left = False
+    unread: bool = True
+    started: bool = False
+    left: bool = False
+    _deadline: asyncio.TimerHandle | None = None
     _watcher: asyncio.Task[None] | None = None
 
-    def __init__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        self.scope = scope
-        self.receive = receive
-        self.send = send
-
     async def read(self, incoming: Incoming, limit: int, timeout_ms: float) -> None:
-        declared, seconds = incoming.headers.get(b"content-length", b""), timeout_ms / 1000
+        declared = incoming.headers.get(b"content-length", b"")
         if len(declared) > 18 or (declared.isdigit() and int(declared) > limit):
             raise _too_large(limit)
-        pieces: list[bytes] = []
         try:
             # Most bodies have arrived already, and need no timer.
-            async with asyncio.timeout(None) as timer:
-                await on_first_wait(self._collect(pieces, limit), lambda: _set(timer, seconds))
-        except TimeoutError:
-            self.unread = False  # there is no point in waiting for the rest
+            incoming.raw = await on_first_wait(self._collect(limit), self._set_deadline, timeout_ms)
+        except asyncio.CancelledError:
+            task = asyncio.current_task()
+            if self.unread or task is None or task.uncancel():
+                raise
             self.extra = [*self.extra, (b"connection", b"close")]
             message = f"The request did not arrive within request_timeout_ms ({timeout_ms:g})."
             raise MockGPTError("MOCK_TIMEOUT", message) from None
-        incoming.raw = b"".join(pieces)
+        finally:
+            if self._deadline:
+                self._deadline.cancel()
 
-    async def _collect(self, pieces: list[bytes], limit: int) -> None:
-        size = 0
+    def _set_deadline(self, timeout_ms: float) -> None:
+        task = asyncio.current_task()
+        assert task is not None
+
+        def give_up() -> None:
+            self.unread = False
+            task.cancel()
+
+        self._deadline = task.get_loop().call_later(timeout_ms / 1000, give_up)
+
+    async def _collect(self, limit: int) -> bytes:
+        pieces, size = [], 0
         while self.unread:
             message = await self.receive()
             if message["type"] == "http.disconnect":
@@ -56,6 +70,7 @@ class Channel:
             pieces.append(piece := message.get("body", b""))
             if (size := size + len(piece)) > limit:
                 raise _too_large(limit)
+        return b"".join(pieces)
 
     async def start(self, status: int, headers: Headers) -> None:
         self.started = True
@@ -65,8 +80,11 @@ class Channel:
 
     async def reply(self, status: int, headers: Headers, body: bytes) -> None:
         """A whole response. Servers choke on an unread request, so the rest of one is drained."""
-        length = [] if status in (204, 304) else [(b"content-length", b"%d" % len(body))]
-        await self.start(status, headers + length)
+        headers = headers + self.extra
+        if status not in (204, 304):
+            headers.append((b"content-length", b"%d" % len(body)))
+        self.started = True
+        await self.send({"type": "http.response.start", "status": status, "headers": headers})
         if self.unread:
             await self.send({"type": "http.response.body", "body": body, "more_body": True})
             body = b""
@@ -90,9 +108,12 @@ class Channel:
             await self.start(200, [(b"content-length", b"1000000")])
             await self.send({"type": "http.response.body", "body": b"", "more_body": True})
 
-    def watch(self) -> None:
-        """From now on, cancel the current task if the client leaves."""
-        if self._watcher is None and not self.left:
+    def watch(self, record: CallRecord) -> None:
+        """From now on, cancel the current task if the client leaves.
+
+        Not once the call is over, since servers report the end of a response as a disconnect.
+        """
+        if record.status == "pending":
             self._watcher = asyncio.create_task(self._cancel_when_gone(asyncio.current_task()))
 
     def stop_watching(self) -> None:
@@ -108,10 +129,6 @@ class Channel:
     async def _until_disconnect(self) -> None:
         while (await self.receive())["type"] != "http.disconnect":
             await asyncio.sleep(0)
-
-
-def _set(timer: asyncio.Timeout, seconds: float) -> None:
-    timer.reschedule(asyncio.get_running_loop().time() + seconds)
 
 
 def _too_large(limit: int) -> MockGPTError:

@@ -5,6 +5,8 @@ import logging
 import math
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 from ..core import faults, limits
 from ..core.errors import MockGPTError
 from ..core.faults import Fault
@@ -32,13 +34,15 @@ _LONG_WORK = 8
 """A request with more inputs than this is rendered in a thread."""
 
 
-class Exchange:
-    def __init__(self, site: Site, call: Call, scene: Scene, asked: Overrides) -> None:
-        self.site = site
-        self.call = call
-        self.scene = scene
-        self.asked = asked
-        self.delay = 0.0
+class Exchange(Struct):
+    site: Site
+    call: Call
+    scene: Scene
+    asked: Overrides
+    delay: float = 0.0
+
+    def _take_sizes(self) -> None:
+        asked, scene = self.asked, self.scene
         if asked.usage:
             scene.usage_override = asked.usage
         if asked.output_tokens:
@@ -49,7 +53,9 @@ class Exchange:
 
     async def answer(self, refusal: MockGPTError | None) -> Outgoing:
         """`refusal` is what is wrong with the request. A fault that was asked for comes first."""
-        self._set_delay(None)
+        if self.asked is not NO_OVERRIDES or self.site.latency_ms:
+            self._take_sizes()
+            self._set_delay(None)
         try:
             outgoing = await self._decide(refusal)
             if isinstance(outgoing.body, Playback):
@@ -67,7 +73,8 @@ class Exchange:
         endpoint = scene.endpoint
         if site.keys and read_key(scene.incoming) not in site.keys:
             raise faults.invalid_key().error
-        if not refusal and (files := endpoint.scenarios.choose(scene, asked.scenario)):
+        scripted = not refusal and (asked.scenario or endpoint.spec.scenarios)
+        if scripted and (files := endpoint.scenarios.choose(scene, asked.scenario)):
             return rendering.scenario(scene, files, self._delivery(_PLAIN).interval)
         if site.chaotic or asked is not NO_OVERRIDES:
             for fault in self._injected():
@@ -119,7 +126,7 @@ class Exchange:
                 raise stored.not_stored("no_previous", previous)
             call.continue_from(earlier.history)
             scene.request = call.request
-            scene.values.pop("request", None)
+            scene.pop("request", None)
         check_required(scene.endpoint.spec, scene.request)
         if site.config.validate and scene.endpoint.action == "generate":
             check_conversation(scene.endpoint.spec, scene.request, site.config.context_window)
@@ -147,7 +154,8 @@ class Exchange:
             scene.quota = await site.meter.charge(
                 call.scope, key, reply.usage.total - reply.usage.input
             )
-        self._set_delay(outputs[0].delay_ms, reply)
+        if outputs[0].delay_ms is not None or site.token_seconds:
+            self._set_delay(outputs[0].delay_ms, reply)
         how, status = self._delivery(outputs[0]), self.asked.status or rendering.status(scene)
         if status >= 400:
             raise faults.forced_status(status).error
@@ -157,7 +165,7 @@ class Exchange:
             outgoing = delivery.whole(scene, delivery.render_body(scene), how, status)
         if scene.endpoint.spec.store and scene.request.body.get("store") is not False:
             kept = stored.to_store(scene, reply)
-            await site.engine.store.put_response(call.scope, scene.get("id"), kept)
+            await site.engine.store.put_response(call.scope, scene["id"], kept)
         return outgoing
 
     async def _render(self) -> Outgoing:
@@ -170,7 +178,7 @@ class Exchange:
             )
             if found is None:
                 raise stored.not_stored("not_stored", key)
-            scene.values["stored"] = stored.stored_view(scene, found)
+            scene["stored"] = stored.stored_view(scene, found)
         for fault in call.faults:
             if fault.stage == "model" and not scene.request.stream:
                 raise no_form(scene, fault.name, "its reply is not a model's")

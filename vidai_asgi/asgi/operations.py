@@ -29,7 +29,7 @@ async def serve(site: Site, channel: Channel, incoming: Incoming) -> None:
         raise wrong_method(incoming, ["GET"])
     await channel.read(incoming, site.max_body_bytes, site.config.request_timeout_ms)
     if path == "/metrics":
-        headers, body = [(b"content-type", metrics.CONTENT_TYPE)], site.metrics.exposition()
+        headers, body = [(b"content-type", metrics.CONTENT_TYPE)], await site.metrics.exposition()
     else:
         headers, body = (
             JSON,

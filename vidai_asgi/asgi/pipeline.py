@@ -40,9 +40,9 @@ async def serve_call(site: Site, channel: Channel, incoming: Incoming) -> None:
     call.record.fingerprint = f"{zlib.crc32(incoming.raw):08x}"
     exchange = Exchange(site, call, Scene(route, incoming, request, call.token, call.now), asked)
     if request.stream:
-        site.metrics.open_streams.inc()
+        site.metrics.count_stream(1)
     try:
-        await on_first_wait(_respond(exchange, channel, refusal), lambda: _watch(channel, call))
+        await on_first_wait(_respond(exchange, channel, refusal), channel.watch, call.record)
     except asyncio.CancelledError:
         channel.stop_watching()
         call.release()
@@ -57,7 +57,7 @@ async def serve_call(site: Site, channel: Channel, incoming: Incoming) -> None:
         channel.stop_watching()
         site.engine.active.discard(call)
         if request.stream:
-            site.metrics.open_streams.dec()
+            site.metrics.count_stream(-1)
         site.metrics.count_call(incoming.method, route.label, call)
 
 
@@ -83,18 +83,12 @@ async def _respond(exchange: Exchange, channel: Channel, refusal: MockGPTError |
     call, scene = exchange.call, exchange.scene
     outgoing = await exchange.answer(refusal)
     if scene.reply is not None and outgoing.status < 400:
-        call.record.id = scene.get("id")
+        call.record.id = scene["id"]
     secret = None
     if exchange.site.debug:
         secret = read_key(scene.incoming)
         _log_choices(scene, call, outgoing.status)
     await Writer(channel, call, secret).write(outgoing)
-
-
-def _watch(channel: Channel, call: Call) -> None:
-    """A finished call needs no watcher, and servers report a response's end as a disconnect."""
-    if call.record.status == "pending":
-        channel.watch()
 
 
 def _was_ours(channel: Channel, call: Call) -> bool:
@@ -109,7 +103,7 @@ def _was_ours(channel: Channel, call: Call) -> bool:
 
 def _log_choices(scene: Scene, call: Call, status: int) -> None:
     endpoint, record = scene.endpoint, call.record
-    templates = [endpoint.error if "error" in scene.values else endpoint.body]
+    templates = [endpoint.error if "error" in scene else endpoint.body]
     if record.stream and status < 400 and endpoint.streaming:
         templates = [hook.template for hook in endpoint.streaming.hooks.values()]
     logger.info(

@@ -4,15 +4,18 @@ import types
 from collections.abc import Callable, Coroutine, Generator
 from typing import Any, TypeVar
 
+A = TypeVar("A")
 T = TypeVar("T")
 
 
 @types.coroutine
-def on_first_wait(work: Coroutine[Any, Any, T], act: Callable[[], None]) -> Generator[Any, Any, T]:
+def on_first_wait(
+    work: Coroutine[Any, Any, T], act: Callable[[A], None], argument: A
+) -> Generator[Any, Any, T]:
     """Await `work`, and call `act` just before it first suspends, if it ever does."""
     try:
         waited = work.send(None)
-        act()
+        act(argument)
         while True:
             try:
                 yield waited

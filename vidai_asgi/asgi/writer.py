@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from functools import lru_cache
 from urllib.parse import quote
 
 from ..core import limits
@@ -15,8 +16,15 @@ from .channel import Channel
 logger = logging.getLogger("vidai_asgi")
 
 
+@lru_cache(1024)
+def _rule_header(rule: str) -> tuple[bytes, bytes]:
+    return b"x-vidai-rule", quote(rule).encode()
+
+
 class Writer:
     """The record is closed before the last byte goes, so it is ready when the client looks."""
+
+    __slots__ = ("_room", "_secret", "_text_room", "call", "channel")
 
     def __init__(self, channel: Channel, call: Call, secret: bytes | None = None) -> None:
         """With a `secret`, each frame is logged, without it."""
@@ -35,7 +43,7 @@ class Writer:
             return await channel.cut()
         record.http_status = outgoing.status
         if rule := "fallback" if record.fallback else record.rule_id:
-            outgoing.headers.append((b"x-vidai-rule", quote(rule).encode()))
+            outgoing.headers.append(_rule_header(rule))
         if isinstance(body, bytes):
             self._note([body])
             await self._finish(outgoing)
@@ -77,15 +85,19 @@ class Writer:
         if self._room > 0:
             kept = frames[: self._room]
             self._room -= len(kept)
-            record.timeline.append(Burst(elapsed, tuple(map(len, kept)), self._texts(kept)))
+            record.timeline.append(
+                Burst(
+                    elapsed,
+                    tuple(map(len, kept)),
+                    self._texts(kept) if self._text_room > 0 else None,
+                )
+            )
         if self._secret is not None:
             for frame in frames:
                 shown = frame.replace(self._secret, b"[key]") if self._secret else frame
                 logger.info("call %d sends %.2000r", record.index, shown.decode(errors="replace"))
 
-    def _texts(self, frames: list[bytes]) -> tuple[str, ...] | None:
-        if self._text_room <= 0:
-            return None
+    def _texts(self, frames: list[bytes]) -> tuple[str, ...]:
         texts = [frame[: limits.RECORDED_TEXT_CHARS].decode(errors="replace") for frame in frames]
         self._text_room -= sum(map(len, texts))
         return tuple(texts)

@@ -14,6 +14,7 @@ from typing import Any
 from msgspec import UNSET, structs
 
 from ..core import limits
+from ..core.entropy import entropy
 from ..core.errors import MockGPTError, bad_config
 from ..core.faults import Fault
 from ..core.jsontext import checked_text, snapshot
@@ -28,29 +29,31 @@ logger = logging.getLogger("vidai_asgi")
 
 
 class Call:
-    generator: Generator = UNSET
-    _context: GenerationContext | None = None
-    aborted = False
-    """Whether the engine, and not the caller, cancelled it."""
+    __slots__ = (
+        *("_context", "_rule_sets", "_task", "aborted", "began", "engine", "faults", "generator"),
+        *("hits", "index", "now", "record", "request", "scope", "token"),
+    )
 
     def __init__(
         self, engine: Engine, scope: str, index: int, added: RuleSet, request: ModelRequest
     ) -> None:
         self.engine = engine
         self.scope = scope
+        self.index = index
         self.request = request
-        self.token = engine.token(scope, index)
+        self.token = None if engine.settings.seed is None else engine.label(scope, index)
+        """The source of the call's ids, which repeat only when a seed was given."""
+        self.generator: Generator = UNSET
+        self._context: GenerationContext | None = None
+        self.aborted = False
+        """Whether the engine, and not the caller, cancelled it."""
         self.now = engine.clock()
         self.began = time.perf_counter()
         self.faults: list[Fault] = []
         self.hits: list[Rule] = []
+        name = entropy.getrandbits(64) if self.token is None else self._draw(b"id")
         self.record = CallRecord(
-            f"mock-{hashlib.blake2s(self.token, digest_size=10).hexdigest()}",
-            index,
-            request.model,
-            request.provider,
-            self.now,
-            stream=request.stream,
+            f"mock-{name:x}", index, request.model, request.provider, self.now, None, request.stream
         )
         self._rule_sets = (added, engine.rules) if added.rules else (engine.rules,)
         self._task = asyncio.current_task()
@@ -75,14 +78,14 @@ class Call:
 
     def roll(self) -> float:
         """This call's one roll, from 0 up to 100, against which every chance is set."""
-        return self._fraction(b"chance") * 100
+        return (self._draw(b"chance") >> 16) / 2**48 * 100
 
     def jitter(self) -> float:
-        return self._fraction(b"jitter") * 2 - 1
+        return self._draw(b"jitter") / 2**63 - 1
 
-    def _fraction(self, purpose: bytes) -> float:
-        label = self.engine.label(self.scope, self.record.index)
-        return int.from_bytes(hashlib.blake2s(purpose + label, digest_size=6).digest()) / 2**48
+    def _draw(self, purpose: bytes) -> int:
+        label = self.engine.label(self.scope, self.index)
+        return int.from_bytes(hashlib.blake2s(purpose + label, digest_size=8).digest())
 
     def add_fault(self, fault: Fault) -> None:
         self.faults.append(fault)

@@ -3,11 +3,9 @@
 `MockGPT`, the control API and the pytest fixture are all thin views of these methods.
 """
 
-import os
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
-from random import Random
 from typing import TYPE_CHECKING
 
 from msgspec import structs
@@ -28,10 +26,6 @@ if TYPE_CHECKING:
 FALLBACK = ""
 """The id under which the fallback's hits are counted, which no rule can have."""
 
-_entropy = Random()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_entropy.seed)
-
 
 class Engine:
     def __init__(self, settings: EngineSettings) -> None:
@@ -49,10 +43,6 @@ class Engine:
     def label(self, scope: str, index: int) -> bytes:
         """What the seed makes of one call: the same on every run."""
         return f"{self.seed}:{0 if self.store.shared else self.worker}:{index}:{scope}".encode()
-
-    def token(self, scope: str, index: int) -> bytes:
-        """The source of one call's ids, which repeat only when a seed was given."""
-        return _entropy.randbytes(16) if self.settings.seed is None else self.label(scope, index)
 
     async def counts(self, scope: str = "") -> Counter[str]:
         counts = Counter(await self.store.counts(scope))

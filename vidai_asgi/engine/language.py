@@ -4,10 +4,10 @@ import re
 from collections import Counter
 
 _HAN = r"\u3400-\u9fff\uf900-\ufaff"
-_HAS_HAN = re.compile(f"[{_HAN}]")
 # Combining marks are not \w, yet belong to the word in Indic, Thai and other scripts.
 _LETTER = rf"(?:[^\W_{_HAN}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0e7f])"
-_WORD = re.compile(rf"[{_HAN}]+|{_LETTER}+(?:['’]{_LETTER}+)?")
+_WORD = rf"[{_HAN}]+|{_LETTER}+(?:['’]{_LETTER}+)?"  # slow to compile, so left until it is needed
+_ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)?")
 _SENTENCE = re.compile(r""".+?(?:[。！？；!?;]+["'”’」』）)]*|\.["'”’)]*(?=\s)|$)""", re.MULTILINE)
 _ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z])|^\d+)\.$")
 
@@ -27,19 +27,20 @@ STOP_WORDS = frozenset(
 
 
 def is_chinese(text: str) -> bool:
-    return not text.isascii() and len(_HAS_HAN.findall(text[:400])) * 5 > len(text[:400])
+    return not text.isascii() and len(re.findall(f"[{_HAN}]", text[:400])) * 5 > len(text[:400])
 
 
 def words(text: str) -> list[str]:
     """Lower-case words that carry meaning, in order."""
-    found: list[str] = _WORD.findall(text.lower())
-    if not text.isascii():
-        found = [word for run in found for word in _segment(run)]
+    if text.isascii():
+        found: list[str] = _ASCII_WORD.findall(text.lower())
+    else:
+        found = [word for run in re.findall(_WORD, text.lower()) for word in _segment(run)]
     return [word for word in found if len(word) > 1 and word not in STOP_WORDS]
 
 
 def _segment(run: str) -> list[str]:
-    if not _HAS_HAN.match(run):
+    if not re.match(f"[{_HAN}]", run):
         return [run]
     import rjieba  # loads a dictionary, so only once Chinese is seen
 
@@ -63,7 +64,7 @@ def sentences(text: str) -> list[str]:
                 found.append(pending)
                 pending = ""
         found.append(pending)
-    return [" ".join(sentence.split()) for sentence in found if _WORD.search(sentence)]
+    return [" ".join(sentence.split()) for sentence in found if any(map(str.isalnum, sentence))]
 
 
 def join(pieces: list[str]) -> str:

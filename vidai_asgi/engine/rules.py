@@ -73,7 +73,7 @@ def unmet(rule: Rule, request: ModelRequest, prompt: str) -> Iterator[str]:
 
 
 def applies(rule: Rule, request: ModelRequest, prompt: str) -> bool:
-    if any(unmet(rule, request, prompt)):
+    for _ in unmet(rule, request, prompt):
         return False
     if rule.when is None:
         return True

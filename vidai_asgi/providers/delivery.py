@@ -11,10 +11,10 @@ from ..core.errors import MockGPTError, bad_request
 from ..core.faults import Fault
 from ..core.reply import Reply
 from ..wire import disturb, schedule
-from ..wire.framing import Framing, JsonArray
+from ..wire.framing import JsonArray
 from ..wire.outgoing import Headers, Outgoing
 from ..wire.schedule import Playback, Run, Step
-from .bodies import finished, with_content_type
+from .bodies import finished
 from .envelopes import envelope, error_response
 from .replies import no_form
 from .scene import Scene
@@ -40,7 +40,7 @@ def render_body(scene: Scene) -> bytes:
     spec, template = scene.endpoint.spec, scene.endpoint.body
     if template is None:
         raise MockGPTError("MOCK_ROUTE", f"{spec.name} has only scenarios; name one.")
-    text = scene.get("body") if template.compact else template.render(scene)
+    text = scene["body"] if template.compact else template.render(scene)
     try:
         if spec.body_encoding == "base64":
             return base64.b64decode("".join(text.split()), validate=True)
@@ -52,9 +52,7 @@ def render_body(scene: Scene) -> bytes:
 
 def whole(scene: Scene, body: bytes, delivery: Delivery, status: int = 200) -> Outgoing:
     """An unstreamed response. Faults that count deltas find it in two halves."""
-    headers = with_content_type(
-        scene.endpoint.headers.render(scene), scene.endpoint.spec.content_type
-    )
+    headers = scene.endpoint.headers.render(scene, scene.endpoint.spec.content_type)
     if status in (204, 304):
         return Outgoing(status, headers, b"")
     if not delivery.faults:
@@ -90,13 +88,11 @@ def streamed(scene: Scene, reply: Reply, delivery: Delivery, status: int = 200) 
     merge = streaming.spec.merge_last_chunk and undisturbed and len(reply.choices) == 1
     interleave = bool(faults) and any(fault.name == "interleaved_tools" for fault in faults)
     runs = stream.runs(delivery.chunk_size, delivery.fragments or interleave, merge)
-    headers = stream_headers(scene, stream.framing)
+    headers = scene.endpoint.headers.render(scene, stream.framing.content_type)
     array = isinstance(stream.framing, JsonArray)
-    if undisturbed and not (
-        delivery.interval or delivery.token_seconds or delivery.wire_chunk_size
-    ):
-        writes = schedule.at_once(runs)
-        return Outgoing(status, headers, Playback(schedule.bracketed(writes) if array else writes))
+    paced = delivery.interval or delivery.token_seconds or delivery.wire_chunk_size
+    if undisturbed and not (paced or array):
+        return Outgoing(status, headers, schedule.AtOnce(runs))
     if interleave:
         if stream.whole_calls:
             raise no_form(scene, "interleaved_tools", "it sends each call in one frame")
@@ -115,13 +111,6 @@ def streamed(scene: Scene, reply: Reply, delivery: Delivery, status: int = 200) 
     if interrupts:
         outgoing.error_code, outgoing.error = "MOCK_NETWORK", "Simulated interruption"
     return outgoing
-
-
-def stream_headers(scene: Scene, framing: Framing) -> Headers:
-    headers = with_content_type(scene.endpoint.headers.render(scene), framing.content_type)
-    if "text/event-stream" in framing.content_type and b"cache-control" not in dict(headers):
-        headers.append((b"cache-control", b"no-cache"))
-    return headers
 
 
 def _chat_frames(scene: Scene, runs: list[Run]) -> int:

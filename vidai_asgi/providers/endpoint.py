@@ -2,9 +2,10 @@
 
 import logging
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
+
+from jinja2.utils import missing
 
 from ..core.errors import MockGPTError, bad_config, unknown
 from .headers import HeaderSet
@@ -21,8 +22,7 @@ from .variables import OF_THE_REPLY, SUPPLIED, VARIABLES
 
 logger = logging.getLogger("vidai_asgi")
 
-Maker = Callable[[Scene, str], None]
-"""Sets one variable of a scene."""
+Maker = Callable[[Scene], Any]
 
 
 class Endpoint:
@@ -36,8 +36,13 @@ class Endpoint:
         if spec.api and self.api not in READERS:
             raise bad_config(f"{spec.api.where()}: {unknown('api', self.api, READERS)}")
         self.reader: Reader = READERS[self.api] if self.api else read_anything
+        self._library = library
+
+    @cached_property
+    def workshop(self) -> Workshop:
+        spec = self.spec
         known = {*VARIABLES, *SUPPLIED, *spec.ids, *spec.variables, *spec.request_mapping}
-        self.workshop = Workshop(library, spec.snippets, known)
+        return Workshop(self._library, spec.snippets, known)
 
     def prepare(self) -> None:
         """Read and compile every template that a user had a hand in, so that mistakes show now."""
@@ -82,7 +87,8 @@ class Endpoint:
 
     @cached_property
     def error_headers(self) -> HeaderSet:
-        return HeaderSet(self.spec.response_headers | self.spec.error_headers, self.workshop)
+        usual = {k: v for k, v in self.spec.response_headers.items() if k.lower() != "content-type"}
+        return HeaderSet(usual | self.spec.error_headers, self.workshop)
 
     @cached_property
     def streaming(self) -> Streaming | None:
@@ -99,7 +105,7 @@ class Endpoint:
 
     @cached_property
     def ids(self) -> dict[str, IdMaker]:
-        return {kind: id_maker(pattern) for kind, pattern in self.spec.ids.items()}
+        return {kind: id_maker(kind, pattern) for kind, pattern in self.spec.ids.items()}
 
     @cached_property
     def globals(self) -> Any:
@@ -107,30 +113,22 @@ class Endpoint:
 
     @cached_property
     def makers(self) -> dict[str, Maker]:
-        makers: dict[str, Maker] = dict.fromkeys(VARIABLES, _computed)
-        makers |= {kind: _new_id for kind in self.ids if kind not in SUPPLIED}
-        makers |= dict.fromkeys(self.spec.variables, _constant)
+        makers: dict[str, Maker] = VARIABLES | self.ids
+        for name, value in self.spec.variables.items():
+            makers[name] = partial(_constant, value)
         for name, text in self.spec.request_mapping.items():
-            makers[name] = partial(_mapped, self.workshop.inline(text), makers.get(name))
+            makers[name] = partial(_mapped, name, self.workshop.inline(text), makers.get(name))
         return makers
 
 
-def _computed(scene: Scene, name: str) -> None:
-    scene.values[name] = VARIABLES[name](scene)
+def _constant(value: Any, scene: Scene) -> Any:
+    return value
 
 
-def _new_id(scene: Scene, name: str) -> None:
-    scene.values[name] = scene.new_id(name)
-
-
-def _constant(scene: Scene, name: str) -> None:
-    scene.values[name] = scene.endpoint.spec.variables[name]
-
-
-def _mapped(template: Template, usual: Maker | None, scene: Scene, name: str) -> None:
-    """A mapping that fails leaves the variable as it would have been without it."""
-    scene.values[name] = scene.endpoint.workshop.library.environment.undefined(name=name)
-    if usual:
-        usual(scene, name)
-    with suppress(MockGPTError):
-        scene.values[name] = template.render(scene)
+def _mapped(name: str, template: Template, usual: Maker | None, scene: Scene) -> Any:
+    """A mapping sees the variable as it would have been, and leaves it so if it fails."""
+    scene[name] = usual(scene) if usual else missing
+    try:
+        return template.render(scene)
+    except MockGPTError:
+        return scene[name]

@@ -13,7 +13,7 @@ from ..core.jsontext import dumps, encode
 from ..core.output import HttpFault
 from ..engine.quota import UNLIMITED, exhausted
 from ..wire.outgoing import Outgoing
-from .bodies import finished, with_content_type
+from .bodies import finished
 from .scene import Scene
 
 logger = logging.getLogger("vidai_asgi")
@@ -61,7 +61,7 @@ def worded(scene: Scene, error: MockGPTError) -> dict[str, Any]:
 
 def envelope(scene: Scene, error: MockGPTError) -> str:
     words = worded(scene, error)
-    scene.values.update(error=words, status_code=words["status"])
+    scene.update(error=words, status_code=words["status"])
     try:
         return scene.endpoint.error.render(scene)
     except MockGPTError as failure:
@@ -72,17 +72,16 @@ def envelope(scene: Scene, error: MockGPTError) -> str:
 def error_response(scene: Scene, error: MockGPTError, body: bytes | None = None) -> Outgoing:
     """The error in the provider's envelope, or with `body` in its place."""
     text = envelope(scene, error)
-    words = scene.values["error"]
+    words = scene["error"]
     status, wait = words["status"], words["retry_after"]
     if status == 429 and wait is not None and scene.quota is UNLIMITED:
-        scene.quota = scene.values["quota"] = exhausted(UNLIMITED, wait)
+        scene.quota = scene["quota"] = exhausted(UNLIMITED, wait)
+    usual = scene.endpoint.spec.content_type
+    usual = usual if "json" in usual else "application/json"
     try:
-        headers = scene.endpoint.error_headers.render(scene)
+        headers = scene.endpoint.error_headers.render(scene, usual)
     except MockGPTError:
-        headers = []
-    headers = [(name, value) for name, value in headers if name != b"content-type"]
-    content_type = scene.endpoint.spec.content_type
-    with_content_type(headers, content_type if "json" in content_type else "application/json")
+        headers = [(b"content-type", b"application/json")]
     simulated = error.code == "MOCK_HTTP"
     if not simulated:
         headers.append((b"x-vidai-error", error.code.encode()))

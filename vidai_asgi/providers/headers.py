@@ -18,36 +18,46 @@ _STEADY = {"quota", "timestamp", "streaming", "latency_ms"}
 
 def header_value(text: str) -> bytes:
     """Any text, as something that can neither end a header nor start another."""
-    plain = text.isascii() and text.isprintable()
-    return (
-        (text if plain else quote(text, safe=punctuation + " ", errors="replace")).strip().encode()
-    )
+    text = text.strip()
+    if text.isascii() and text.isprintable():
+        return text.encode()
+    return quote(text, safe=punctuation + " ", errors="replace").encode()
 
 
 class HeaderSet:
     def __init__(self, written: Mapping[str, Text], workshop: Workshop) -> None:
         self._steady: list[tuple[bytes, Template]] = []
         self._varying: list[tuple[bytes, Template]] = []
-        self._last: tuple[object, Headers] = (None, [])
+        self._content_type: Template | None = None
+        self._last: dict[str, tuple[object, Headers]] = {}
         for name, text in {name.lower(): text for name, text in written.items()}.items():
             if not _NAME.fullmatch(name) or name in _FRAMING:
                 raise bad_config(f"{text.where()}: a spec cannot set this header; remove it")
             template = workshop.inline(text)
-            steady = template.needs <= _STEADY
-            (self._steady if steady else self._varying).append((name.encode(), template))
+            if name == "content-type":
+                self._content_type = template
+            else:
+                group = self._steady if template.needs <= _STEADY else self._varying
+                group.append((name.encode(), template))
 
-    def render(self, scene: Scene) -> Headers:
+    def render(self, scene: Scene, content_type: str) -> Headers:
+        """`content_type` serves unless the spec gives one."""
         key = (scene.seconds, scene.quota, scene.request.stream, scene.latency_ms)
-        known, steady = self._last
+        known, steady = self._last.get(content_type, (None, []))
         if key != known:
-            steady = _rendered(self._steady, scene)
-            self._last = key, steady
-        return steady + _rendered(self._varying, scene)
+            steady = [(b"content-type", header_value(content_type))]
+            _add(self._steady, scene, steady)
+            if "text/event-stream" in content_type and b"cache-control" not in dict(self._steady):
+                steady.append((b"cache-control", b"no-cache"))
+            self._last[content_type] = key, steady
+        headers = steady.copy()
+        if self._content_type and (own := header_value(self._content_type.render(scene))):
+            headers[0] = (b"content-type", own)
+        _add(self._varying, scene, headers)
+        return headers
 
 
-def _rendered(templates: list[tuple[bytes, Template]], scene: Scene) -> Headers:
-    return [
-        (name, value)
-        for name, template in templates
-        if (value := header_value(template.render(scene).strip()))
-    ]
+def _add(templates: list[tuple[bytes, Template]], scene: Scene, headers: Headers) -> None:
+    for name, template in templates:
+        if value := header_value(template.render(scene)):
+            headers.append((name, value))

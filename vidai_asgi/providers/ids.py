@@ -5,11 +5,13 @@ from collections.abc import Callable
 from hashlib import shake_128
 from string import ascii_lowercase, ascii_uppercase, digits
 
+from ..core.entropy import entropy
 from ..core.errors import bad_config, unknown
+from .scene import Scene
 from .spec import Text
 
-IdMaker = Callable[[bytes, int], str]
-"""Takes bytes that stand for one use in one call, and the time in seconds."""
+IdMaker = Callable[..., str]
+"""Takes a scene and, where it needs several ids of one kind, what tells them apart."""
 
 _ALPHABETS = {
     "digits": digits,
@@ -23,7 +25,7 @@ _UUID = "{hex:8}-{hex:4}-4{hex:3}-{variant:1}{hex:3}-{hex:12}"
 _FIELD = re.compile(r"\{(\w+):(\d{1,4})\}")
 
 
-def id_maker(pattern: Text) -> IdMaker:
+def id_maker(kind: str, pattern: Text) -> IdMaker:
     """The last of a pattern's pieces is fixed text; each other one is followed by a random run."""
     *pieces, tail = _FIELD.split(pattern.text.replace("{uuid}", _UUID))
     runs, size, timed = [], 0, "{time}" in pattern.text
@@ -32,10 +34,14 @@ def id_maker(pattern: Text) -> IdMaker:
             raise bad_config(f"{pattern.where()}: {unknown('alphabet', alphabet, _TABLES)}")
         runs.append((before, _TABLES[alphabet], slice(size, size := size + int(length))))
 
-    def make(label: bytes, seconds: int) -> str:
-        noise, made = shake_128(label).digest(size), ""
+    def make(scene: Scene, use: object = "") -> str:
+        if scene.token is None:
+            noise = entropy.getrandbits(8 * size).to_bytes(size)
+        else:
+            noise = shake_128(scene.token + f"{kind}{use}".encode()).digest(size)
+        made = ""
         for before, table, span in runs:
             made += before + noise[span].translate(table).decode()
-        return (made + tail).replace("{time}", str(seconds)) if timed else made + tail
+        return (made + tail).replace("{time}", str(scene.seconds)) if timed else made + tail
 
     return make

@@ -9,7 +9,6 @@ from ..wire import schedule
 from ..wire.framing import Framing, JsonArray, unshield
 from ..wire.outgoing import Outgoing
 from . import delivery
-from .bodies import with_content_type
 from .delivery import Delivery
 from .extraction import extract
 from .replies import build_reply
@@ -28,13 +27,13 @@ def _status(scene: Scene, template: Template | None) -> int:
         code = int(template.render(scene)) if template else 200
     except (ValueError, MockGPTError):
         code = 200
-    scene.values["status_code"] = code = code if 200 <= code <= 599 else 200
+    scene["status_code"] = code = code if 200 <= code <= 599 else 200
     return code
 
 
 def rendered(scene: Scene, how: Delivery, faults: Sequence[Fault], forced: int | None) -> Outgoing:
     endpoint, spec = scene.endpoint, scene.endpoint.spec
-    scene.values["status_code"] = code = forced or status(scene)
+    scene["status_code"] = code = forced or status(scene)
     if code >= 400 and spec.error_template and spec.error_template.origin.path.stem != "_base":
         raise forced_status(code).error
     if endpoint.action == "echo":
@@ -54,7 +53,7 @@ def rendered(scene: Scene, how: Delivery, faults: Sequence[Fault], forced: int |
         ):
             part.original = original
     for name in ("choices", "choice", "parts", "usage", "stream_text"):
-        scene.values.pop(name, None)
+        scene.pop(name, None)
     return delivery.streamed(scene, reply, how, code)
 
 
@@ -85,9 +84,7 @@ def scenario(scene: Scene, files: dict[str, Template], gap: float) -> Outgoing:
             framing = Framing()  # the file holds events, which no array can
         writes = schedule.timed(played(text, framing, gap))
         playback = schedule.Playback(writes, batch_bytes=0)
-        return Outgoing(code, delivery.stream_headers(scene, framing), playback)
-    headers = with_content_type(
-        scene.endpoint.headers.render(scene), scene.endpoint.spec.content_type
-    )
+        return Outgoing(code, scene.endpoint.headers.render(scene, framing.content_type), playback)
+    headers = scene.endpoint.headers.render(scene, scene.endpoint.spec.content_type)
     body = b"" if code in (204, 304) else unshield(text).encode()
     return Outgoing(code, headers, body, error_code="MOCK_HTTP" if code >= 400 else None)

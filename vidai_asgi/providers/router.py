@@ -10,7 +10,6 @@ from ..core.errors import MockGPTError
 from .endpoint import Endpoint
 from .incoming import Incoming
 from .spec import Match
-from .templating.environment import pick
 
 _PARAMETER = re.compile(r"\{(\w+)(:path)?\}")
 _MODEL_IN_PATH = re.compile(r"/models?/([^/:]+)")
@@ -26,7 +25,7 @@ class Route(Struct, frozen=True):
     params: dict[str, str]
     model: str
     stream: bool
-    condition: Match | None
+    condition: "Condition | None"
 
 
 class Router:
@@ -59,7 +58,7 @@ class Router:
     def choose(self, incoming: Incoming) -> Route:
         method, path = incoming.method, incoming.path
         for route in self.candidates(method, path):
-            if route.condition is None or _meets(route.condition, route, incoming):
+            if route.condition is None or route.condition.is_met(route, incoming):
                 return route
         allowed = sorted({m for route in self._routes(path) for m in route.endpoint.methods})
         if allowed and method not in allowed:
@@ -74,7 +73,7 @@ class Router:
         return next(
             route
             for route in (*own, *self.candidates("GET", "/v1/models"), self._last_resort)
-            if route.condition is None or _meets(route.condition, route, incoming)
+            if route.condition is None or route.condition.is_met(route, incoming)
         )
 
     @property
@@ -92,7 +91,14 @@ def _route(endpoint: Endpoint, path: str, by_suffix: bool = False) -> Route | No
         named = _MODEL_IN_PATH.search(path)
         model = params.get("model") or (named[1] if named else "")
         streams = bool(_STREAMING_PATH.search(path))
-        return Route(endpoint, label, params, model, streams, endpoint.spec.match)
+        return Route(
+            endpoint,
+            label,
+            params,
+            model,
+            streams,
+            Condition(match) if (match := endpoint.spec.match) else None,
+        )
     return None
 
 
@@ -121,16 +127,29 @@ def path_regex(pattern: str) -> re.Pattern[str]:
     return re.compile("".join(groups) + re.escape(tail))
 
 
-def _meets(match: Match, route: Route, incoming: Incoming) -> bool:
-    if match.model:
-        model = route.model or pick(incoming.body, "model")
-        if isinstance(model, str) and re.search(match.model.text, model):
+class Condition:
+    """A spec's `match`, compiled."""
+
+    __slots__ = ("_fields", "_headers", "_model", "_query")
+
+    def __init__(self, match: Match) -> None:
+        self._model = re.compile(match.model.text) if match.model else None
+        self._headers = [
+            (name.lower().encode(), re.compile(pattern.text))
+            for name, pattern in match.headers.items()
+        ]
+        self._query, self._fields = match.query, match.fields
+
+    def is_met(self, route: Route, incoming: Incoming) -> bool:
+        body = incoming.body if type(incoming.body) is dict else {}
+        model = route.model or body.get("model")
+        if self._model and type(model) is str and self._model.search(model):
             return True
-    for name, pattern in match.headers.items():
-        value = incoming.headers.get(name.lower().encode())
-        if value is not None and re.search(pattern.text, value.decode("latin-1")):
+        for name, pattern in self._headers:
+            if name in incoming.headers and pattern.search(
+                incoming.headers[name].decode("latin-1")
+            ):
+                return True
+        if self._query and not incoming.query.keys().isdisjoint(self._query):
             return True
-    for key in match.query:
-        if key in incoming.query:
-            return True
-    return bool(match.fields) and any(pick(incoming.body, key) is not None for key in match.fields)
+        return bool(self._fields) and not body.keys().isdisjoint(self._fields)

@@ -44,7 +44,7 @@ class ScenarioFiles:
         if not (files := self.ids.get(asked, {})).keys() - {"status"}:
             message = f"There is no scenario {asked!r:.200} for {scene.endpoint.name}."
             raise ProviderError("no_scenario", message, 500, code="MOCK_CONFIG")
-        scene.values["scenario"] = asked
+        scene["scenario"] = asked
         return files
 
 

@@ -1,9 +1,11 @@
 """All that is known about one response while it is being written."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Any
+
+from jinja2.utils import missing
 
 from ..core.reply import Reply
 from ..core.request import ModelRequest
@@ -19,16 +21,15 @@ class Ticker:
 
     __slots__ = ("values",)
 
-    def __init__(self, values: Iterator[int] | Iterator[bytes]) -> None:
+    def __init__(self, values: Iterator[bytes]) -> None:
         self.values = values
 
     def __str__(self) -> str:
-        value = next(self.values)
-        return value.decode() if isinstance(value, bytes) else str(value)
+        return next(self.values).decode()
 
 
-class Scene:
-    """Templates' variables are worked out when one first needs them, and then kept in `values`."""
+class Scene(dict[str, Any]):
+    """As a mapping, it is the templates' variables. Each is worked out when it is first read."""
 
     reply: Reply | None = None
     quota = UNLIMITED
@@ -38,33 +39,30 @@ class Scene:
     usage_override: dict[str, int] = {}  # noqa: RUF012 - replaced, never changed
 
     def __init__(
-        self, route: "Route", incoming: Incoming, request: ModelRequest, token: bytes, now: float
+        self,
+        route: "Route",
+        incoming: Incoming,
+        request: ModelRequest,
+        token: bytes | None,
+        now: float,
     ) -> None:
+        """`token` makes ids and padding repeat. `now` is in milliseconds."""
         self.route = route
         self.endpoint = route.endpoint
         self.incoming = incoming
         self.request = request
         self.token = token
         self.now = now / 1000
-        self.seconds = int(self.now)
-        self.values: dict[str, Any] = {"timestamp": self.seconds}
+        self.seconds = self["timestamp"] = int(now // 1000)
 
-    def provide(self, names: Collection[str]) -> None:
-        values, makers = self.values, self.endpoint.makers
-        for name in names:
-            if name not in values:
-                if maker := makers.get(name):
-                    maker(self, name)
-                elif name in (shared := self.endpoint.globals):
-                    values[name] = shared[name]
-
-    def get(self, name: str) -> Any:
-        self.provide((name,))
-        return self.values.get(name)
+    def __missing__(self, name: str) -> Any:
+        make = self.endpoint.makers.get(name)
+        value = self[name] = make(self) if make else self.endpoint.globals.get(name, missing)
+        return value
 
     def new_id(self, kind: str, use: object = "") -> str:
-        """An id of one of the spec's `ids` formats; the same for the same call, kind and use."""
-        return self.endpoint.ids[kind](self.token + f"{kind}{use}".encode(), self.seconds)
+        """An id of one of the spec's `ids` formats."""
+        return self.endpoint.ids[kind](self, use)
 
     @cached_property
     def random(self) -> Random:

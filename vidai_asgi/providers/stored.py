@@ -25,7 +25,7 @@ def to_store(scene: Scene, reply: Reply) -> Stored:
     calls = [ToolCall(p.name, read_arguments(p.text), p.call_id) for p in choice.tool_calls]
     said = Message("assistant", choice.text or choice.refusal or "", tuple(calls))
     earlier = request.messages[1:] if request.body.get("instructions") else request.messages
-    return Stored((*earlier, said), scene.get("body").encode(), encode(request.body.get("input")))
+    return Stored((*earlier, said), scene["body"].encode(), encode(request.body.get("input")))
 
 
 def not_stored(kind: str, response_id: str) -> ProviderError:

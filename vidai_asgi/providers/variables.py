@@ -11,6 +11,7 @@ from random import Random
 from typing import Any
 
 from ..core import limits
+from ..core.entropy import entropy
 from ..core.errors import bad_request
 from ..core.jsontext import Json
 from ..core.reply import Choice, Usage
@@ -43,7 +44,7 @@ def _paddings(style: str) -> tuple[bytes, ...]:
 
 def _padding(scene: Scene) -> Ticker:
     stream = scene.endpoint.spec.stream
-    start = zlib.crc32(scene.token) % (_POOL // 2)
+    start = entropy.getrandbits(7) if scene.token is None else zlib.crc32(scene.token) % 128
     return Ticker(cycle(_paddings(stream.padding if stream else "random")[start:]))
 
 
@@ -137,9 +138,7 @@ VARIABLES: dict[str, Callable[[Scene], Any]] = {
     "query": lambda s: s.incoming.query,
     "method": lambda s: s.incoming.method,
     "path_segments": lambda s: list(filter(None, s.incoming.path.split("/"))),
-    "base_url": lambda s: (
-        f"{s.incoming.scheme}://{s.get('headers').get('host')}{s.incoming.prefix}"
-    ),
+    "base_url": lambda s: f"{s.incoming.scheme}://{s['headers'].get('host')}{s.incoming.prefix}",
     "params": lambda s: s.route.params,
     "request": lambda s: s.request,
     "model": lambda s: s.request.model,
@@ -164,7 +163,7 @@ VARIABLES: dict[str, Callable[[Scene], Any]] = {
     "ranking": _ranking,
     # Streams
     "stream_text": lambda s: _choices(s)[0].text or "",
-    "sequence": lambda s: Ticker(count()),
+    "sequence": lambda s: Ticker(map(b"%d".__mod__, count())),
     "padding": _padding,
     **{CALLED + name: bind for name, bind in _FUNCTIONS.items()},
 }

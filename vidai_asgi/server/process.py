@@ -3,12 +3,11 @@
 import asyncio
 import gc
 import logging
-import os
 import signal
 import socket
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,13 +15,14 @@ from msgspec import Struct, structs
 
 from ..asgi.app import VidaiASGI, reconfigure, site_of
 from ..asgi.guard import is_loopback
-from ..asgi.metrics import SHARED_FOLDER
 from ..config import Config
 from ..config.loading import config_path, from_environment
 from ..core.errors import MockGPTError
 from .listener import starter
 
 logger = logging.getLogger("vidai_asgi")
+
+_Chore = Callable[[asyncio.Event], Coroutine[Any, Any, None]]
 
 _CLOSE_SECONDS = 1
 _RELOAD_SECONDS = 0.3
@@ -53,22 +53,21 @@ def set_up_logging(config: Config | None) -> None:
         logger.setLevel(_LEVELS.get(level, level.upper()))
 
 
-def serve(app: VidaiASGI, sock: socket.socket, launch: Launch, parent: int | None = None) -> None:
-    """Until a signal comes, or the descriptor `parent` shows that the parent process has gone."""
+def serve(app: VidaiASGI, sock: socket.socket, launch: Launch, chore: _Chore | None = None) -> None:
+    """Until a signal comes. A `chore` runs meanwhile, and is given the event that stops it all."""
     start = starter(launch.server)
     new_loop = getattr(sys.modules[start.__module__], "new_event_loop", None)
 
     async def run() -> None:
         loop, stop = asyncio.get_running_loop(), asyncio.Event()
-        if parent is not None:
-            loop.add_reader(parent, stop.set)
         for number in _SIGNALS:
             loop.add_signal_handler(number, stop.set)
         listener = await start(app, sock)
-        watching = asyncio.create_task(_reload(app, launch)) if launch.reload else None
+        chores = [asyncio.create_task(_reload(app, launch))] if launch.reload else []
+        chores += [asyncio.create_task(chore(stop))] if chore else []
         await stop.wait()
-        if watching:
-            watching.cancel()
+        for task in chores:
+            task.cancel()
         await listener.close(_CLOSE_SECONDS)
 
     _make_room()
@@ -84,18 +83,23 @@ def _make_room() -> None:
         _, most = resource.getrlimit(resource.RLIMIT_NOFILE)
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 1 << 20), most))
     gc.freeze()
+    gc.enable()
     gc.set_threshold(20_000, 20, 20)
 
 
 def serve_with_workers(sock: socket.socket, launch: Launch) -> int:
     """If one worker ends, all do."""
     import multiprocessing
+    import tempfile
     from multiprocessing.connection import wait
 
     context = multiprocessing.get_context("spawn")
-    workers = [context.Process(target=_work, args=(sock, launch, n)) for n in range(launch.workers)]
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with _shared_metrics():
+    with tempfile.TemporaryDirectory(prefix="vidai-metrics-") as folder:
+        workers = [
+            context.Process(target=_work, args=(sock, launch, n, Path(folder)))
+            for n in range(launch.workers)
+        ]
         try:
             for worker in workers:
                 worker.start()
@@ -114,15 +118,7 @@ def serve_with_workers(sock: socket.socket, launch: Launch) -> int:
     )
 
 
-@contextmanager
-def _shared_metrics() -> Iterator[None]:
-    import tempfile
-
-    with tempfile.TemporaryDirectory(prefix="vidai-metrics-") as os.environ[SHARED_FOLDER]:
-        yield
-
-
-def _work(sock: socket.socket, launch: Launch, number: int) -> None:
+def _work(sock: socket.socket, launch: Launch, number: int, folder: Path) -> None:
     import multiprocessing
 
     signal.signal(signal.SIGINT, signal.SIG_DFL)
@@ -132,10 +128,15 @@ def _work(sock: socket.socket, launch: Launch, number: int) -> None:
     except MockGPTError as error:
         sys.exit(error.message)
     set_up_logging(app.config)
-    site = site_of(app)
-    site.engine.worker, site.metrics.workers = number, launch.workers
-    parent = multiprocessing.parent_process()
-    serve(app, sock, launch, parent.sentinel if parent else None)
+    site, parent = site_of(app), multiprocessing.parent_process()
+    site.engine.worker = number
+
+    async def attend(stop: asyncio.Event) -> None:
+        if parent:
+            asyncio.get_running_loop().add_reader(parent.sentinel, stop.set)
+        await site.metrics.share(folder / f"{number}.tallies", launch.workers)
+
+    serve(app, sock, launch, attend)
 
 
 async def _reload(app: VidaiASGI, launch: Launch) -> None:

@@ -6,7 +6,7 @@ Deadlines count from the start of the response, so a late write never delays the
 """
 
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, repeat
+from itertools import islice, repeat
 from typing import Literal
 
 from msgspec import Struct
@@ -40,10 +40,6 @@ class Step(Struct, gc=False):
     data: bytes | None
     role: Role = "extra"
     cost: int = 0
-
-
-def at_once(runs: Iterable[Run]) -> Iterator[Write]:
-    return zip(repeat(0.0), chain.from_iterable([run.frames for run in runs]))
 
 
 def paced(runs: Iterable[Run], interval: float, token_seconds: float) -> Iterator[Step]:
@@ -127,4 +123,32 @@ class Playback:
                 batch.append(data)
                 room -= len(data)
         self.due = None
+        return batch
+
+
+class AtOnce(Playback):
+    """Runs whose frames are all due at the start. No Python code runs for each frame."""
+
+    __slots__ = ("_runs",)
+
+    def __init__(self, runs: list[Run]) -> None:
+        self._runs = runs[::-1]
+        self.due, self.cut = 0.0, False
+
+    def take(self, now: float) -> list[bytes]:
+        runs, room = self._runs, BATCH_BYTES
+        batch: list[bytes] = []
+        while runs and room > 0:
+            frames = runs[-1].frames
+            if runs[-1].role != "delta":
+                more = list(frames)
+                runs.pop()
+            elif (first := next(frames, None)) is None:
+                runs.pop()
+                continue
+            else:  # a run's deltas are much of a size
+                more = [first, *islice(frames, room // max(len(first), 64))]
+            batch += more
+            room -= sum(map(len, more))
+        self.due = 0.0 if runs else None
         return batch

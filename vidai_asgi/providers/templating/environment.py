@@ -10,8 +10,9 @@ from typing import Any
 import jinja2
 import msgspec
 
-from ...core.jsontext import Json, dumps
+from ...core.jsontext import Json, dumps, encode
 from ...wire.framing import shield
+from .compiling import Generator
 
 _LINE_BREAK = re.compile(r"[ \t]*\r?\n\s*")
 
@@ -40,9 +41,14 @@ class Missing(jinja2.StrictUndefined):
 
 
 class Environment(jinja2.Environment):
+    code_generator_class = Generator
+
     def __init__(self) -> None:
         super().__init__(
-            undefined=Missing, keep_trailing_newline=True, extensions=["jinja2.ext.loopcontrols"]
+            undefined=Missing,
+            optimized=False,
+            keep_trailing_newline=True,
+            extensions=["jinja2.ext.loopcontrols"],
         )
         self.filters.update(FILTERS)
 
@@ -61,13 +67,15 @@ def defined(value: Any) -> Any:
 
 
 def tojson(value: Json, indent: int | None = None) -> str:
-    text = dumps(value if type(value) is str else defined(value))
+    if type(value) is str:
+        return encode(value).decode() if value.isascii() else dumps(value)
+    text = "null" if value is None else dumps(defined(value))
     return msgspec.json.format(text, indent=indent) if indent else text
 
 
 def in_json(value: object) -> str:
     """Text for the inside of a JSON string."""
-    return dumps(str(value))[1:-1]
+    return tojson(str(value))[1:-1]
 
 
 def minify(text: object) -> str:

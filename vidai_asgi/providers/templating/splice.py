@@ -2,13 +2,15 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
-from itertools import islice, repeat
-from typing import Any
+from collections.abc import Callable, Iterator
+from itertools import repeat
+from typing import TypeVar
 
 from jinja2 import nodes
 
 from .rewriting import CALLED, filter_name
+
+T = TypeVar("T")
 
 VARYING = ("chunk", "chunk_index", "sequence", "padding", "running_output", "running_total")
 
@@ -18,7 +20,6 @@ PLACEHOLDERS = {name: f"{_MARK}{number}" for number, name in enumerate(VARYING)}
 _PLACEHOLDER = re.compile(f'("{_MARK}0"|{_MARK}[0-9])'.encode())
 _SLOTS = {mark.encode(): name for name, mark in PLACEHOLDERS.items()}
 _SLOTS[f'"{_MARK}0"'.encode()] = "quoted_chunk"
-_BYTES = {"chunk", "quoted_chunk", "padding"}
 
 _PLAIN_BLOCKS = (nodes.Template, nodes.If, nodes.For, nodes.Scope, nodes.With)
 _UNSTEADY: tuple[type[nodes.Node], ...] = (nodes.Import, nodes.FromImport, nodes.Extends)
@@ -61,10 +62,12 @@ def _unwrapped(node: nodes.Node) -> tuple[nodes.Node, list[str]]:
     return node, [name for name in filters if name not in ("safe", "print")]
 
 
-def spliced(sample: bytes, columns: Mapping[str, Any], count: int) -> Iterator[bytes]:
-    """`count` frames like `sample`, each with the next value of a column for each placeholder."""
-    pieces = _PLACEHOLDER.split(sample.replace(b"%", b"%%"))
-    names = [_SLOTS[mark] for mark in pieces[1::2]]
-    pieces[1::2] = [b"%b" if name in _BYTES else b"%d" for name in names]
-    rows = zip(*[columns[name]() for name in names], strict=False) if names else repeat(())
-    return map(b"".join(pieces).__mod__, islice(rows, count))
+def spliced(
+    sample: bytes, column: Callable[[str, T], Iterator[bytes]], of: T, count: int
+) -> Iterator[bytes]:
+    """`count` frames like `sample`, with the next value of a column for each placeholder."""
+    pieces = _PLACEHOLDER.split(sample)
+    columns: list[Iterator[bytes]] = [repeat(pieces[0], count)]
+    for at in range(1, len(pieces), 2):
+        columns += column(_SLOTS[pieces[at]], of), repeat(pieces[at + 1])
+    return map(b"".join, zip(*columns, strict=False))

@@ -1,31 +1,29 @@
 """A template of one spec: its includes inlined, checked, compiled, and ready to render."""
 
 import traceback
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import chain
-from typing import Any, Protocol
+from typing import Any
 
 import jinja2
 from jinja2 import nodes
 from jinja2.runtime import Context
+from jinja2.utils import missing
 from jinja2.visitor import NodeTransformer
 
 from ...core.errors import MockGPTError, bad_config, bad_request
 from ..spec import Text
 from . import checks, rewriting
+from .compiling import Lookup, read_structs_directly
 from .library import TERA_HINT, Library, Source
 from .splice import can_splice
 
 _COMPACT = "{# compact"
 _INCLUDE_DEPTH = 16
 
-
-class Variables(Protocol):
-    values: dict[str, Any]
-
-    def provide(self, names: Collection[str]) -> None:
-        """Work out those of `names` that are not in `values` yet."""
+Variables = dict[str, Any]
+"""It gives Jinja's `missing` for a name that it does not have."""
 
 
 class Workshop:
@@ -65,7 +63,7 @@ class Workshop:
 
 
 class Template:
-    """Compiled at first use. `compile` does it now, so that a user's mistakes show at load."""
+    """Compiled at first use. A user's is compiled at load, so that its mistakes show then."""
 
     def __init__(self, source: Source, workshop: Workshop, depth: int = 0) -> None:
         self.source = source
@@ -73,6 +71,7 @@ class Template:
         self._workshop = workshop
         self._depth = depth
         self._links: list[Template] = []
+        self._render: Callable[[Variables], str] | None = None
 
     @cached_property
     def _tree(self) -> nodes.Template:
@@ -117,16 +116,29 @@ class Template:
             raise bad_config(f"{self.source.where(1)}: cannot be compiled: {error}") from None
         return jinja2.Template.from_code(environment, code, environment.make_globals(None))
 
+    def _renderer(self) -> Callable[[Variables], str]:
+        """The quickest way that is enough for this template."""
+        if (text := self._constant) is not None:
+            return lambda _: text
+        if name := self._variable:
+            return lambda variables: str(variables[name])
+        template, needs = self.compiled, self.needs
+        environment, root = template.environment, template.root_render_func
+        if not (self._links or template.blocks):
+            shared = nodes.EvalContext(environment)
+            return lambda variables: "".join(root(Lookup(variables, environment, shared)))
+
+        def in_full(variables: Variables) -> str:
+            known = {name: value for name in needs if (value := variables[name]) is not missing}
+            return "".join(root(Context(environment, known, None, template.blocks)))
+
+        return in_full
+
     def render(self, variables: Variables) -> str:
-        if self._constant is not None:
-            return self._constant
         try:
-            variables.provide(self.needs)
-            if self._variable:
-                return str(variables.values[self._variable])
-            template = self.compiled
-            context = Context(template.environment, variables.values, None, template.blocks)
-            return "".join(template.root_render_func(context))
+            if self._render is None:
+                self._render = self._renderer()
+            return self._render(variables)
         except MockGPTError:
             raise
         except jinja2.UndefinedError as error:
@@ -166,6 +178,8 @@ class _Linker(NodeTransformer):
                 hint = "" if library.tera else f" {TERA_HINT}"
                 stop = "" if problem.endswith((".", "?")) else "."
                 raise bad_config(f"{self.source.where(line)}: {problem}{stop}{hint}")
+        else:
+            read_structs_directly(tree)
         self.generic_visit(tree)
         return tree
 

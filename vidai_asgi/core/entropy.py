@@ -1,0 +1,8 @@
+"""Randomness for ids: our own, so that an application's `random.seed()` cannot repeat them."""
+
+import os
+from random import Random
+
+entropy = Random()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=entropy.seed)
