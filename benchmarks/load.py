@@ -5,6 +5,7 @@ import re
 import subprocess
 import tempfile
 import time
+from operator import sub
 
 from .servers import LOAD_CORE
 from .work import STREAM, Work
@@ -35,15 +36,17 @@ class _Reader(asyncio.Protocol):
     def __init__(self) -> None:
         self.ended = asyncio.get_running_loop().create_future()
         self.tail = b""
+        self.first_byte = 0.0
 
     def data_received(self, data: bytes) -> None:
+        self.first_byte = self.first_byte or time.perf_counter()
         self.tail = self.tail[-20:] + data[-40:]
         if b"[DONE]" in self.tail and not self.ended.done():
             self.ended.set_result(time.perf_counter())
 
 
-async def stream_times(port: int, count: int) -> list[float]:
-    """Connect them all, ask on all at once, and time each stream from its request to its end."""
+async def stream_times(port: int, count: int) -> tuple[list[float], list[float]]:
+    """Ask on all connections at once. Each stream is timed from its first byte, and its request."""
     loop = asyncio.get_running_loop()
     connections = [await loop.create_connection(_Reader, "127.0.0.1", port) for _ in range(count)]
     await asyncio.sleep(0.5)
@@ -54,4 +57,5 @@ async def stream_times(port: int, count: int) -> list[float]:
     ended = await asyncio.wait_for(asyncio.gather(*(reader.ended for _, reader in connections)), 60)
     for transport, _ in connections:
         transport.close()
-    return sorted(end - start for start, end in zip(began, ended, strict=True))
+    first_bytes = [reader.first_byte for _, reader in connections]
+    return sorted(map(sub, ended, first_bytes)), sorted(map(sub, ended, began))

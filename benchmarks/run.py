@@ -52,8 +52,8 @@ def throughput(contenders: Contenders, rounds: int, seconds: int) -> Rates:
             body = fetch(running.port, work)[1]
             assert kind not in KINDS or body.count(b"word") >= 100, (name, body)
             assert kind != "Stream of 100 deltas" or 100 <= body.count(b"data: ") <= 110, name
-        load.requests_a_second(aimock.port, STREAM, 2)  # lets its compiler warm up
-        load.requests_a_second(aimock.port, WHOLE, 2)
+        for work in (STREAM, WHOLE) * 2:  # its compiler takes this long to reach full speed
+            load.requests_a_second(aimock.port, work, 5)
         rates: Rates = {case: [] for case in sorted(cases, key=lambda case: case[1])}
         for _ in range(rounds):
             for case in rates:
@@ -92,7 +92,8 @@ def throughput_tables(rates: Rates) -> Iterator[str]:
             for ours in [(f"vidai-asgi, {server}", kind)]
         ),
     )
-    yield "### Other providers, and the default model\n\nTime, as a multiple of OpenAI chat's with a rule."
+    yield "### Other providers, and the default model"
+    yield "Time, as a multiple of OpenAI chat's with a rule."
     rows = []
     for kind in OTHER_STREAMS | DEFAULT_MODEL:
         base = "Whole reply" if "whole" in kind else "Stream of 100 deltas"
@@ -114,23 +115,20 @@ def paced_table(contenders: Contenders, rounds: int) -> Iterator[str]:
         for name, start in starters.items():
             with start() as server:
                 before = server.memory_kib()
-                times = asyncio.run(load.stream_times(server.port, STREAMS_AT_ONCE))
+                both = asyncio.run(load.stream_times(server.port, STREAMS_AT_ONCE))
                 each = (server.memory_kib("VmHWM") - before) / STREAMS_AT_ONCE
-            found[name].append((median(times), times[len(times) * 99 // 100], each))
-    yield f"### {STREAMS_AT_ONCE:,} streams at once\n\n100 deltas, 50 ms apart: {SCHEDULE_SECONDS:g} s on schedule."
+            own, whole = (times[len(times) * 99 // 100] for times in both)
+            found[name].append((own, whole, each))
+    yield f"### {STREAMS_AT_ONCE:,} streams at once"
+    yield f"100 deltas, 50 ms apart, take {SCHEDULE_SECONDS:g} s on schedule. The 99th percentiles:"
+
+    def late(seconds: float) -> str:
+        return f"{seconds:.2f} s ({seconds / SCHEDULE_SECONDS - 1:+.0%})"
+
     rows = [(name, *map(median, zip(*runs, strict=True))) for name, runs in found.items()]
     yield table(
-        ("Server", "Median", "99th percentile", "Behind schedule", "Memory a stream"),
-        *(
-            (
-                name,
-                f"{mid:.2f} s",
-                f"{late:.2f} s",
-                f"{late / SCHEDULE_SECONDS - 1:.0%}",
-                f"{kib:.0f} KiB",
-            )
-            for name, mid, late, kib in rows
-        ),
+        ("Server", "First byte to last", "Request to last byte", "Memory a stream"),
+        *((name, late(own), late(whole), f"{kib:.0f} KiB") for name, own, whole, kib in rows),
     )
 
 
@@ -155,7 +153,11 @@ def start_up(contenders: Contenders, rounds: int) -> Iterator[str]:
         for _ in range(3 * rounds)
     ]
     ours, bare = map(median, zip(*pairs, strict=True))
-    yield f"### Start-up\n\nFrom the command to its first reply: {ours:.2f} s, which is {ours / bare:.2f} × a bare hypercorn app's {bare:.2f} s."
+    yield "### Start-up"
+    yield table(
+        ("Command to first reply", "A bare hypercorn app", "Ratio"),
+        (f"{ours:.2f} s", f"{bare:.2f} s", f"{ours / bare:.2f} ×"),
+    )
 
 
 def machine() -> str:
@@ -173,7 +175,8 @@ def machine() -> str:
     )
     return (
         f"{processor[1] if processor else platform.machine()}, {os.cpu_count()} cores, Linux; "
-        f"Python {platform.python_version()}; aimock {aimock['version']} on Node {output('node', '-v')}; llmock {llmock}."
+        f"Python {platform.python_version()}; aimock {aimock['version']} "
+        f"on Node {output('node', '-v')}; llmock {llmock}."
     )
 
 

@@ -1,4 +1,4 @@
-"""`make soak`: mixed traffic, faults, abandoned streams and stalled readers, then a look for leaks."""
+"""`make soak`: mixed traffic, faults, abandoned streams, stalled readers; then a look for leaks."""
 
 import argparse
 import asyncio
@@ -123,10 +123,12 @@ def main() -> int:
         logged = log.read()
     leaked, growth = left["tasks"] - idle["tasks"], late / early - 1
     print(
-        f"{options.requests:,} requests on {options.server}: {left['active']} active, {leaked} tasks leaked"
+        f"{options.requests:,} requests on {options.server}: "
+        f"{left['active']} active, {leaked} tasks leaked"
     )
     print(
-        f"Memory: {early / 1024:.1f} MiB after {first:,}, {late / 1024:.1f} MiB at the end ({growth:+.1%})"
+        f"Memory: {early / 1024:.1f} MiB after {first:,}, "
+        f"{late / 1024:.1f} MiB at the end ({growth:+.1%})"
     )
     print(f"Log: {logged[:3000] or 'empty'}")
     return int(bool(left["active"] or leaked > 0 or "Traceback" in logged or growth > 0.1))

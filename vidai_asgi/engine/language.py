@@ -1,7 +1,6 @@
 """Words and sentences, in scripts with spaces and without."""
 
 import re
-from collections import Counter
 
 _HAN = r"\u3400-\u9fff\uf900-\ufaff"
 # Combining marks are not \w, yet belong to the word in Indic, Thai and other scripts.
@@ -50,8 +49,11 @@ def _segment(run: str) -> list[str]:
 
 def keywords(text: str, count: int) -> list[str]:
     """The most frequent words; ties go to the earlier one."""
-    counted = Counter(word for word in words(text) if not word.isdigit())
-    return [word for word, _ in counted.most_common(count)]
+    counts: dict[str, int] = {}
+    for word in words(text):
+        if not word.isdigit():
+            counts[word] = counts.get(word, 0) + 1
+    return sorted(counts, key=counts.__getitem__, reverse=True)[:count]
 
 
 def sentences(text: str) -> list[str]:

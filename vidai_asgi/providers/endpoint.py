@@ -36,6 +36,9 @@ class Endpoint:
         if spec.api and self.api not in READERS:
             raise bad_config(f"{spec.api.where()}: {unknown('api', self.api, READERS)}")
         self.reader: Reader = READERS[self.api] if self.api else read_anything
+        self.redefines = not {"model", "request"}.isdisjoint(
+            (*spec.variables, *spec.request_mapping)
+        )
         self._library = library
 
     @cached_property

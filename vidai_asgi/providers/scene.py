@@ -54,6 +54,8 @@ class Scene(dict[str, Any]):
         self.token = token
         self.now = now / 1000
         self.seconds = self["timestamp"] = int(now // 1000)
+        if not self.endpoint.redefines:  # nearly every template reads these
+            self["model"], self["request"] = request.model, request
 
     def __missing__(self, name: str) -> Any:
         make = self.endpoint.makers.get(name)

@@ -37,7 +37,7 @@ def answer(turn: Turn, context: GenerationContext) -> str:
         return f"Here is what I found: {found.rstrip('.')}. Let me know if you need anything more."
     asked = _quoted(turn.prompt)
     topics = language.keywords(asked, 3)
-    advice = context.random.choice(_CHINESE if chinese else _ENGLISH)
+    advice = (_CHINESE if chinese else _ENGLISH)[(context.call_index + len(asked)) % len(_ENGLISH)]
     if chinese:
         about = f"要点是{'、'.join(topics)}。" if topics else ""
         return f"你的问题是：“{asked}”{about}{advice}如需更多细节，请告诉我。"

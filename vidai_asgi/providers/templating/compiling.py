@@ -1,4 +1,4 @@
-"""Two shortcuts through Jinja's run time, which would otherwise be most of the cost of a render."""
+"""Shortcuts through Jinja's run time, which would otherwise be most of the cost of a render."""
 
 from typing import Any
 
@@ -8,6 +8,9 @@ from jinja2.compiler import CodeGenerator, Frame
 from jinja2.runtime import Context
 
 _DIRECT = "direct"
+_BINDING: tuple[type[nodes.Node], ...] = (
+    *(nodes.Assign, nodes.AssignBlock, nodes.Macro, nodes.Import, nodes.FromImport),
+)
 _STRUCTS = ("choice", "part", "usage", "request")
 
 
@@ -18,7 +21,41 @@ def read_structs_directly(tree: nodes.Template) -> None:
             node.ctx = _DIRECT
 
 
+def join_outputs(body: list[nodes.Node]) -> list[nodes.Node]:
+    """Open up the includes that set nothing, and make one output of those that then meet."""
+    joined: list[nodes.Node] = []
+    for node in body:
+        for holder in (node, *getattr(node, "elif_", ())):
+            for field in {"body", "else_"}.intersection(holder.fields):
+                setattr(holder, field, join_outputs(getattr(holder, field)))
+        opens = isinstance(node, nodes.Scope) and not any(node.find_all(_BINDING))
+        for inner in node.body if opens else [node]:  # type: ignore[attr-defined]
+            if isinstance(inner, nodes.Output) and joined and isinstance(joined[-1], nodes.Output):
+                joined[-1].nodes += inner.nodes
+            else:
+                joined.append(inner)
+    return joined
+
+
 class Generator(CodeGenerator):
+    def visit_Output(self, node: nodes.Output, frame: Frame) -> None:
+        """One formatted string, where Jinja would yield each piece by itself."""
+        if frame.buffer or frame.require_output_check or frame.eval_ctx.autoescape:
+            return super().visit_Output(node, frame)
+        form, values = "", []
+        for child in node.nodes:
+            if isinstance(child, nodes.TemplateData):
+                form += child.data.replace("%", "%%")
+            else:
+                form += "%s"
+                values.append(child)
+        self.writeline(f"yield {form!r} % (", node)
+        for value in values:
+            self.newline(value)  # keeps its line for error messages
+            self.visit(value, frame)
+            self.write(",")
+        return self.write(")")
+
     def visit_Getattr(self, node: nodes.Getattr, frame: Frame) -> None:
         if node.ctx == _DIRECT:
             self.visit(node.node, frame)

@@ -75,7 +75,9 @@ def tojson(value: Json, indent: int | None = None) -> str:
 
 def in_json(value: object) -> str:
     """Text for the inside of a JSON string."""
-    return tojson(str(value))[1:-1]
+    text = str(value)
+    plain = text.isprintable() and '"' not in text and "\\" not in text
+    return text if plain else dumps(text)[1:-1]
 
 
 def minify(text: object) -> str:

@@ -1,7 +1,6 @@
 """The fast path: render a delta's template once, and splice in what varies from frame to frame."""
 
 import os
-import re
 from collections.abc import Callable, Iterator
 from itertools import repeat
 from typing import TypeVar
@@ -17,9 +16,7 @@ VARYING = ("chunk", "chunk_index", "sequence", "padding", "running_output", "run
 # Random, so that nothing in a request can pass for a placeholder.
 _MARK = f"@{os.urandom(12).hex()}"
 PLACEHOLDERS = {name: f"{_MARK}{number}" for number, name in enumerate(VARYING)}
-_PLACEHOLDER = re.compile(f'("{_MARK}0"|{_MARK}[0-9])'.encode())
-_SLOTS = {mark.encode(): name for name, mark in PLACEHOLDERS.items()}
-_SLOTS[f'"{_MARK}0"'.encode()] = "quoted_chunk"
+_SLOTS = {ord(str(number)): name for number, name in enumerate(VARYING)}
 
 _PLAIN_BLOCKS = (nodes.Template, nodes.If, nodes.For, nodes.Scope, nodes.With)
 _UNSTEADY: tuple[type[nodes.Node], ...] = (nodes.Import, nodes.FromImport, nodes.Extends)
@@ -66,8 +63,14 @@ def spliced(
     sample: bytes, column: Callable[[str, T], Iterator[bytes]], of: T, count: int
 ) -> Iterator[bytes]:
     """`count` frames like `sample`, with the next value of a column for each placeholder."""
-    pieces = _PLACEHOLDER.split(sample)
-    columns: list[Iterator[bytes]] = [repeat(pieces[0], count)]
-    for at in range(1, len(pieces), 2):
-        columns += column(_SLOTS[pieces[at]], of), repeat(pieces[at + 1])
+    fixed, *rest = sample.split(_MARK.encode())
+    columns: list[Iterator[bytes]] = []
+    for piece in rest:
+        name, after = _SLOTS[piece[0]], piece[1:]
+        if name == "chunk" and fixed.endswith(b'"') and after.startswith(b'"'):
+            name, fixed, after = "quoted_chunk", fixed[:-1], after[1:]
+        columns += repeat(fixed), column(name, of)
+        fixed = after
+    # The count goes first, so that no column is drawn on once too often.
+    columns = [repeat(b"", count), *columns, repeat(fixed)]
     return map(b"".join, zip(*columns, strict=False))

@@ -15,7 +15,7 @@ from jinja2.visitor import NodeTransformer
 from ...core.errors import MockGPTError, bad_config, bad_request
 from ..spec import Text
 from . import checks, rewriting
-from .compiling import Lookup, read_structs_directly
+from .compiling import Lookup, join_outputs, read_structs_directly
 from .library import TERA_HINT, Library, Source
 from .splice import can_splice
 
@@ -79,6 +79,7 @@ class Template:
         if self.compact:
             rewriting.fold_lines(tree)
         rewriting.keep_text_as_text(tree)
+        tree.body = join_outputs(tree.body)
         return tree.set_environment(self._workshop.library.environment)  # type: ignore[return-value]
 
     @cached_property
