@@ -2,10 +2,12 @@
 
 import asyncio
 import logging
+import time
 
 import pytest
 
 from vidai_asgi import Rule, VidaiASGI, faults, responses
+from vidai_asgi.asgi.types import ARRIVAL
 
 from ..support import Caller, chat, on_a_fake_clock, post
 
@@ -63,6 +65,14 @@ def test_an_interval_precedes_every_frame():
 def test_a_stall_delays_the_rest():
     assert times(fault=faults.stall(after=2, seconds=3)) == [0, 3]
     assert times(fault=faults.stall(seconds=1, pings=True)) == [0, 0.25, 0.5, 0.75, 1]
+
+
+def test_time_spent_in_a_servers_queue_counts_towards_the_waits():
+    app = VidaiASGI({"fallback": FIVE, "latency_ms": 10_000, "tokens_per_second": 0.1})
+    arrival = time.perf_counter() - 25
+    caller = Caller(chat(stream=True), state={ARRIVAL: lambda: arrival})
+    writes = on_a_fake_clock(caller(app)).writes
+    assert writes[0][0] == 0 and writes[-1][0] == pytest.approx(60 - 25, abs=2)
 
 
 def test_slow_writes_cause_no_drift():

@@ -9,7 +9,7 @@ from ..core.errors import MockGPTError
 from ..engine.records import CallRecord
 from ..providers.incoming import Incoming
 from ..wire.outgoing import Headers
-from .types import DROP, Receive, Scope, Send
+from .types import ARRIVAL, DROP, Receive, Scope, Send
 from .waiting import on_first_wait
 
 _DRAIN_SECONDS = 10
@@ -71,6 +71,11 @@ class Channel(Struct):
             if (size := size + len(piece)) > limit:
                 raise _too_large(limit)
         return b"".join(pieces)
+
+    def queued_until(self, moment: float) -> float:
+        """How long the request had been waiting for its turn in a busy server."""
+        arrival = self.scope.get("state", {}).get(ARRIVAL)
+        return max(0.0, moment - arrival()) if arrival else 0.0
 
     async def start(self, status: int, headers: Headers) -> None:
         self.started = True

@@ -10,3 +10,5 @@ App = Callable[[Any, Any, Any], Awaitable[None]]
 
 DROP = "vidai_asgi.drop"
 """In `scope["state"]`, from our own servers and transport: a function to close the connection."""
+ARRIVAL = "vidai_asgi.arrival"
+"""Likewise: a function that says when, by `time.perf_counter`, the last bytes were received."""

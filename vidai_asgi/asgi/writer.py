@@ -36,8 +36,12 @@ class Writer:
 
     async def write(self, outgoing: Outgoing) -> None:
         channel, record, body = self.channel, self.call.record, outgoing.body
-        if outgoing.delay:
-            await asyncio.sleep(outgoing.delay)
+        # Time that was lost in a queue counts towards the waits.
+        late = 0.0
+        if outgoing.delay or type(body) is Playback:
+            late = channel.queued_until(self.call.began) - outgoing.delay
+            if late < 0:
+                late = await asyncio.sleep(-late, 0.0)
         if body is None:
             await self._finish(outgoing)
             return await channel.cut()
@@ -50,7 +54,7 @@ class Writer:
             return await channel.reply(outgoing.status, outgoing.headers, body)
         await channel.start(outgoing.status, outgoing.headers)
         try:
-            last = await self._play(body, outgoing.first)
+            last = await self._play(body, outgoing.first, late)
         except MockGPTError as error:
             logger.error("A stream was cut, as one of its frames failed: %s", error)
             outgoing.error_code, outgoing.error, body.cut = error.code, error.message, True
@@ -60,10 +64,10 @@ class Writer:
             await channel.send({"type": "http.response.body", "body": last, "more_body": body.cut})
         return await channel.cut() if body.cut else None
 
-    async def _play(self, playback: Playback, batch: list[bytes]) -> bytes:
+    async def _play(self, playback: Playback, batch: list[bytes], late: float) -> bytes:
         """Send every batch but the last, which is returned."""
         send, now = self.channel.send, asyncio.get_running_loop().time
-        start = now()
+        start = now() - late
         while True:
             if batch:
                 self._note(batch)

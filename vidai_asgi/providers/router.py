@@ -110,9 +110,12 @@ def _matches(
         if not brace:
             if path == pattern or (by_suffix and path and pattern.endswith(path)):
                 yield pattern, {}
-        elif path.startswith(fixed) and path.endswith(pattern.rpartition("}")[2]):
-            if found := path_regex(pattern).fullmatch(path):
-                yield pattern, found.groupdict()
+        elif (
+            path.startswith(fixed)
+            and path.endswith(pattern.rpartition("}")[2])
+            and (found := path_regex(pattern).fullmatch(path))
+        ):
+            yield pattern, found.groupdict()
     if (matcher := endpoint.spec.matcher) and (found := re.search(matcher.text, path)):
         yield matcher.text, found.groupdict("")
 

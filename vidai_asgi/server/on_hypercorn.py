@@ -6,6 +6,7 @@ The classes used here are hypercorn's internals, which is why its minor version 
 import asyncio
 import logging
 import socket
+import time
 from contextlib import suppress
 from typing import Any
 
@@ -14,7 +15,7 @@ from hypercorn.asyncio.tcp_server import TCPServer
 from hypercorn.asyncio.worker_context import WorkerContext
 from hypercorn.config import Config
 
-from ..asgi.types import DROP
+from ..asgi.types import ARRIVAL, DROP
 from .listener import BACKLOG, KEEP_ALIVE_SECONDS, Listener
 
 logger = logging.getLogger("vidai_asgi")
@@ -29,12 +30,12 @@ async def start(app: Any, sock: socket.socket) -> Listener:
     loop, context, wrapped = asyncio.get_running_loop(), WorkerContext(None), ASGIWrapper(app)
     listener = Listener()
 
-    async def connected(reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+    async def connected(reader: Any, writer: asyncio.StreamWriter) -> None:
         transport, task = writer.transport, asyncio.current_task()
         assert task is not None
         listener.transports.add(transport)
         listener.tasks.add(task)
-        state: Any = {DROP: transport.close}
+        state: Any = {DROP: transport.close, ARRIVAL: lambda: reader.arrival}
         try:
             with suppress(asyncio.CancelledError):
                 await _Connection(wrapped, loop, config, context, state, reader, writer).run()
@@ -42,8 +43,18 @@ async def start(app: Any, sock: socket.socket) -> Listener:
             listener.transports.discard(transport)
             listener.tasks.discard(task)
 
-    listener.server = await asyncio.start_server(connected, sock=sock, backlog=BACKLOG)
+    listener.server = await loop.create_server(
+        lambda: asyncio.StreamReaderProtocol(_Reader(), connected), sock=sock, backlog=BACKLOG
+    )
     return listener
+
+
+class _Reader(asyncio.StreamReader):
+    arrival = 0.0
+
+    def feed_data(self, data: Any) -> None:
+        self.arrival = time.perf_counter()
+        super().feed_data(data)
 
 
 class _Connection(TCPServer):

@@ -2,6 +2,7 @@
 
 import asyncio
 import socket
+import time
 from email.utils import formatdate
 from typing import Any
 
@@ -10,7 +11,7 @@ from uvicorn import Config
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.server import ServerState
 
-from ..asgi.types import DROP
+from ..asgi.types import ARRIVAL, DROP
 from .listener import BACKLOG, KEEP_ALIVE_SECONDS, Listener
 
 new_event_loop = uvloop.new_event_loop
@@ -30,15 +31,22 @@ async def start(app: Any, sock: socket.socket) -> Listener:
     listener.tasks = state.tasks
 
     class Protocol(HttpToolsProtocol):
+        arrival = 0.0
+
+        def data_received(self, data: bytes) -> None:
+            self.arrival = time.perf_counter()
+            super().data_received(data)
+
         def connection_made(self, transport: Any) -> None:
             super().connection_made(transport)
             self.access_log = False
-            self.app_state = {DROP: transport.close}
+            self.app_state = {DROP: transport.close, ARRIVAL: lambda: self.arrival}
             listener.transports.add(transport)
 
         def connection_lost(self, exc: Exception | None) -> None:
             listener.transports.discard(self.transport)
             super().connection_lost(exc)
+            self.app_state = {}  # which refers back to this object
 
     def keep_the_date() -> None:
         state.default_headers = [(b"date", formatdate(usegmt=True).encode())]
