@@ -22,7 +22,11 @@ PAGES = sorted([*ROOT.glob("*.md"), *DOCS.glob("*.md")])
 
 def blocks(kind):
     found = ((page, re.findall(rf"(?ms)^```{kind}\n(.*?)^```", page.read_text())) for page in PAGES)
-    return [pytest.param(code, id=f"{page.stem}-{n}") for page, codes in found for n, code in enumerate(codes)]
+    return [
+        pytest.param(code, id=f"{page.stem}-{n}")
+        for page, codes in found
+        for n, code in enumerate(codes)
+    ]
 
 
 @pytest.mark.parametrize("code", blocks("python"))
@@ -54,17 +58,23 @@ def test_links_lead_somewhere():
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
             assert (path := page.parent / target if target else page).exists(), (page, target)
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text()) if anchor else []
-            assert not anchor or anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+            assert not anchor or anchor in [
+                re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings
+            ]
 
 
 def test_the_table_of_providers():
     rows = []
-    for endpoint in sorted(built_in_router().endpoints, key=lambda e: (e.provider, e.action != "generate", e.name)):
+    for endpoint in sorted(
+        built_in_router().endpoints, key=lambda e: (e.provider, e.action != "generate", e.name)
+    ):
         spec = endpoint.spec
         methods = "" if endpoint.methods == ["POST"] else f"{', '.join(endpoint.methods)} "
         paths = "<br>".join(f"`{path}`" for path in spec.paths or [spec.matcher.text])
         streams = spec.stream.encoding if spec.stream else ""
-        rows.append(f"| {endpoint.provider} | {spec.name} | {spec.description} | {methods}{paths} | {streams} |\n")
+        rows.append(
+            f"| {endpoint.provider} | {spec.name} | {spec.description} | {methods}{paths} | {streams} |\n"
+        )
     page = DOCS / "providers.md"
     before, rule, rest = page.read_text().partition("|---|---|---|---|---|\n")
     expected = before + rule + "".join(rows) + rest[rest.index("\n## ") :]
@@ -82,7 +92,16 @@ def test_the_table_of_providers():
         ("faults", faults.__all__),
         ("generators", vidai_asgi.generator_names),
         ("rules", CallRecord.__struct_fields__ + vidai_asgi.Rule.__struct_fields__),
-        ("rules", sorted({c for p in (ROOT / "vidai_asgi").rglob("*.py") for c in re.findall(r"\bMOCK_[A-Z_]+", p.read_text())})),
+        (
+            "rules",
+            sorted(
+                {
+                    c
+                    for p in (ROOT / "vidai_asgi").rglob("*.py")
+                    for c in re.findall(r"\bMOCK_[A-Z_]+", p.read_text())
+                }
+            ),
+        ),
         ("custom-providers", Spec.__struct_fields__ + StreamSpec.__struct_fields__),
         ("templates", sorted(name.rpartition("__")[2] for name in {*VARIABLES, *SUPPLIED})),
     ],
@@ -97,7 +116,9 @@ def test_every_public_name_imports():
 
 
 def test_the_agent_example():
-    result = subprocess.run([sys.executable, ROOT / "examples/agent.py"], capture_output=True, text=True)
+    result = subprocess.run(
+        [sys.executable, ROOT / "examples/agent.py"], capture_output=True, text=True
+    )
     assert result.stdout == "city='Lisbon' celsius=21.5\n", result.stderr
 
 
@@ -113,6 +134,9 @@ def test_the_staging_example():
     import httpx2
 
     env = {"VIDAI_CONFIG": str(ROOT / "examples/staging/vidai.yaml"), "VIDAI_CONTROL_TOKEN": "t"}
-    with command(env=env) as process, httpx2.Client(base_url=process.url, headers={"host": "llm:8100"}) as client:
+    with (
+        command(env=env) as process,
+        httpx2.Client(base_url=process.url, headers={"host": "llm:8100"}) as client,
+    ):
         assert "staging" in said(post(client, "openai", "Hello"))
         assert client.get("/_vidai/rules").status_code == 401

@@ -31,7 +31,16 @@ def test_an_install_serves_from_outside_the_checkout(tmp_path, source):
 
 def test_the_app_attribute_on_hypercorns_own_command(tmp_path):
     url = f"127.0.0.1:{free_port()}"
-    arguments = [sys.executable, "-m", "hypercorn", "vidai_asgi:app", "--workers", "0", "--bind", url]
+    arguments = [
+        sys.executable,
+        "-m",
+        "hypercorn",
+        "vidai_asgi:app",
+        "--workers",
+        "0",
+        "--bind",
+        url,
+    ]
 
     def ask():
         try:
@@ -39,7 +48,9 @@ def test_the_app_attribute_on_hypercorns_own_command(tmp_path):
         except httpx2.ConnectError:
             return None
 
-    with subprocess.Popen(arguments, cwd=tmp_path, env={"VIDAI_FALLBACK": "From the environment"}) as process:
+    with subprocess.Popen(
+        arguments, cwd=tmp_path, env={"VIDAI_FALLBACK": "From the environment"}
+    ) as process:
         try:
             assert eventually(ask, 30) == "From the environment"
         finally:

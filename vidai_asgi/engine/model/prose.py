@@ -14,6 +14,8 @@ _QUOTED_CHARS = 160
 _SEARCHED_CHARS = 50_000
 _OBJECT_START = re.compile(r'\{\s*"')
 
+_REQUESTING = {"tell", "explain", "describe", "write", "give", "show", "say", "help", "hello", "hi"}
+
 _ENGLISH = (
     "The short answer depends on the details, so start with the simplest case.",
     "A good first step is to settle what matters most, then work outwards from there.",
@@ -36,7 +38,7 @@ def answer(turn: Turn, context: GenerationContext) -> str:
             return f"查询结果如下：{found}。如需更多信息，请告诉我。"
         return f"Here is what I found: {found.rstrip('.')}. Let me know if you need anything more."
     asked = _quoted(turn.prompt)
-    topics = language.keywords(asked, 3)
+    topics = [word for word in language.keywords(asked, 5) if word not in _REQUESTING][:3]
     advice = (_CHINESE if chinese else _ENGLISH)[(context.call_index + len(asked)) % len(_ENGLISH)]
     if chinese:
         about = f"要点是{'、'.join(topics)}。" if topics else ""
