@@ -56,7 +56,8 @@ def test_spec_examples(text, folder, client):
 def test_links_lead_somewhere():
     for page in PAGES:
         for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
-            assert (path := page.parent / target if target else page).exists(), (page, target)
+            path = page.parent / target if target else page
+            assert path.exists(), (page, target)
             headings = re.findall(r"(?m)^#+ (.*)", path.read_text()) if anchor else []
             assert not anchor or anchor in [
                 re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings

@@ -140,3 +140,22 @@ def test_reload_keeps_the_last_good_files(folder):
         assert client.post("/t").text == "A"
         folder({"own/providers/t.yaml": "{name: t, paths: [/t], response_body: B}"})
         eventually(lambda: client.post("/t").text == "B")
+
+
+async def test_a_cancelled_listen_leaves_nothing_open():
+    server = MockServer(mock=MockGPT(), port=0)
+    listening = asyncio.create_task(server.listen())
+    await asyncio.sleep(0)
+    listening.cancel()
+    await asyncio.sleep(0.2)
+    async with server:
+        assert server.port
+
+
+@pytest.mark.parametrize(
+    "option",
+    [{"max_body_bytes": 0}, {"port": -1}, {"close_timeout_ms": -1}, {"request_timeout_ms": 0}],
+)
+def test_bad_options(option):
+    with pytest.raises(MockGPTError, match=next(iter(option))):
+        MockServer(**option)

@@ -1,4 +1,6 @@
 import asyncio
+import gc
+import multiprocessing
 
 import httpx2
 import openai
@@ -8,7 +10,7 @@ from vidai_asgi import MockGPT, Rule, faults, responses
 from vidai_asgi.testing import Transport
 
 from .sdks import gemini_client
-from .support import CHAT, chat, said
+from .support import CHAT, chat, eventually, said
 
 URL = f"https://mock.local{CHAT}"
 
@@ -56,3 +58,28 @@ async def test_async(mock):
     assert [record.status for record in mock.records] == ["cancelled"] * 3
     gemini = gemini_client("https://mock.local", Transport(mock))
     assert (await gemini.aio.models.generate_content(model="m", contents="hi")).text == "你好"
+
+
+def ask(transport):
+    return said(httpx2.Client(transport=transport).post(URL, json=chat()))
+
+
+def test_a_generator_may_use_another_sync_client():
+    inner = Transport({"fallback": "inner"})
+    assert ask(Transport(MockGPT(fallback=lambda _: ask(inner)))) == "inner"
+
+
+@pytest.mark.filterwarnings("ignore:.*fork")
+def test_it_works_in_a_forked_child():
+    assert ask(Transport())
+    child = multiprocessing.get_context("fork").Process(target=ask, args=[Transport()], daemon=True)
+    child.start()
+    child.join(30)
+    assert child.exitcode == 0
+
+
+def test_a_forgotten_response_ends_its_call(mock):
+    client = httpx2.Client(transport=Transport(mock))
+    client.send(client.build_request("POST", URL, json=chat("stall", stream=True)), stream=True)
+    gc.collect()
+    eventually(lambda: mock.records[0].status == "cancelled")

@@ -1,13 +1,15 @@
 """`Transport`: the mock behind an httpx2 client, with no socket."""
 
 import asyncio
+import os
 import threading
+import weakref
 from collections.abc import AsyncIterator, Coroutine, Iterator
-from functools import cache
 from typing import Any, TypeVar
 
 from .asgi.app import VidaiASGI
 from .asgi.types import DROP, App
+from .config.loading import ConfigLike
 from .core.errors import missing_extra
 from .engine.mock import MockGPT
 
@@ -24,8 +26,10 @@ T = TypeVar("T")
 class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
     """For sync and async clients. It streams, obeys read timeouts, and can outlive its clients."""
 
-    def __init__(self, app: App | MockGPT | None = None) -> None:
-        self._app = VidaiASGI(mock=app) if app is None or isinstance(app, MockGPT) else app
+    def __init__(self, app: App | MockGPT | ConfigLike = None) -> None:
+        if isinstance(app, MockGPT):
+            app = VidaiASGI(mock=app)
+        self._app: App = app if callable(app) else VidaiASGI(app)
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         await request.aread()
@@ -33,10 +37,10 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         request.read()
-        return _wait_for(_Exchange(request).begin(self._app))
+        return _wait_for(_Exchange(request).begin(self._app), _background())
 
 
-class _Exchange(httpx2.SyncByteStream, httpx2.AsyncByteStream):
+class _Exchange:
     """One request. The app runs as a task, one message ahead of the reader."""
 
     def __init__(self, request: httpx2.Request) -> None:
@@ -45,15 +49,16 @@ class _Exchange(httpx2.SyncByteStream, httpx2.AsyncByteStream):
         self._room = asyncio.Semaphore(1)
         self._gone = asyncio.Event()
         self._unsent = True
-        self._more = True
+        self.more = True
 
     async def begin(self, app: App) -> httpx2.Response:
         self._task = asyncio.ensure_future(app(self._scope(), self._receive, self._send))
         self._task.add_done_callback(lambda _: self._messages.put_nowait(None))
+        self.loop = self._task.get_loop()
         head = await self._next()
         if head is None:
             raise httpx2.ConnectError("The connection was dropped.", request=self._request)
-        return httpx2.Response(head["status"], headers=head.get("headers", []), stream=self)
+        return httpx2.Response(head["status"], headers=head.get("headers", []), stream=_Body(self))
 
     def _scope(self) -> dict[str, Any]:
         request, url = self._request, self._request.url
@@ -99,54 +104,73 @@ class _Exchange(httpx2.SyncByteStream, httpx2.AsyncByteStream):
             self._task.result()
         return message
 
-    async def _read(self) -> bytes:
+    async def read(self) -> bytes:
         message = await self._next()
         if message is None:
             problem = "The peer closed the connection without sending a complete body."
             raise httpx2.RemoteProtocolError(problem, request=self._request)
-        self._more = message.get("more_body", False)
+        self.more = message.get("more_body", False)
         return bytes(message.get("body", b""))
-
-    async def __aiter__(self) -> AsyncIterator[bytes]:
-        while self._more:
-            yield await self._read()
-
-    def __iter__(self) -> Iterator[bytes]:
-        while self._more:
-            yield _wait_for(self._read())
 
     async def aclose(self) -> None:
         self._gone.set()
         if not self._task.done():
-            if self._more:
+            if self.more:
                 self._task.cancel()
             await asyncio.wait([self._task])
 
+    def abandon(self) -> None:
+        """From any thread, without waiting."""
+        if not (self._task.done() or self.loop.is_closed()):
+            self.loop.call_soon_threadsafe(self._task.cancel)
+
+
+class _Body(httpx2.SyncByteStream, httpx2.AsyncByteStream):
+    def __init__(self, exchange: _Exchange) -> None:
+        self._exchange = exchange
+        weakref.finalize(self, exchange.abandon)
+
+    async def __aiter__(self) -> AsyncIterator[bytes]:
+        while self._exchange.more:
+            yield await self._exchange.read()
+
+    def __iter__(self) -> Iterator[bytes]:
+        while self._exchange.more:
+            yield _wait_for(self._exchange.read(), self._exchange.loop)
+
+    async def aclose(self) -> None:
+        await self._exchange.aclose()
+
     def close(self) -> None:
-        closing = asyncio.run_coroutine_threadsafe(self.aclose(), _background()[0])
-        if threading.current_thread() is not _background()[1]:  # the collector may run there
-            closing.result()
+        if getattr(_thread, "loop", None) is self._exchange.loop:  # the collector may run there
+            self._exchange.abandon()
+        else:
+            _wait_for(self._exchange.aclose(), self._exchange.loop)
 
 
-@cache
-def _started() -> tuple[asyncio.AbstractEventLoop, threading.Thread]:
-    loop = asyncio.new_event_loop()
-    thread = threading.Thread(target=loop.run_forever, name="vidai-asgi-transport", daemon=True)
-    thread.start()
-    return loop, thread
+_thread = threading.local()
+_loops: dict[object, asyncio.AbstractEventLoop] = {}
 
 
-_starting = threading.RLock()
+def _background() -> asyncio.AbstractEventLoop:
+    """Where sync clients' calls run. A forked child has its own, as has a generator's client."""
+    key = os.getpid(), getattr(_thread, "loop", None)
+    if key not in _loops:
+        loop = asyncio.new_event_loop()
+
+        def run() -> None:
+            _thread.loop = loop
+            loop.run_forever()
+
+        if _loops.setdefault(key, loop) is loop:
+            threading.Thread(target=run, name="vidai-asgi-transport", daemon=True).start()
+        else:
+            loop.close()
+    return _loops[key]
 
 
-def _background() -> tuple[asyncio.AbstractEventLoop, threading.Thread]:
-    """Where the calls of every sync client run."""
-    with _starting:
-        return _started()
-
-
-def _wait_for(work: Coroutine[Any, Any, T]) -> T:
-    future = asyncio.run_coroutine_threadsafe(work, _background()[0])
+def _wait_for(work: Coroutine[Any, Any, T], loop: asyncio.AbstractEventLoop) -> T:
+    future = asyncio.run_coroutine_threadsafe(work, loop)
     try:
         return future.result()
     finally:

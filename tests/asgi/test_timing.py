@@ -111,7 +111,7 @@ async def test_leaving_cancels_a_generator():
     )
     caller.leave()
     await caller(app)
-    assert (caller.sent, app.mock.records[0].error_code) == ([], "MOCK_CANCELLED")
+    assert (caller.status, app.mock.records[0].error_code) == (499, "MOCK_CANCELLED")
 
 
 async def test_a_huge_stream_lets_others_through():

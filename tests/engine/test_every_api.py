@@ -23,7 +23,10 @@ RULES = [
         ),
     ),
     Rule(prompt="bytes", generator=responses.text("海 🌊", wire_chunk_size=1)),
-    Rule(prompt="cut", generator=responses.text("逐步输出", chunk_size=1, interrupt_after=3)),
+    Rule(
+        prompt="cut",
+        generator=responses.text("逐步输出", reasoning="Hm.", chunk_size=1, interrupt_after=3),
+    ),
     Rule(prompt="error", generator=responses.http_error(403, "Not for you")),
     Rule(prompt="reject", generator=responses.reject()),
     Rule(system="pirate", tool="sail", turn=1, generator="Arr"),

@@ -91,3 +91,26 @@ def test_a_sequence_runs_out():
     with pytest.raises(MockGPTError) as caught:
         mock.generate_sync(chat())
     assert caught.value.code == "MOCK_SEQUENCE_EXHAUSTED"
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "-5 degrees is the low.",
+        "**Warning**: hot.",
+        "See https://a.test/s?q=tides now.",
+        "Is x != y true?",
+        "Acme Inc. paid twice.",
+    ],
+)
+def test_a_sentence_is_kept_as_it_was(sentence):
+    assert (
+        answer(generators.bullets(), sentence)
+        == answer(generators.bullets(), f"* {sentence}")
+        == f"- {sentence}"
+    )
+
+
+def test_quotes_and_apostrophes():
+    assert answer(generators.summary(), text := "他说：“今天下雨。”我们没有出门。") == text
+    assert answer(generators.keywords(), "It’s late, don’t wait.") == ["late", "wait"]

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -221,6 +222,11 @@ def nested(depth):
     return [nested(depth - 1)] if depth else 0
 
 
+async def awaits_something_cancelled(context):
+    (future := asyncio.Future()).cancel()
+    await future
+
+
 def circular():
     (value := []).append(value)
     return value
@@ -230,6 +236,9 @@ def circular():
     ("generator", "code"),
     [
         (lambda _: 1 / 0, "MOCK_INTERNAL"),
+        (lambda _: pytest.fail("must not be called"), "MOCK_INTERNAL"),
+        (lambda _: sys.exit(), "MOCK_INTERNAL"),
+        (awaits_something_cancelled, "MOCK_INTERNAL"),
         (lambda _: {"a": generators.integer()}, "MOCK_GENERATION"),
         (lambda _: float("nan"), "MOCK_GENERATION"),
         (lambda _: "\ud800", "MOCK_GENERATION"),
@@ -318,3 +327,20 @@ def test_encoding_for_another_adapter():
     assert stream.headers["content-type"].startswith("text/event-stream")
     assert code_of(list, stream.body) == "MOCK_NETWORK"
     assert encode_response(chat(), responses.http_error(503)).status == 503
+
+
+def test_functions_cannot_change_the_request(client):
+    rules = [
+        Rule(when=lambda request: request.body.clear(), generator=""),
+        Rule(generator=lambda context: str(context.request.body.pop("temperature"))),
+    ]
+    body = post(client(rules=rules), "openai_responses", temperature=0.1).json()
+    assert (body["temperature"], body["output"][0]["content"][0]["text"]) == (0.1, "0.1")
+
+
+def test_arguments_that_a_provider_cannot_carry(client):
+    mock = client(rules=[Rule(generator=responses.tool_calls([{"name": "f", "arguments": [1]}]))])
+    assert [post(mock, api).headers.get("x-vidai-error") for api in ("openai", "gemini")] == [
+        None,
+        "MOCK_FAULT",
+    ]

@@ -164,3 +164,19 @@ def test_the_timeout_covers_the_whole_load():
         reason(url="http://a.test", load=lambda *_: asyncio.Event().wait(), timeout_ms=10)
         == "timeout"
     )
+
+
+@pytest.mark.parametrize(
+    "prompt", ["请总结%s这个网站", "%s：谢谢", "【%s】", "[%s](%s)", "**%s**", "(see %s)."]
+)
+def test_the_url_is_found_among_words(prompt):
+    source = sources.web(load=lambda url, _: sources.LoadedPage(url.encode(), url, "text/plain"))
+    assert answer(text(source), prompt.replace("%s", "https://a.test")) == "https://a.test"
+
+
+def test_loose_html():
+    page = b"<head><title>T</title><body><article>One.</article><article><dt>Tide<dd>High</article>"
+    source = sources.web(
+        "http://a.test", load=lambda url, _: sources.LoadedPage(page, url, "text/html")
+    )
+    assert answer(text(source)) == "One.\nTide\nHigh"

@@ -66,7 +66,7 @@ class VidaiASGI:
         except MockGPTError as error:
             await _refuse(site, channel, incoming, error, began)
         except Gone:
-            pass
+            await channel.answer_nobody()
         return None
 
 

@@ -65,6 +65,7 @@ class Channel(Struct):
         while self.unread:
             message = await self.receive()
             if message["type"] == "http.disconnect":
+                self.unread = False
                 raise Gone
             self.unread = message.get("more_body", False)
             pieces.append(piece := message.get("body", b""))
@@ -112,6 +113,11 @@ class Channel(Struct):
         elif not self.started:
             await self.start(200, [(b"content-length", b"1000000")])
             await self.send({"type": "http.response.body", "body": b"", "more_body": True})
+
+    async def answer_nobody(self) -> None:
+        """The client has left. Some middleware still fails without a response."""
+        if not (self.started or DROP in self.scope.get("state", {})):
+            await self.reply(499, [], b"")
 
     def watch(self, record: CallRecord) -> None:
         """From now on, cancel the current task if the client leaves.

@@ -49,8 +49,7 @@ async def serve_call(site: Site, channel: Channel, incoming: Incoming) -> None:
         await call.finish("cancelled", "MOCK_CANCELLED")
         if not _was_ours(channel, call):
             raise
-        if not channel.left:
-            await channel.cut()
+        await (channel.answer_nobody() if channel.left else channel.cut())
     except OSError:  # a server may say so when the client has gone
         await call.finish("cancelled", "MOCK_CANCELLED")
     finally:

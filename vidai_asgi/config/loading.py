@@ -59,7 +59,8 @@ def _from_data(data: Mapping[str, Any]) -> Settings:
 
 def from_environment(flags: Settings, file: str | None = None) -> Config:
     """Flags beat variables, which beat the file."""
-    path = config_path(file)
+    if (path := config_path(file)) is None and file:
+        vidaimock.logger.warning("There is no file %s, so the defaults hold", file)
     settings = read_file(path) if path else {}
     settings |= (
         vidaimock.from_variables(os.environ) | _variables("VIDAIMOCK_") | _variables("VIDAI_")

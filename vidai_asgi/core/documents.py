@@ -34,7 +34,7 @@ for _tag, _pattern, _first in (
     ("null", r"~|null|Null|NULL|", [*"~nN", ""]),
     ("bool", r"true|True|TRUE|false|False|FALSE", "tTfF"),
     ("int", r"-?(0|[1-9][0-9]*(_[0-9]{3})*)", "-0123456789"),
-    ("float", r"-?(0|[1-9][0-9]*)?\.[0-9]+([eE][-+]?[0-9]+)?", "-.0123456789"),
+    ("float", r"-?((0|[1-9][0-9]*)?\.[0-9]+|[0-9](?=[eE]))([eE][-+]?[0-9]{1,2})?", "-.0123456789"),
     ("merge", r"<<", "<"),
 ):
     _Loader.add_implicit_resolver(

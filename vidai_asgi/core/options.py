@@ -111,6 +111,11 @@ def checked(function: Callable[P, T]) -> Callable[P, T]:
 
 
 def compile_regex(key: str, pattern: str) -> re.Pattern[str]:
+    if "\b" in pattern:
+        problem = (
+            "in double quotes, \\b is a backspace; use single quotes in YAML, or \\\\b in JSON"
+        )
+        raise bad_config(f"`{key}`: {problem}")
     try:
         return re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, convert, to_builtins
 
 from .jsontext import Json, dumps, encode
 from .tokens import estimate_tokens
@@ -95,6 +95,11 @@ class ModelRequest(Struct, frozen=True):
             if message.role in ("user", "tool"):
                 return message.content if message.role == "tool" else None
         return None
+
+
+def detached(request: ModelRequest) -> ModelRequest:
+    """A copy whose JSON can be changed with no effect on the call."""
+    return convert(to_builtins(request), ModelRequest)
 
 
 def input_tokens(request: ModelRequest) -> int:

@@ -1,7 +1,6 @@
 """One call's life: begin, match a rule, generate, finish."""
 
 import asyncio
-import copy
 import hashlib
 import inspect
 import logging
@@ -19,13 +18,16 @@ from ..core.errors import MockGPTError, bad_config
 from ..core.faults import Fault
 from ..core.jsontext import checked_text, snapshot
 from ..core.output import ResponseDescription, describe
-from ..core.request import Message, ModelRequest
+from ..core.request import Message, ModelRequest, detached
 from .context import GenerationContext, Generator
 from .engine import FALLBACK, Engine
 from .records import CallRecord, Status
 from .rules import Rule, RuleSet, applies, explain_miss
 
 logger = logging.getLogger("vidai_asgi")
+
+_PASSING = (MockGPTError, asyncio.CancelledError, KeyboardInterrupt, GeneratorExit)
+"""All else from a user's function is its failure, `pytest.fail()` and `sys.exit()` included."""
 
 
 class Call:
@@ -70,7 +72,7 @@ class Call:
         call = cls(engine, scope, *await engine.store.begin(scope), request)
         call.record.path = path
         if engine.settings.record_bodies and body_bytes <= limits.RECORDED_BODY_BYTES:
-            call.record.request = copy.deepcopy(request)
+            call.record.request = detached(request)
         if engine.settings.record_limit:
             await engine.store.add_record(scope, call.record, engine.settings.record_limit)
         engine.active.add(call)
@@ -103,15 +105,17 @@ class Call:
             prompt = self._select_prompt()
             for rules in self._rule_sets:
                 for rule in rules.candidates(prompt):
+                    if rule.when is not None and request is self.request:
+                        request = detached(request)
                     if not (self._open_to(rule, replies) and applies(rule, request, prompt)):
                         continue
                     if not (hit := await claim(self.scope, str(rule.id), rule.times)):
                         spent.append(rule)
                     elif self._hit(rule, prompt, hit):
                         return
-        except MockGPTError:
+        except _PASSING:
             raise
-        except Exception as error:
+        except BaseException as error:
             raise self._failure("A `when` or `select_prompt` function", error) from error
         if not replies:
             return
@@ -123,7 +127,7 @@ class Call:
 
     def _select_prompt(self) -> str:
         select = self.engine.settings.select_prompt
-        prompt: object = select(self.request) if select else self.request.prompt
+        prompt: object = select(detached(self.request)) if select else self.request.prompt
         if not isinstance(prompt, str):
             raise bad_config(f"`select_prompt`: must return a string, not {prompt!r:.80}")
         return prompt
@@ -165,12 +169,13 @@ class Call:
             result = result(self._context)
             if not isinstance(result, str) and inspect.isawaitable(result):
                 result = await result
-        except asyncio.CancelledError:
-            self._context.signal.set()
-            raise
-        except MockGPTError:
-            raise
-        except Exception as error:
+        except BaseException as error:
+            # A generator that awaits something cancelled has failed; its call goes on.
+            if self._task is None or self._task.cancelling():
+                self._context.signal.set()
+                raise
+            if isinstance(error, _PASSING) and not isinstance(error, asyncio.CancelledError):
+                raise
             owner = "the fallback" if self.record.fallback else f"rule {self.record.rule_id!r}"
             raise self._failure(f"The generator of {owner}", error) from error
         if isinstance(result, str):
@@ -201,7 +206,7 @@ class Call:
         if self.record.request is not None:
             self.record.request = structs.replace(self.record.request, messages=joined)
 
-    def _failure(self, culprit: str, error: Exception) -> MockGPTError:
+    def _failure(self, culprit: str, error: BaseException) -> MockGPTError:
         frame = traceback.extract_tb(error.__traceback__)[-1]
         said = f"{culprit} raised {error!r:.500}"
         logger.error("%s at %s:%s", said, frame.filename, frame.lineno)

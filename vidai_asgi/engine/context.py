@@ -11,7 +11,7 @@ from ..core import limits
 from ..core.errors import MockGPTError, bad_config
 from ..core.jsontext import encode, snapshot
 from ..core.output import ResponseDescription
-from ..core.request import ModelRequest
+from ..core.request import ModelRequest, detached
 from .records import CallRecord
 
 Generator = Any
@@ -37,7 +37,7 @@ class GenerationContext:
         seed: int,
         clock: Clock,
     ) -> None:
-        self.request = request
+        self._request = request
         self.prompt = prompt
         self.match = match
         self.call_index = record.index
@@ -45,6 +45,10 @@ class GenerationContext:
         self.clock = clock
         self._record = record
         self._seed = seed
+
+    @cached_property
+    def request(self) -> ModelRequest:
+        return detached(self._request)
 
     @cached_property
     def random(self) -> CallRandom:
@@ -66,6 +70,11 @@ class GenerationContext:
             message = f"A call's metadata is limited to {limits.METADATA_BYTES} bytes."
             raise MockGPTError("MOCK_METADATA_LIMIT", message)
         self._record.metadata = merged
+
+
+def shared_request(context: GenerationContext) -> ModelRequest:
+    """The request itself, for built-in generators, which change nothing in it."""
+    return context._request
 
 
 def prepare(generator: Generator) -> Generator:

@@ -5,15 +5,19 @@ import re
 _HAN = r"\u3400-\u9fff\uf900-\ufaff"
 # Combining marks are not \w, yet belong to the word in Indic, Thai and other scripts.
 _LETTER = rf"(?:[^\W_{_HAN}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0e7f])"
-_WORD = rf"[{_HAN}]+|{_LETTER}+(?:['’]{_LETTER}+)?"  # slow to compile, so left until it is needed
+_WORD = rf"[{_HAN}]+|{_LETTER}+(?:'{_LETTER}+)?"  # slow to compile, so left until it is needed
 _ASCII_WORD = re.compile(r"[a-z0-9]+(?:'[a-z0-9]+)?")
-_SENTENCE = re.compile(r""".+?(?:[。！？；!?;]+["'”’」』）)]*|\.["'”’)]*(?=\s)|$)""", re.MULTILINE)
-_ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|vs|e\.g|i\.e|[A-Z])|^\d+)\.$")
+_CLOSERS = "\"'”’」』）)"
+# ASCII marks end a sentence only before a space or another script: not within `a?b=c` or `x != y`.
+_SENTENCE = re.compile(
+    rf".+?(?:[。！？；]+[{_CLOSERS}]*|[!?;]+[{_CLOSERS}]*(?![!-~])|\.[{_CLOSERS}]*(?=\s)|$)"
+)
+_ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Inc|Ltd|vs|e\.g|i\.e|[A-Z])|^\d+)\.$")
 
 STOP_WORDS = frozenset(
     """
     a about after again all also am an and any are as at be because been before being between both
-    but by can could did do does doing don't during each for from had has have he her here him his
+    but by can can't could couldn't did didn't do does doing don't during each for from had has have he her here him his
     how i i'm if in into is it it's its just let me more most much my no nor not now of off on once
     only or other our out over own please same she should so some such than that that's the their
     them then there these they this those through to too under up us very was we were what what's
@@ -34,7 +38,11 @@ def words(text: str) -> list[str]:
     if text.isascii():
         found: list[str] = _ASCII_WORD.findall(text.lower())
     else:
-        found = [word for run in re.findall(_WORD, text.lower()) for word in _segment(run)]
+        found = [
+            word
+            for run in re.findall(_WORD, text.lower().replace("’", "'"))
+            for word in _segment(run)
+        ]
     return [word for word in found if len(word) > 1 and word not in STOP_WORDS]
 
 
@@ -71,7 +79,9 @@ def sentences(text: str) -> list[str]:
 
 def join(pieces: list[str]) -> str:
     """Sentences as a paragraph: with spaces, except after Chinese punctuation."""
-    return "".join(p if p[-1] in "。！？；」』" else f"{p} " for p in pieces).rstrip()
+    return "".join(
+        p if p.rstrip(_CLOSERS).endswith(tuple("。！？；")) else f"{p} " for p in pieces
+    ).rstrip()
 
 
 def clip(text: str, limit: int) -> str:

@@ -119,6 +119,12 @@ def mock_around(engine: Engine) -> MockGPT:
 
 def run_blocking(coroutine: Coroutine[Any, Any, T]) -> T:
     """Wait for a coroutine from sync code, whether or not this thread has a running loop."""
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        # With a factory, the runner leaves this thread's current loop as it is.
+        with asyncio.Runner(loop_factory=asyncio.new_event_loop) as runner:
+            return runner.run(coroutine)
     with ThreadPoolExecutor(1) as pool:
         return pool.submit(asyncio.run, coroutine).result()
 

@@ -56,8 +56,10 @@ def _parse_rule(item: Any, trusted: bool) -> Rule:
         if one in fields and other in fields:
             raise bad_config(f"has both `{one}` and `{other}`; keep one")
     for key, value in item.items():
-        if value is None and key != "reply":
+        if value is None:
             raise bad_config(f"`{key}`: is empty; give it a value (in quotes, if it is text)")
+        if key == "tool_result" and value in ("yes", "no"):
+            raise bad_config(f"`{key}`: write true or false; or, for that text, {{regex: {value}}}")
         if key in PATTERN_KEYS and isinstance(value, Mapping):
             with within(f"`{key}`"):
                 check_keys(value, ["regex"])
@@ -143,7 +145,7 @@ def rule_data(rule: Rule) -> dict[str, Json]:
         elif callable(value) or isinstance(value, output.ResponseDescription):
             data.setdefault("python", []).append(key)
         else:
-            data["reply" if key == "generator" else key] = value
+            data["reply" if key == "generator" else key] = "null" if value is None else value
     return data
 
 

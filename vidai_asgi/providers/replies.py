@@ -88,6 +88,8 @@ def _choice(scene: Scene, index: int, output: ModelOutput, ending: str | None) -
 
 
 def _tool_part(scene: Scene, choice: int, at: int, call: ToolCall) -> Part:
+    if scene.endpoint.spec.tool_input == "object" and not isinstance(call.arguments, dict | str):
+        raise no_form(scene, "these arguments", "a call's arguments must be an object")
     call_id = call.id or scene.new_id("call", (choice, at)).replace("{name}", call.name)
     return Part("tool", call.arguments_text, call.name, call_id, tool_index=at)
 

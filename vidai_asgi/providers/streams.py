@@ -62,7 +62,7 @@ class Stream:
             if merge_last and deltas is plan[-1] and deltas.size and not deltas.hook.text_only:
                 deltas.size -= 1
                 stop = self._stop_with_last(deltas)
-            is_call, cost = part.kind == "tool", 1
+            is_call, cost = part.kind == "tool", int(part.kind != "reasoning")
             if is_call and self.whole_calls:
                 cost += len(Chunks(part.text, chunk_size)) if fragments else 1
             if self._brackets("on_part_start", "on_start", part):

@@ -11,7 +11,7 @@ from msgspec import Meta
 from ..asgi.app import VidaiASGI, variant
 from ..config.loading import ConfigLike
 from ..core.errors import MockGPTError
-from ..core.options import check
+from ..core.options import Positive, check
 from ..engine.mock import MockGPT
 from .listener import Address, Listener, bind, starter
 
@@ -29,6 +29,7 @@ class MockServer:
         self,
         app: VidaiASGI | MockGPT | ConfigLike = None,
         *,
+        mock: MockGPT | None = None,
         host: str = "127.0.0.1",
         port: int = 4317,
         request_timeout_ms: float | None = None,
@@ -38,10 +39,10 @@ class MockServer:
         allowed_origins: Sequence[str] | None = None,
     ) -> None:
         if not isinstance(app, VidaiASGI):
-            app = VidaiASGI(mock=app) if isinstance(app, MockGPT) else VidaiASGI(app)
+            app = VidaiASGI(mock=app) if isinstance(app, MockGPT) else VidaiASGI(app, mock=mock)
         given = {
             "request_timeout_ms": request_timeout_ms,
-            "max_body_bytes": max_body_bytes,
+            "max_body_bytes": check("max_body_bytes", max_body_bytes, Positive | None),
             "allowed_hosts": allowed_hosts,
             "allowed_origins": allowed_origins,
         }
@@ -71,7 +72,11 @@ class MockServer:
     async def listen(self, host: str | None = None, port: int | None = None) -> Address:
         run = self._begin(host, port)
         run.task = asyncio.create_task(self._serve(run))
-        await asyncio.shield(asyncio.wrap_future(run.started))
+        try:
+            await asyncio.shield(asyncio.wrap_future(run.started))
+        except asyncio.CancelledError:
+            self._ask_to_stop()
+            raise
         return run.address
 
     def listen_sync(self, host: str | None = None, port: int | None = None) -> Address:

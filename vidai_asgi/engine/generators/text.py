@@ -18,6 +18,7 @@ MaxChars = Annotated[int, Meta(ge=1, le=ANALYSED_CHARS)]
 HowMany = Annotated[int, Meta(ge=1, le=100)]
 TextGenerator = Callable[[GenerationContext], Any]
 
+_LIST_MARK = re.compile(r"^(?:[-*•]|\d+\.)\s+")
 _FIELDS = {
     "email": r"(?<![A-Za-z0-9._%+-])[A-Za-z0-9._%+-]+@(?:[A-Za-z0-9-]+\.)+[A-Za-z]{2,}",
     "date": r"(?<![0-9])[0-9]{4}[-/年][0-9]{1,2}[-/月][0-9]{1,2}(?![0-9])日?",
@@ -39,7 +40,7 @@ def bullets(source: Source = None, max_chars: MaxChars = 500, count: HowMany = 3
 
     def write(text: str, _: GenerationContext) -> str:
         chosen = representative(text, count, max_chars, overhead=len("- \n"))
-        return "\n".join(f"- {sentence.lstrip('-*• ')}" for sentence in chosen)[:max_chars]
+        return "\n".join(f"- {_LIST_MARK.sub('', sentence)}" for sentence in chosen)[:max_chars]
 
     return _reading(source, write)
 

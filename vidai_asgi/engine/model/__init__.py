@@ -7,7 +7,7 @@ from ...core.options import checked
 from ...core.output import FinishReason, ModelOutput, ResponseDescription
 from ...core.request import ModelRequest, ToolCall
 from ...core.tokens import count_tokens, first_tokens
-from ..context import GenerationContext
+from ..context import GenerationContext, shared_request
 from . import prose
 from .turn import Turn, choose_tools, read_turn
 
@@ -19,7 +19,7 @@ def auto() -> Callable[[GenerationContext], ResponseDescription]:
 
 
 def _answer(context: GenerationContext) -> ResponseDescription:
-    request = context.request
+    request = shared_request(context)
     turn = read_turn(request, context.prompt)
     text: str | None = None
     calls = [

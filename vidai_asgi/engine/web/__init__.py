@@ -17,7 +17,11 @@ from .pages import LoadedPage, failed, text_of, too_large
 
 __all__ = ["LoadedPage", "web"]
 
-_URL = re.compile(r"(?i)https?://[^\s<>\"'`，。；！？、（）《》「」“”]+")
+# A host ends where ASCII does, since Chinese puts no space after it. A path may be in any script.
+_URL = re.compile(
+    r"(?i)https?://(?:\[[0-9a-f:.]+\])?[a-z0-9.:@%_~-]*"
+    r"(?:[/?#][^\s<>\"'`\[\]，。；：！？、（）《》「」【】“”]*)?"
+)
 _NEGOTIATION = ("accept", "accept-language")
 _HeaderValue = Annotated[str, Meta(pattern=r"\A[ -~]{1,1000}\Z")]
 
@@ -82,7 +86,7 @@ def web(
 def _only_url(prompt: str) -> str:
     found: set[str] = set()
     for url in _URL.findall(prompt):
-        url = url.rstrip(".,;:!?")
+        url = url.rstrip(".,;:!?*")
         found.add(url[:-1] if url.endswith(")") and "(" not in url else url)
     if len(found) != 1:
         raise Refused("invalid_url", f"The prompt must hold exactly one URL, and has {len(found)}.")

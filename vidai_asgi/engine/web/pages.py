@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from ...core.errors import MockGPTError
 
-_NOISE = "script, style, noscript, template, svg, nav, aside, footer, head, iframe, [hidden]"
-_BLOCKS = "p, div, li, tr, br, h1, h2, h3, h4, h5, h6, pre, blockquote, section, article, header"
+_NOISE = "script, style, noscript, template, svg, nav, aside, footer, title, iframe, [hidden]"
+_BLOCKS = "p, div, li, dt, dd, tr, br, h1, h2, h3, h4, h5, h6, pre, blockquote, figcaption, "
+_BLOCKS += "section, article, header"
 _CHALLENGE = re.compile(
     r"(?i)just a moment|attention required|verify (that )?you are (a )?human|are you a robot"
     r"|checking your browser|安全验证|人机验证"
@@ -74,7 +75,8 @@ def _from_html(data: bytes, charset: str | None) -> str:
         tag.append("\0")
     for tag in soup.select("td, th"):
         tag.append(" ")
-    main = soup.find("main") or soup.find("article") or soup
+    articles = soup.find_all("article")
+    main = soup.find("main") or (articles[0] if len(articles) == 1 else soup)
     text = "\n".join(filter(None, (" ".join(line.split()) for line in main.get_text().split("\0"))))
     if len(text) < _SHORT_PAGE and _CHALLENGE.search(f"{title} {text[:200]}"):
         raise failed("verification", "The site answered with a verification page.")
