@@ -25,6 +25,7 @@ WORKS = [
         "/model/m/converse-stream", {"messages": [{"role": "user", "content": [{"text": PROMPT}]}]}
     ),
     Work("/v1/embeddings", {"model": "m", "input": PROMPT, "dimensions": 64}),
+    Work("/v1/responses", {"model": "m", "input": UNMATCHED}),
     Work("/v1/messages", {"messages": 1}),
     Work("/nowhere", {}),
 ]

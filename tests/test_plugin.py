@@ -188,3 +188,31 @@ def test_the_example_application_passes_its_tests():
         text=True,
     )
     assert result.returncode == 0, result.stdout
+
+
+@pytest.mark.vidai(rules=[{"times": 3, "fault": "rate_limit; retry_after=0.3"}])
+async def test_concurrent_callers_and_other_keys_are_no_retries(vidai):
+    import asyncio
+
+    import openai
+
+    async with openai.AsyncOpenAI() as client:
+        await asyncio.gather(*(client.chat.completions.create(**chat()) for _ in range(5)))
+        vidai.add(Rule(times=1, fault="invalid_key"))
+        with pytest.raises(openai.AuthenticationError):
+            await client.chat.completions.create(**chat("again"))
+        await client.with_options(api_key="second").chat.completions.create(**chat("again"))
+    vidai.assert_good_retries()
+
+
+def test_an_earlier_fixture_and_another_scope(run):
+    run("""
+@pytest.fixture
+def base_url():
+    import os
+    return os.environ["OPENAI_BASE_URL"]
+
+@pytest.mark.vidai(strict=True)
+def test_it(base_url, vidai):
+    httpx2.post(f"{base_url}/responses", json={"model": "m", "input": "a"}, headers={"x-vidai-scope": "a"})
+""").assert_outcomes(passed=1, errors=1)

@@ -8,7 +8,8 @@ import time
 import httpx2
 import pytest
 
-from vidai_asgi import MockGPT, MockGPTError, MockServer, Rule
+from vidai_asgi import Config, MockGPT, MockGPTError, MockServer, Rule
+from vidai_asgi.asgi.app import reconfigure
 
 from .support import (
     CHAT,
@@ -159,3 +160,14 @@ async def test_a_cancelled_listen_leaves_nothing_open():
 def test_bad_options(option):
     with pytest.raises(MockGPTError, match=next(iter(option))):
         MockServer(**option)
+
+
+def test_reloaded_rules_keep_their_own_hits(client):
+    first = {"prompt": "a", "times": 1, "generator": {"text": "spent"}}
+    mock = client(rules=[first], fallback="usual")
+    post(mock, "openai", "a")
+    reconfigure(
+        mock.llm,
+        Config(rules=[{"prompt": "b", "times": 1, "reply": "new"}, first], fallback="usual"),
+    )
+    assert [said(post(mock, "openai", prompt)) for prompt in "ab"] == ["usual", "new"]

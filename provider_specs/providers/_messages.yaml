@@ -2,6 +2,7 @@
 name: _messages
 api: anthropic
 tool_pairs: adjacent
+store: true
 reasoning: block
 tool_input: object
 cache_apart: true

@@ -90,6 +90,10 @@ errors:
   missing_field: {message: "{param}: Field required"}
   quota_exhausted: {status: 400, message: Your credit balance is too low to access the Anthropic API.}
   context_length: {message: "prompt is too long: {tokens} tokens > {limit} maximum"}
+  no_previous:
+    status: 404
+    message: No thread ends with the message {id}.
+    details: {error_code: thread_not_found}
   orphan_result:
     message: >-
       unexpected `tool_use_id` found in `tool_result` blocks: {id}. Each `tool_result` block must

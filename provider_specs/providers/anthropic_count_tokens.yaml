@@ -5,4 +5,4 @@ extends: _anthropic
 paths: [/v1/messages/count_tokens]
 api: anthropic_count
 action: render
-response_body: '{"input_tokens":{{ usage.input }}}'
+response_template: anthropic/count_tokens.json.j2

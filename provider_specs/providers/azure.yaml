@@ -2,6 +2,7 @@ name: azure
 description: Chat Completions
 extends: [_azure, _chat]
 paths: ["/openai/deployments/{model}/chat/completions"]
+response_template: openai/chat_completion.json.j2
 snippets:
   safe: '{"filtered":false,"severity":"safe"}'
   absent: '{"detected":false,"filtered":false}'

@@ -3,6 +3,7 @@ description: InvokeModel, with Anthropic's Messages
 extends: [_bedrock, _messages]
 paths: ["/model/{model:path}/invoke", "/model/{model:path}/invoke-with-response-stream"]
 ids: {id: "msg_bdrk_01{base62:22}", call: "toolu_bdrk_01{base62:22}"}
+response_template: bedrock/invoke.json.j2
 response_headers:
   x-amzn-bedrock-content-type: '{{ "application/json" if streaming }}'
   x-amzn-bedrock-invocation-latency: "{{ latency_ms if not streaming }}"

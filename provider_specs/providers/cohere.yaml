@@ -12,13 +12,13 @@ finish_reasons:
   length: MAX_TOKENS
   refusal: COMPLETE
   content_filter: ERROR_TOXIC
-response_template: cohere/chat_v1.json.j2
+response_template: cohere/response.json.j2
 stream:
   encoding: ndjson
   content_type: application/stream+json
   tool_arguments: whole
   lifecycle:
-    on_start: &events {template_path: cohere/chat_v1_events.j2}
-    on_chunk: {template_path: cohere/chat_v1_delta.j2}
-    on_stop: *events
-    on_error: *events
+    on_start: {template_path: cohere/stream_start.json.j2}
+    on_chunk: {template_path: cohere/stream_chunk.json.j2}
+    on_stop: {template_path: cohere/stream_end.json.j2}
+    on_error: {template_path: cohere/chat_v1_events.j2}

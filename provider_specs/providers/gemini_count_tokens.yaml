@@ -5,6 +5,4 @@ extends: _google
 paths: ["/v1/models/{model}:countTokens", "/v1beta/models/{model}:countTokens"]
 api: gemini
 action: render
-response_body: |
-  {# compact #}{"totalTokens":{{ usage.input }},
-    "promptTokensDetails":[{"modality":"TEXT","tokenCount":{{ usage.input }}}]}
+response_template: gemini/count_tokens.json.j2

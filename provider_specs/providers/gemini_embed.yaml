@@ -3,4 +3,4 @@ provider: gemini
 description: Embeddings
 extends: [_embeddings, _google]
 paths: ["/v1/models/{model}:embedContent", "/v1beta/models/{model}:embedContent"]
-response_body: '{"embedding": {"values": {{ vectors|first|tojson }}}}'
+response_template: gemini/embed_content.json.j2

@@ -8,6 +8,7 @@ finish_reasons: {content_filter: null}
 ids: {id: "chatcmpl-{uuid}", call: "{base36:9}"}
 variables: {role_with_lone_call: false}
 stream: {tool_arguments: whole, content_type: text/event-stream}
+response_template: groq/chat.json.j2
 snippets:
   content: |
     {% if choice.text is not none %},"content":{{ choice.text|tojson }}{% endif %}

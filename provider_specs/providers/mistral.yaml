@@ -13,6 +13,7 @@ ids: {id: "{hex:32}", call: "{base62:9}"}
 variables: {role_with_lone_call: false}
 stream: &calls_at_end {tool_arguments: at_end}
 classic: {stream: *calls_at_end}
+response_template: openai/chat_completion.json.j2
 snippets:
   content: |
     ,"content":

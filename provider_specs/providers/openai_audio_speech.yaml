@@ -7,4 +7,4 @@ required: [input]
 body_encoding: base64
 response_headers:
   content-type: audio/{{ (json.response_format or "mp3")|replace("mp3", "mpeg") }}
-response_body: "{{ speech(json.input, json.response_format or none)|b64encode }}"
+response_template: openai/audio_speech.b64.j2

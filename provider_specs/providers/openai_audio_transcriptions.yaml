@@ -6,4 +6,4 @@ paths: [/v1/audio/transcriptions, /v1/audio/translations]
 variables: {heard: This is the text of the recording.}
 response_headers:
   content-type: '{{ "text/plain; charset=utf-8" if json.response_format in ("text", "srt", "vtt") }}'
-response_template: openai/transcription.j2
+response_template: openai/audio_transcription.j2

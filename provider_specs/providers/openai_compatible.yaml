@@ -4,6 +4,7 @@ extends: openai
 matcher: /chat/completions$
 priority: -1
 reasoning: text
+response_template: openai/chat_completion.json.j2
 snippets:
   content: |
     ,"content":{{ choice.text|tojson }}

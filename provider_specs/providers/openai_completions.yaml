@@ -14,4 +14,4 @@ stream:
   merge_last_chunk: true
   lifecycle:
     on_chunk: {template_path: openai/completion_stream.sse.j2}
-    on_stop: {template_path: openai/completion_stream.sse.j2}
+    on_stop: {template_path: openai/completion_stream_stop.sse.j2}

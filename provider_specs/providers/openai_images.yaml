@@ -3,7 +3,7 @@ provider: openai
 description: Images
 extends: _openai
 paths: [/v1/images/generations, /v1/images/edits, /v1/images/variations]
-response_template: openai/images.json.j2
+response_template: openai/images_generations.json.j2
 ---
 name: openai_image_file
 provider: openai

@@ -11,4 +11,4 @@ variables:
     self-harm, self-harm/instructions, self-harm/intent, sexual, sexual/minors,
     violence, violence/graphic,
   ]
-response_template: openai/moderation.json.j2
+response_template: openai/moderations.json.j2

@@ -17,6 +17,7 @@ stream:
         {# compact #}data: { {%- include "identity" %}{% include "chunk_head" %},
           "error":{"code":{{ error.status }},"message":{{ error.message|tojson }}},
           "choices":[{"index":0,"delta":{"content":""},"finish_reason":"error"}]}
+response_template: openrouter/chat.json.j2
 snippets:
   details: '"type":"reasoning.text","format":"unknown","index":0'
   content: |

@@ -7,6 +7,7 @@ paths:
   - /{version}/publishers/google/models/{model}:generateContent
   - /{version}/publishers/google/models/{model}:streamGenerateContent
 variables: {call_ids: false}
+response_template: vertex/response.json.j2
 snippets:
   index: '{% if choice.index %},"index": {{ choice.index }}{% endif %}'
   usage_tail: |

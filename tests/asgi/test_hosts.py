@@ -1,7 +1,7 @@
 """The examples of mounting, each on a real server with a real SDK."""
 
 import importlib
-import logging
+import logging.config
 import socket
 import subprocess
 import sys

@@ -115,3 +115,61 @@ def test_parse(vidai):
         gemini.models.generate_content(model="m", contents=ASK, config=config).parsed,
     ]
     assert [forecast.city for forecast in parsed] == ["Paris"] * 4
+
+
+@BOTH
+def test_anthropics_tool_runner_which_uses_threads(vidai, tool, stream):
+    messages = anthropic.Anthropic().beta.messages
+    usual = {"model": "m", "max_tokens": 999, "messages": [{"role": "user", "content": ASK}]}
+    final = messages.tool_runner(
+        tools=[anthropic.beta_tool(tool)], system="Be brief", stream=stream, **usual
+    ).until_done()
+    assert "Sunny" in final.content[0].text and tool.cities == ["Paris"]
+    continued = vidai.records[1].request
+    assert (continued.system, continued.tools[0].name, len(continued.body["messages"])) == (
+        "Be brief",
+        "get_weather",
+        1,
+    )
+    with pytest.raises(anthropic.NotFoundError) as caught:
+        messages.create(thread={"type": "continue", "previous_message_id": "msg_lost"}, **usual)
+    assert caught.value.body["error"]["details"] == {"error_code": "thread_not_found"}
+
+
+def test_a_streamed_gemini_chat_with_parallel_calls(vidai, tool):
+    def get_time(city: str) -> str:
+        return "noon"
+
+    client = gemini_client(vidai.url)
+    chat = client.chats.create(model="m", config={"tools": [tool, get_time]})
+    list(chat.send_message_stream("The weather and the time in Paris?"))
+    assert "noon" in chat.get_history()[-1].model_dump_json() + str(
+        vidai.records[-1].request.messages
+    )
+    assert [record.http_status for record in vidai.records] == [200, 200]
+
+
+def test_bounds_that_the_sdk_moves_into_descriptions(vidai):
+    class Bounded(BaseModel):
+        n: int = Field(ge=500, le=505, description="Some: words.")
+        code: str = Field(pattern=r"^[A-Z]{3},\d{1,2}$", max_length=8)
+        items: list[int] = Field(min_length=4)
+
+    asked = {"model": "m", "max_tokens": 999, "messages": [{"role": "user", "content": "Go"}]}
+    assert (
+        anthropic.Anthropic().messages.parse(output_format=Bounded, **asked).parsed_output.n >= 500
+    )
+
+
+@pytest.mark.parametrize("nested", [False, True])
+async def test_hand_offs_do_not_bounce(vidai, nested):
+    async with openai.AsyncOpenAI() as client:
+        billing, sales = (
+            agents.Agent(n, model=agents.OpenAIResponsesModel("m", client))
+            for n in ("Billing", "Sales")
+        )
+        billing.handoffs, sales.handoffs = [sales], [billing]
+        result = await agents.Runner.run(
+            sales, "I need billing help", run_config=agents.RunConfig(nest_handoff_history=nested)
+        )
+    assert result.last_agent is billing

@@ -206,3 +206,29 @@ def test_an_impossible_or_enormous_schema_is_refused_quickly(client, schema, key
     response = sample(client(), schema)
     assert response.status_code == 400 and re.search(keyword, response.json()["error"]["message"])
     assert time.monotonic() - began < 10
+
+
+@pytest.mark.parametrize(
+    "patterns", [["[A-Z]", r"\d", "[!?]"], [".*yz$", "^ab.*"], [r"^(\p{Extended_Pictographic})+$"]]
+)
+def test_several_patterns_at_once(client, patterns):
+    import regex
+
+    schema = {"type": "string", "minLength": 8, "allOf": [{"pattern": p} for p in patterns]}
+    for seed in range(5):
+        text = json.loads(said(sample(client(seed=seed), schema)))
+        assert len(text) >= 8 and all(regex.search(p, text) for p in patterns)
+
+
+def test_a_description_is_only_advice(client):
+    assert check(client(), {"type": "integer", "description": "minimum: 700; maximum: 700."}) == 700
+    assert check(client(), {"type": "integer", "maximum": 1, "description": "{minimum: 9}"}) <= 1
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    ["Answer in JSON with keys city and temp.", 'Reply in JSON like {"city": "a", "temp": 1.5}'],
+)
+def test_plain_json_mode_follows_the_prompt(client, prompt):
+    reply = post(client(), "openai", prompt, response_format={"type": "json_object"})
+    assert list(json.loads(said(reply))) == ["city", "temp"]

@@ -1,11 +1,14 @@
 """Set-ups that were written for VidaiMock."""
 
+import json
+
 import httpx2
 import pytest
 
-from vidai_asgi import VidaiASGI
+from vidai_asgi import Rule, VidaiASGI, responses
 
-from ..support import CHAT, Caller, chat, command, on_a_fake_clock, post
+from ..sdks import SDKS
+from ..support import APIS, CHAT, Caller, chat, command, deltas, on_a_fake_clock, post, text_of
 
 DATA = {"items": [1, 2], "n": 2.0, "no": None, "s": "a,b", "o": {"z": 1, "a": "<海>"}, "t": True}
 
@@ -16,6 +19,10 @@ DATA = {"items": [1, 2], "n": 2.0, "no": None, "s": "a,b", "o": {"z": 1, "a": "<
         (
             "{{ json.items.0 }} {{ json.items }} {{ json.n }}{{ json.no }} {{ json.t }} {{ json.o }}",
             "1 [1, 2] 2 true [object]",
+        ),
+        (
+            """{% set t = "a\\nb" %}{"t": "{{ t }}", "n": {{ now(timestamp=true) > 0 }}}""",
+            '{"t": "a\\nb", "n": true}',
         ),
         ("{% if json.a.b.c %}yes{% else %}no{% endif %}", "no"),
         ("{{ json.no | default(value=5) }}{{ json.x | default(value=0) }}", "50"),
@@ -148,3 +155,102 @@ def test_error_route(client):
     response = client().post("/error/418")
     assert response.status_code == response.json()["error"]["code"] == 418
     assert response.json()["error"]["type"] == "error"
+
+
+def own_spec(name, matcher, body, hooks, more=""):
+    lifecycle = {key: {"template_body": text} for key, text in hooks.items()}
+    spec = {"name": name, "matcher": matcher, "priority": 1, "response_template": body}
+    return {
+        f"providers/{name}.yaml": json.dumps(
+            spec | {"stream": {"lifecycle": lifecycle, **dict(more)}}
+        )
+    }
+
+
+OWN_FILES = {
+    "OpenAI chat": own_spec(
+        "openai",
+        "^/v1/chat/completions$",
+        "openai/chat.json.j2",
+        {
+            "on_chunk": '{"choices": [{"index": 0, "delta": {"content": {{ chunk | json_encode() }} }}]}'
+        },
+    ),
+    "Bedrock": own_spec(
+        "bedrock_converse",
+        "/converse(-stream)?$",
+        "bedrock/converse.json.j2",
+        {
+            "on_chunk": 'event: contentBlockDelta\ndata: {"contentBlockIndex": 0, "delta": {"text": "{{ chunk }}"}}'
+        },
+        {"encoding": "aws-event-stream", "aws_payload": "json"},
+    ),
+    "Gemini": {
+        "templates/gemini/stream_chunk.json.j2": '{"usageMetadata": {},\n{% if true %}\n\n"candidates": [{"content":\n{% endif %}\n{"parts": [{"text": "{{ chunk }}"}]}}]}',
+        "templates/gemini/stream_final.json.j2": '{"usageMetadata": {}, "candidates": [{"content": {"parts": []}}]}',
+    },
+    "Anthropic": {
+        "templates/anthropic/stream/start.json.j2": """event: message_start
+data: {"type": "message_start", "message": {"content": [], "usage": {}}}
+
+event: content_block_start
+data: {"type": "content_block_start", "index": 0, "content_block": {% if json.tools %}{"type": "tool_use", "name": "w"}{% else %}{"type": "text"}{% endif %}}
+"""
+    },
+    "Responses": {
+        "templates/openai/responses.json.j2": """{% set parts = "One two" %}{"id": "own", "status": "completed", "usage": {},
+"output": [{% if json.tools %}{"type": "function_call", "name": "w", "arguments": "{\\"city\\": \\"Rome\\"}"}
+{% else %}{"type": "message", "content": [{"type": "output_text", "text": "{{ parts }}"}]}{% endif %}]}"""
+    },
+}
+
+
+@pytest.mark.parametrize("name", OWN_FILES)
+def test_own_files_mix_with_built_in_ones(serve, folder, name):
+    call = responses.tool_calls([{"name": "w", "arguments": {"city": "Rome"}}])
+    config = {
+        "rules": [Rule(tool="w", generator=call)],
+        "fallback": "One two",
+        "template_syntax": "tera",
+    }
+    sdk = SDKS[name](serve(config_dir=folder(OWN_FILES[name]), **config).url)
+    assert sdk.ask(stream=True).deltas == ["One", " two"]
+    called = sdk.ask(stream=True, tools=["w"])
+    assert (called.text, called.parsed_calls) == ("", [("w", {"city": "Rome"})])
+
+
+def test_a_built_in_template_can_be_included(client, folder):
+    hooks = {"on_chunk": 'data: {% include "openai/stream_chunk.json.j2" %}'}
+    files = own_spec(
+        "azure", "/deployments/", "openai/chat_completion.json.j2", hooks, {"frame_format": "raw"}
+    )
+    mock = client(config_dir=folder(files), template_syntax="tera", fallback="a b c")
+    body = {"messages": chat()["messages"], "stream": True}
+    assert deltas("azure", mock.post("/openai/deployments/d/chat/completions", json=body)) == [
+        "a",
+        " b",
+        " c",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "api"),
+    [
+        ("groq/chat", "groq"),
+        ("vertex/response", "vertex"),
+        ("bedrock/invoke", "bedrock"),
+        ("cohere/response", "cohere"),
+    ],
+)
+def test_each_of_its_names_can_be_named_or_replaced(client, folder, name, api):
+    path, body = APIS[api][0]("hi", False)
+    named = {
+        "providers/own.yaml": f"name: own\nmatcher: ^/models/m/own$\nresponse_template: {name}.json.j2"
+    }
+    mock = client(config_dir=folder(named), fallback="Named")
+    assert text_of(api, mock.post("/models/m/own", json=body)) == "Named"
+    mock = client(config_dir=folder({f"templates/{name}.json.j2": "replaced"}), fallback="Usual")
+    assert (mock.post(path, json=body).text, text_of("openai", post(mock, "openai"))) == (
+        "replaced",
+        "Usual",
+    )

@@ -14,7 +14,6 @@ from ..core.errors import MockGPTError, bad_config, within
 from ..core.request import ModelRequest
 from ..engine.engine import Engine
 from ..engine.mock import MockGPT, engine_of, mock_around
-from ..engine.rules import RuleSet
 from ..providers.envelopes import error_response
 from ..providers.incoming import Incoming
 from ..providers.scene import Scene
@@ -114,5 +113,9 @@ def reconfigure(app: VidaiASGI, config: Config) -> None:
     engine, settings = app._site.engine, config.engine_settings()
     site = Site(config, engine, app._site.metrics)
     site.check_providers(settings.rules)
-    engine.rules, engine.fallback, app._site = RuleSet(settings.rules), settings.fallback, site
+    engine.rules, engine.fallback, app._site = (
+        engine.rules.succeeded_by(settings.rules),
+        settings.fallback,
+        site,
+    )
     engine.stream = settings.stream or type(engine.stream)()

@@ -30,7 +30,17 @@ Handler = Callable[[Site, Incoming, str], Awaitable[Json]]
 PageSize = Annotated[int, Meta(ge=1, le=1000)]
 
 _RULE_PATH = "/_vidai/rules/"
-_FILTERS = ("provider", "model", "rule_id", "status", "fault", "error_code", "path", "id")
+_FILTERS = (
+    "provider",
+    "model",
+    "rule_id",
+    "status",
+    "fault",
+    "error_code",
+    "path",
+    "id",
+    "http_status",
+)
 _READ_ONLY = ("hits", "source")
 
 
@@ -43,6 +53,7 @@ class RecordQuery(Struct):
     error_code: str | None = None
     path: str | None = None
     id: str | None = None
+    http_status: int | None = None
     after: Count = 0
     limit: PageSize = 100
     newest: bool = False

@@ -124,7 +124,7 @@ class Exchange(Struct):
             earlier = await site.engine.store.get_response(call.scope, previous)
             if earlier is None:
                 raise stored.not_stored("no_previous", previous)
-            call.continue_from(earlier.history)
+            call.continue_from(earlier)
             scene.request = call.request
             scene.pop("request", None)
         check_required(scene.endpoint.spec, scene.request)
@@ -163,7 +163,7 @@ class Exchange(Struct):
             outgoing = delivery.streamed(scene, reply, how, status)
         else:
             outgoing = delivery.whole(scene, delivery.render_body(scene), how, status)
-        if scene.endpoint.spec.store and scene.request.body.get("store") is not False:
+        if scene.endpoint.spec.store and scene.request.keep != "nothing":
             kept = stored.to_store(scene, reply)
             await site.engine.store.put_response(call.scope, scene["id"], kept)
         return outgoing
@@ -176,7 +176,7 @@ class Exchange(Struct):
             found = await self.site.engine.store.get_response(
                 call.scope, key, delete=action == "delete"
             )
-            if found is None:
+            if found is None or not found.body:
                 raise stored.not_stored("not_stored", key)
             scene["stored"] = stored.stored_view(scene, found)
         for fault in call.faults:

@@ -7,6 +7,7 @@ import zlib
 from ..core.errors import MockGPTError
 from ..core.request import ModelRequest
 from ..engine.call import Call
+from ..engine.records import CallRecord
 from ..providers.incoming import Incoming
 from ..providers.readers.given import Given
 from ..providers.router import Route
@@ -37,7 +38,8 @@ async def serve_call(site: Site, channel: Channel, incoming: Incoming) -> None:
     call = await Call.begin(
         site.engine, request, read_scope(incoming), incoming.path, len(incoming.raw)
     )
-    call.record.fingerprint = f"{zlib.crc32(incoming.raw):08x}"
+    if site.engine.settings.record_bodies:
+        _note_attempt(call.record, incoming)
     exchange = Exchange(site, call, Scene(route, incoming, request, call.token, call.now), asked)
     if request.stream:
         site.metrics.count_stream(1)
@@ -88,6 +90,13 @@ async def _respond(exchange: Exchange, channel: Channel, refusal: MockGPTError |
         secret = read_key(scene.incoming)
         _log_choices(scene, call, outgoing.status)
     await Writer(channel, call, secret).write(outgoing)
+
+
+def _note_attempt(record: CallRecord, incoming: Incoming) -> None:
+    """`hash` is salted in each process, so the checksum says nothing about the key."""
+    record.fingerprint = f"{zlib.crc32(incoming.raw, hash(read_key(incoming)) % 2**32):08x}"
+    count = incoming.headers.get(b"x-stainless-retry-count", b"")[:9]
+    record.retry_count = int(count) if count.isdigit() else None
 
 
 def _was_ours(channel: Channel, call: Call) -> bool:

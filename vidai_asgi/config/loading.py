@@ -66,7 +66,7 @@ def from_environment(flags: Settings, file: str | None = None) -> Config:
         vidaimock.from_variables(os.environ) | _variables("VIDAIMOCK_") | _variables("VIDAI_")
     )
     settings |= flags
-    if "config_dir" not in settings and (vidaimock.USUAL_FOLDER / "providers").is_dir():
+    if "config_dir" not in settings and vidaimock.has_usual_folder():
         settings["config_dir"] = vidaimock.USUAL_FOLDER
     if path and path.suffix.lower() == ".toml" and settings.get("allowed_hosts"):
         settings.setdefault("host", vidaimock.USUAL_HOST)
@@ -74,9 +74,9 @@ def from_environment(flags: Settings, file: str | None = None) -> Config:
 
 
 def config_path(file: str | None) -> Path | None:
-    """As in VidaiMock, its own file may be absent."""
+    """As in VidaiMock, a TOML file may be absent."""
     path = Path(file or os.environ.get("VIDAI_CONFIG") or vidaimock.USUAL_FILE)
-    return None if path.name == vidaimock.USUAL_FILE and not path.exists() else path
+    return None if path.suffix == ".toml" and not path.exists() else path
 
 
 def _variables(prefix: str) -> Settings:

@@ -8,7 +8,7 @@ from typing import Any
 from ..core import limits
 from ..core.errors import bad_config
 from ..core.jsontext import parse_or
-from ..core.options import Positive, check, check_keys
+from ..core.options import Positive, check
 from . import Chaos, Config
 
 logger = logging.getLogger("vidai_asgi")
@@ -24,8 +24,7 @@ _THREADS = "counted threads in VidaiMock, and is ignored; --workers starts proce
 def from_toml(data: dict[str, Any], path: Path) -> dict[str, Any]:
     settings = {"template_syntax": "tera"} | data
     latency = check("latency", settings.pop("latency", {}), dict[str, Any])
-    check_keys(latency, _LATENCY, "key in [latency]")
-    settings |= {_LATENCY[key]: value for key, value in latency.items()}
+    settings |= {_LATENCY.get(key, f"latency.{key}"): value for key, value in latency.items()}
     if settings.pop("workers", None) is not None:
         logger.warning("%s: `workers` %s", path, _THREADS)
     if "max_body_mb" in settings:
@@ -49,6 +48,12 @@ def from_variables(variables: Mapping[str, str]) -> dict[str, Any]:
     if size := variables.get("VIDAIMOCK_MAX_BODY_MB"):
         return {"max_body_bytes": in_bytes("VIDAIMOCK_MAX_BODY_MB", parse_or(size, size))}
     return {}
+
+
+def has_usual_folder() -> bool:
+    """Other projects have a folder of that name too, so it must look like one of ours."""
+    named = any((USUAL_FOLDER / name).is_dir() for name in ("providers", "scenarios"))
+    return named or any((USUAL_FOLDER / "templates").rglob("*.j2"))
 
 
 def in_bytes(key: str, megabytes: Any) -> int:

@@ -69,6 +69,8 @@ class ModelRequest(Struct, frozen=True):
     include_usage: bool = False
     previous_id: str | None = None
     """The stored response that this request continues."""
+    keep: Literal["nothing", "response", "thread"] = "nothing"
+    """What to store. A thread also carries its system prompt and tools over."""
     dimensions: int | None = None
 
     @property

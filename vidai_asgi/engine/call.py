@@ -18,11 +18,12 @@ from ..core.errors import MockGPTError, bad_config
 from ..core.faults import Fault
 from ..core.jsontext import checked_text, snapshot
 from ..core.output import ResponseDescription, describe
-from ..core.request import Message, ModelRequest, detached
+from ..core.request import ModelRequest, detached
 from .context import GenerationContext, Generator
 from .engine import FALLBACK, Engine
 from .records import CallRecord, Status
 from .rules import Rule, RuleSet, applies, explain_miss
+from .state import Stored
 
 logger = logging.getLogger("vidai_asgi")
 
@@ -197,14 +198,16 @@ class Call:
                 raise MockGPTError("MOCK_OUTPUT_LIMIT", message)
         return description
 
-    def continue_from(self, history: tuple[Message, ...]) -> None:
+    def continue_from(self, earlier: Stored) -> None:
         """Put a stored response's history after the request's own instructions."""
         messages = self.request.messages
         lead = next((i for i, m in enumerate(messages) if m.role != "system"), len(messages))
-        joined = messages[:lead] + history + messages[lead:]
-        self.request = structs.replace(self.request, messages=joined)
+        joined = messages[:lead] + earlier.history + messages[lead:]
+        self.request = structs.replace(
+            self.request, messages=joined, tools=self.request.tools or earlier.tools
+        )
         if self.record.request is not None:
-            self.record.request = structs.replace(self.record.request, messages=joined)
+            self.record.request = detached(self.request)
 
     def _failure(self, culprit: str, error: BaseException) -> MockGPTError:
         frame = traceback.extract_tb(error.__traceback__)[-1]
@@ -252,4 +255,6 @@ class Call:
         record.error = error and error[: limits.RECORDED_TEXT_CHARS]
         record.status = status
         self.engine.active.discard(self)
+        if status == "error" and self.engine.errors is not None:
+            self.engine.errors.append(record)
         return True

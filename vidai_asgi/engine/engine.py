@@ -3,7 +3,7 @@
 `MockGPT`, the control API and the pytest fixture are all thin views of these methods.
 """
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Sequence
 from itertools import count
 from typing import TYPE_CHECKING
@@ -14,6 +14,7 @@ from ..core import limits
 from ..core.errors import MockGPTError, bad_config
 from ..core.jsontext import encode
 from ..core.output import StreamOptions
+from .records import CallRecord
 from .rule_data import rule_data
 from .rules import Rule, RuleSet
 from .settings import EngineSettings, system_clock
@@ -37,6 +38,8 @@ class Engine:
         self.seed = 1 if settings.seed is None else settings.seed
         self.store = _open_store(settings.state)
         self.active: set[Call] = set()
+        self.errors: deque[CallRecord] | None = None
+        """If it is set, it is given the record of each call that fails, in any scope."""
         self.worker = 0
         """Keeps seeded ids apart among processes that do not share a count of calls."""
 

@@ -17,7 +17,8 @@ _ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Inc|Ltd|vs|e\.g|i\.e|[A-
 STOP_WORDS = frozenset(
     """
     a about after again all also am an and any are as at be because been before being between both
-    but by can can't could couldn't did didn't do does doing don't during each for from had has have he her here him his
+    can't couldn't didn't doesn't isn't
+    but by can could did do does doing don't during each for from had has have he her here him his
     how i i'm if in into is it it's its just let me more most much my no nor not now of off on once
     only or other our out over own please same she should so some such than that that's the their
     them then there these they this those through to too under up us very was we were what what's

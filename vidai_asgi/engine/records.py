@@ -44,7 +44,9 @@ class CallRecord(Struct):
     retryable: bool | None = None
     """For an error, whether sending the same request again could succeed."""
     fingerprint: str | None = None
-    """A checksum of the body, which is how a retry is recognised."""
+    """With `record_bodies`, a checksum that is the same for a request and its retries."""
+    retry_count: int | None = None
+    """With `record_bodies`, how many times the SDK says that it has retried."""
     usage: Usage | None = None
     ttft_ms: float | None = None
     duration_ms: float | None = None

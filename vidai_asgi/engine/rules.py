@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import merge, nsmallest
+from itertools import count
 from typing import Any
 
 from msgspec import UNSET, Struct, structs
@@ -18,6 +19,7 @@ from .context import Generator, prepare
 Pattern = re.Pattern[str]
 
 _NEAREST = 3
+_UNNAMED = re.compile(r"rule-[0-9]+")
 
 
 class Rule(Struct, frozen=True, kw_only=True):
@@ -107,6 +109,7 @@ class RuleSet:
         self.ids: dict[str, int] = {}
         self._by_prompt: dict[str, list[int]] = {}
         self._others: list[int] = []
+        self._retired: set[str] = set()
         for at, rule in enumerate(self.rules):
             if (first := self.ids.setdefault(str(rule.id), at)) != at:
                 problem = f"duplicate id {rule.id!r}, which rule {first + 1} has; change one"
@@ -116,10 +119,34 @@ class RuleSet:
             else:
                 self._others.append(at)
 
+    def succeeded_by(self, rules: Sequence[Rule]) -> "RuleSet":
+        """Hits go by id, so an unnamed rule keeps its own if it moves, and a new one has none."""
+        earlier = {
+            _content(rule): rule.id for rule in self.rules if _UNNAMED.fullmatch(str(rule.id))
+        }
+        used = self._retired | self.ids.keys() | {rule.id for rule in rules}
+        fresh = (name for n in count(1) if (name := f"rule-{n}") not in used)
+        named = {rule.id for at, rule in enumerate(rules, 1) if rule.id != f"rule-{at}"}
+
+        def renamed(rule: Rule) -> Rule:
+            former = earlier.pop(_content(rule), None)
+            return structs.replace(
+                rule, id=former if former and former not in named else next(fresh)
+            )
+
+        successor = RuleSet(rule if rule.id in named else renamed(rule) for rule in rules)
+        successor._retired = self._retired | self.ids.keys()
+        return successor
+
     def candidates(self, prompt: str) -> Iterator[Rule]:
         exact = self._by_prompt.get(prompt) if self._by_prompt else None
         order = merge(exact, self._others) if exact and self._others else exact or self._others
         return map(self.rules.__getitem__, order)
+
+
+def _content(rule: Rule) -> str:
+    written = getattr(rule.generator, "data", rule.generator)
+    return repr(structs.astuple(structs.replace(rule, id=None, generator=written)))
 
 
 NO_RULES = RuleSet()

@@ -67,7 +67,7 @@ class Endpoint:
     @property
     def _speaks_for_itself(self) -> bool:
         body = self.body
-        return body is not None and body.source.users and body.needs.isdisjoint(OF_THE_REPLY)
+        return body is not None and body.source.users and body.reads.isdisjoint(OF_THE_REPLY)
 
     @cached_property
     def body(self) -> Template | None:

@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ..wire.framing import AwsEventStream, Framing, JsonArray, JsonLines
 from .incoming import Incoming
-from .spec import Hook, Lifecycle, StreamSpec, Text
+from .spec import Hook, Lifecycle, StreamSpec
 from .templating.library import Source
 from .templating.template import Template, Workshop
 from .variables import OF_THE_REPLY
@@ -17,14 +17,14 @@ class HookTemplate(Struct, frozen=True):
     raw: bool = False
     event: str | None = None
     replaces: "HookTemplate | None" = None
-    """The built-in one, where a user's file has taken its name."""
+    """The built-in one whose place a user's has taken."""
     default: bool = False
 
     @property
     def text_only(self) -> bool:
         """It knows nothing of parts, as in VidaiMock."""
         template = self.template
-        return self.default or (template.source.users and template.needs.isdisjoint(OF_THE_REPLY))
+        return self.default or (template.source.users and template.reads.isdisjoint(OF_THE_REPLY))
 
 
 class Streaming:
@@ -55,18 +55,19 @@ class Streaming:
         return self._array if as_array else self._framing
 
     def _build(self, hook: Hook) -> HookTemplate | None:
-        raw = self.spec.frame_format == "raw"
-        if hook.template_body:
-            return HookTemplate(self._workshop.inline(hook.template_body), raw, hook.event_name)
-        return self._named(hook.template_path, raw, hook.event_name) if hook.template_path else None
-
-    def _named(self, name: Text, raw: bool, event: str | None) -> HookTemplate:
         """Where spec and template come from different hands, the template's text shows its form."""
-        template = self._workshop.named(name)
-        if not (template.source.users and name.origin.users):
-            raw = "data:" in template.source.text
-        original = self._workshop.library.built_in(name.text) if template.source.users else None
-        replaces = None
-        if original and not name.origin.users:
-            replaces = HookTemplate(self._workshop.of(original), "data:" in original.text)
-        return HookTemplate(template, raw, event, replaces)
+        workshop, name = self._workshop, hook.template_path
+        if hook.template_body:
+            template, one_hand = workshop.inline(hook.template_body), True
+        elif name:
+            template = workshop.named(name)
+            one_hand = template.source.users and name.origin.users
+        else:
+            return None
+        raw = "data:" in template.source.text
+        if one_hand and self.spec.encoding != "aws-event-stream":
+            raw = self.spec.frame_format == "raw"
+        replaced, replaces = hook.replaces or name, None
+        if template.source.users and replaced and (own := workshop.library.built_in(replaced.text)):
+            replaces = HookTemplate(workshop.of(own), "data:" in own.text)
+        return HookTemplate(template, raw, hook.event_name, replaces)

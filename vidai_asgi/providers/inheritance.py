@@ -7,7 +7,7 @@ import msgspec
 from ..core.errors import bad_config, unknown
 from .spec import Lifecycle, Spec, Text
 from .spec_files import Document, Fields
-from .templating.library import canonical_name
+from .templating.library import canonical_name, normal_name
 
 _BASE = "_base"
 _OWN = ("name", "provider", "description", "extends", "matcher", "paths", "methods", "priority")
@@ -29,7 +29,8 @@ class Family:
         self._owners: dict[str, Document] = {}
         for document in sorted(built_in, key=lambda d: -d.fields.get("priority", 0)):
             for name in _templates_named(document.fields) if document.name != _BASE else ():
-                self._owners.setdefault(name, document)
+                if document.name.startswith(("_", name.partition("/")[0], "embeddings")):
+                    self._owners.setdefault(name, document)
 
     def resolve(self, document: Document, classic: bool) -> Spec:
         fields = _merged(self._built_in[_BASE].fields, self._whole(document, ()))
@@ -74,7 +75,8 @@ class Family:
         return fields
 
     def _owner(self, name: Text | None) -> Fields:
-        owner = self._owners.get(canonical_name(name.text)) if name else None
+        spellings = (normal_name(name.text), canonical_name(name.text)) if name else ()
+        owner = next(filter(None, map(self._owners.get, spellings)), None)
         return self._whole(owner, ()) if owner else {}
 
 
@@ -97,4 +99,6 @@ def _merged(parent: Fields, child: Fields) -> Fields:
         mappings = isinstance(value, dict) and isinstance(parent.get(key), dict)
         if mappings and key not in Lifecycle.__struct_fields__:
             merged[key] = _merged(parent[key], value)
+        elif mappings and (name := parent[key].get("template_path")) and not name.origin.users:
+            merged[key] = value | {"replaces": name}
     return merged

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from ..core.errors import MockGPTError
 from ..core.faults import Fault, forced_status
+from ..core.jsontext import parse_or
 from ..core.output import ModelOutput
 from ..wire import schedule
 from ..wire.framing import Framing, JsonArray, unshield
@@ -14,6 +15,7 @@ from .extraction import extract
 from .replies import build_reply
 from .scenarios import played
 from .scene import Scene
+from .templating.environment import pick
 from .templating.template import Template
 
 
@@ -45,6 +47,8 @@ def rendered(scene: Scene, how: Delivery, faults: Sequence[Fault], forced: int |
             outgoing.error_code, outgoing.retryable = "MOCK_HTTP", code == 429 or code >= 500
         return outgoing
     output, calls, strange = extract(body.decode(errors="replace"))
+    if isinstance(own_id := pick(parse_or(body, None), "id"), str):
+        scene["id"] = own_id
     reply = scene.reply = build_reply(scene, [output], faults)
     if not any(fault.stage == "model" for fault in faults):
         choice = reply.choices[0]

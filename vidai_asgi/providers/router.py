@@ -12,7 +12,7 @@ from .incoming import Incoming
 from .spec import Match
 
 _PARAMETER = re.compile(r"\{(\w+)(:path)?\}")
-_MODEL_IN_PATH = re.compile(r"/models?/([^/:]+)")
+_MODEL_IN_PATH = re.compile(r"/(?:models?|deployments)/([^/:]+)")
 _STREAMING_PATH = re.compile(
     r"/stream$|:streamGenerateContent|:streamRawPredict|/converse-stream|-with-response-stream"
 )

@@ -39,6 +39,8 @@ class Hook(Struct, frozen=True):
     template_path: Text | None = None
     template_body: Text | None = None
     event_name: Annotated[str, Meta(pattern=r"\A[^\r\n]*\Z")] | None = None
+    replaces: Text | None = None
+    """Set by inheritance: the built-in template whose place it takes."""
 
 
 class Lifecycle(Struct, frozen=True):

@@ -20,10 +20,12 @@ class _Page(Struct):
 
 
 def to_store(scene: Scene, reply: Reply) -> Stored:
-    """Instructions are left out of the history, since they do not carry over."""
+    """A response's instructions are left out of its history, since they do not carry over."""
     request, choice = scene.request, reply.choices[0]
     calls = [ToolCall(p.name, read_arguments(p.text), p.call_id) for p in choice.tool_calls]
     said = Message("assistant", choice.text or choice.refusal or "", tuple(calls))
+    if request.keep == "thread":
+        return Stored((*request.messages, said), tools=request.tools)
     earlier = request.messages[1:] if request.body.get("instructions") else request.messages
     return Stored((*earlier, said), scene["body"].encode(), encode(request.body.get("input")))
 

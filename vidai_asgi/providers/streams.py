@@ -1,5 +1,6 @@
 """Turns a reply into runs of frames, through a spec's hooks. They are rendered as they are read."""
 
+import re
 from collections import deque
 from collections.abc import Collection, Iterator
 from itertools import count, islice, repeat
@@ -20,6 +21,7 @@ Pieces = Chunks | Collection[Json]
 
 _SPLICE_FROM = 3
 """Fewer deltas than this are quicker to render one by one."""
+_OPENS_A_CALL = re.compile(r'"(tool_use|function_call|toolUse)"')
 _NUMBERS = ("chunk_index", "running_output", "running_total")
 _TICKERS = ("sequence", "padding")
 
@@ -59,17 +61,17 @@ class Stream:
         stop = self.frames("on_stop", first)
         for deltas in plan:
             choice, part = deltas.choice, deltas.part
-            if merge_last and deltas is plan[-1] and deltas.size and not deltas.hook.text_only:
+            if merge_last and deltas is plan[-1] and deltas.size and self._merges(deltas):
                 deltas.size -= 1
                 stop = self._stop_with_last(deltas)
             is_call, cost = part.kind == "tool", int(part.kind != "reasoning")
             if is_call and self.whole_calls:
                 cost += len(Chunks(part.text, chunk_size)) if fragments else 1
-            if self._brackets("on_part_start", "on_start", part):
+            if self._opens(part):
                 opening = self.frames("on_part_start", choice, part)
                 runs.append(Run("open", opening, tool=is_call, cost=int(is_call and cost == 1)))
             runs.append(Run("delta", self._rendered(deltas), deltas.pieces, is_call, cost))
-            if self._brackets("on_part_stop", "on_stop", part):
+            if self._closes(choice, part):
                 closing = self.frames("on_part_stop", choice, part)
                 runs.append(Run("close", closing, tool=is_call, cost=0))
         runs.append(Run("stop", stop))
@@ -89,12 +91,25 @@ class Stream:
         [last] = deque(deltas.pieces, 1)
         yield from self.frames("on_stop", deltas.choice, deltas.part, last)
 
-    def _brackets(self, name: str, outer: str, part: Part) -> bool:
-        """A hook that knows nothing of parts opens, or closes, the text itself."""
-        hook = self.hooks.get(name)
-        if hook is None or part.kind != "text" or hook.template.source.users:
+    def _merges(self, last: _Deltas) -> bool:
+        stop = self.hooks.get("on_stop")
+        return stop is not None and not (stop.text_only or last.hook.text_only)
+
+    def _opens(self, part: Part) -> bool:
+        """An `on_start` that knows nothing of parts opens the text, or a call, itself."""
+        hook, start = self.hooks.get("on_part_start"), self.hooks.get("on_start")
+        if hook is None or hook.template.source.users or not (start and start.text_only):
             return hook is not None
-        return not (outer in self.hooks and self.hooks[outer].text_only)
+        if part.kind == "tool":
+            return part.tool_index > 0 or not _OPENS_A_CALL.search(start.template.source.text)
+        return part.kind != "text"
+
+    def _closes(self, choice: Choice, part: Part) -> bool:
+        """An `on_stop` that knows nothing of parts closes the last one itself."""
+        hook, stop = self.hooks.get("on_part_stop"), self.hooks.get("on_stop")
+        if hook is None or hook.template.source.users or not (stop and stop.text_only):
+            return hook is not None
+        return part is not choice.parts[-1]
 
     def _plan(self, chunk_size: int | None, fragments: bool) -> list[_Deltas]:
         plan = []

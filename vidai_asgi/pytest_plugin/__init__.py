@@ -35,10 +35,22 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
-    """A marked test gets the fixture without naming it."""
-    marked = item.get_closest_marker("vidai_faults") or item.get_closest_marker("vidai")
-    if marked and isinstance(item, pytest.Function) and "vidai" not in item.fixturenames:
-        item.fixturenames = ["vidai", *item.fixturenames]
+    """A marked test gets the fixture without naming it. No earlier fixture sees real settings."""
+    if isinstance(item, pytest.Function):
+        marked = item.get_closest_marker("vidai_faults") or item.get_closest_marker("vidai")
+        if marked and "vidai" not in item.fixturenames:
+            item.fixturenames = ["vidai", *item.fixturenames]
+        elif "vidai" in item.fixturenames and "_vidai_early" not in item.fixturenames:
+            item.fixturenames = ["_vidai_early", *item.fixturenames]
+
+
+@pytest.fixture
+def _vidai_early(_vidai_stage: "Stage") -> Iterator[None]:
+    from .environment import point_sdks_at
+
+    with pytest.MonkeyPatch.context() as patch:
+        point_sdks_at(_vidai_stage.url, patch)
+        yield
 
 
 @pytest.fixture

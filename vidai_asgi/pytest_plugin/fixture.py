@@ -1,7 +1,7 @@
 """What the `vidai` fixture gives a test."""
 
 import threading
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -43,6 +43,7 @@ class Vidai:
         """The fault that `vidai_faults` has set for this run of the test."""
         self._app = app
         self._engine = engine_of(app.mock)
+        self._errors = self._engine.errors = deque[CallRecord](maxlen=10_000)
 
     def add(self, *rules: Rule | Mapping[str, Any]) -> None:
         """Add rules, after those added earlier and before the configured ones."""
@@ -65,7 +66,8 @@ class Vidai:
         return Transport(self._app)
 
     def reset(self) -> None:
-        """Cancel open calls, and forget added rules, counts and records."""
+        """Cancel open calls, and forget added rules, counts, records and failures."""
+        self._errors.clear()
         run_blocking(self._engine.reset())
 
     def assert_good_retries(self, *, max_attempts: int = 10, max_per_second: int = 3) -> None:
@@ -76,7 +78,7 @@ class Vidai:
 
     def problems(self) -> str:
         """Failures of the test's own rules, which the application may have swallowed."""
-        failed = [record for record in self._live_records() if record.error_code in _OWN_FAILURES]
+        failed = [record for record in self._errors.copy() if record.error_code in _OWN_FAILURES]
         return "\n".join(f"Call {r.index}: {r.error_code}: {r.error}" for r in failed[:_LISTED])
 
     def listing(self) -> str:
@@ -102,6 +104,10 @@ class Stage(VidaiASGI):
         self._current: VidaiASGI | None = None
         self._server = MockServer(self, port=0).__enter__()
         return self
+
+    @property
+    def url(self) -> str:
+        return self._server.url
 
     def __exit__(self, *_: object) -> None:
         self._server.close_sync()

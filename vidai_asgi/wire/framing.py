@@ -6,6 +6,7 @@ form. The fast path splices deltas in between the two.
 """
 
 import base64
+import re
 import struct
 import zlib
 from collections.abc import Callable
@@ -18,6 +19,7 @@ _HIDE = str.maketrans("\n\r \t", "\ud800\ud801\ud802\ud803")
 _SHOW = {hidden: plain for plain, hidden in _HIDE.items()}
 _REVEAL = str.maketrans("\ud802\ud803", " \t")
 
+_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*"')
 _BROKEN = '{"id":"malformed","choices":[{"delta":'
 
 
@@ -44,6 +46,21 @@ def split_events(text: str) -> list[list[str]]:
     return events
 
 
+def _whole_values(events: list[list[str]]) -> list[list[str]]:
+    """A blank line inside a JSON value does not end its event."""
+    joined: list[list[str]] = []
+    depth = 0
+    for lines in events:
+        if depth > 0:
+            joined[-1] += lines
+        else:
+            joined.append(lines)
+        if joined[-1][0][0] in "{[":
+            bare = _JSON_STRING.sub("", "".join(lines))
+            depth = max(depth, 0) + sum(map(bare.count, "{[")) - sum(map(bare.count, "}]"))
+    return joined
+
+
 class Framing:
     """Server-sent events, and the base of the other framings."""
 
@@ -59,7 +76,8 @@ class Framing:
 
     def lay_out(self, text: str, raw: bool = False, event: str | None = None) -> list[bytes]:
         frames = []
-        for lines in split_events(text):
+        events = split_events(text)
+        for lines in events if raw or len(events) < 2 else _whole_values(events):
             if not raw and len(lines) > 1 and lines[0][0] + lines[-1][-1] in ("{}", "[]"):
                 lines = ["".join(lines)]  # no JSON string spans lines, so this is the same JSON
             frame = self._write(lines, raw, event)

@@ -1,7 +1,9 @@
 """The default model: cooperative, provider-neutral, and with no memory but the request."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
+from ...core.errors import MockGPTError
 from ...core.jsontext import Json, dumps
 from ...core.options import checked
 from ...core.output import FinishReason, ModelOutput, ResponseDescription
@@ -9,6 +11,7 @@ from ...core.request import ModelRequest, ToolCall
 from ...core.tokens import count_tokens, first_tokens
 from ..context import GenerationContext, shared_request
 from . import prose
+from .described import schema_in_prompt, with_described_bounds
 from .turn import Turn, choose_tools, read_turn
 
 
@@ -27,7 +30,7 @@ def _answer(context: GenerationContext) -> ResponseDescription:
         for tool in choose_tools(request, turn)
     ]
     if not calls:
-        schema = request.output_schema or prose.schema_in_prompt(request) or request.output_schema
+        schema = request.output_schema or schema_in_prompt(request) or request.output_schema
         if schema is None:
             text = prose.answer(turn, context)
         elif schema:
@@ -49,6 +52,9 @@ def _sample(schema: Json, name: str, turn: Turn, context: GenerationContext) -> 
     from .plausible import Clues
     from .sampler import sample
 
+    if (bounded := with_described_bounds(schema)) != schema:
+        with suppress(MockGPTError):  # words are only advice
+            return sample(bounded, name, Clues(turn, context.random))
     return sample(schema, name, Clues(turn, context.random))
 
 

@@ -21,7 +21,7 @@ _parser: Any = import_module("re._parser")
 _PATTERN_CHARS = 10_000
 _EXPANDED_CHARS = 100_000
 _MATCH_SECONDS = 0.1
-_ALPHABET = string.ascii_letters + string.digits + "_-. @!#$%&*+/:=?" + "éñαж中あ가"
+_ALPHABET = string.ascii_letters + string.digits + "_-. @!#$%&*+/:=?" + "éñαж中あ가🙂"
 _CATEGORIES = {"DIGIT": r"\d", "SPACE": r"\s", "WORD": r"\w"}
 _PROPERTY = re.compile(r"\\[pP]\{[^}]{1,60}\}")
 _ESCAPE_OR_BRACKET = re.compile(rf"{_PROPERTY.pattern}|\\.|\[\^?\]?|\]|\(\?<(?=\w)", re.DOTALL)

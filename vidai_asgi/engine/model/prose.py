@@ -1,18 +1,14 @@
 """What the default model says in words."""
 
-import json
-import re
 from collections.abc import Sequence
 
-from ...core.jsontext import Json, parse_or
-from ...core.request import ModelRequest, ToolCall
+from ...core.jsontext import parse_or
+from ...core.request import ToolCall
 from .. import language
 from ..context import GenerationContext
 from .turn import Turn
 
 _QUOTED_CHARS = 160
-_SEARCHED_CHARS = 50_000
-_OBJECT_START = re.compile(r'\{\s*"')
 
 _REQUESTING = {"tell", "explain", "describe", "write", "give", "show", "say", "help", "hello", "hi"}
 
@@ -34,6 +30,8 @@ def answer(turn: Turn, context: GenerationContext) -> str:
     chinese = language.is_chinese(turn.prompt)
     if turn.results:
         found = "; ".join(language.clip(_plain(result), 500) for result in turn.results[-8:])
+        if not found.strip(";{} "):
+            return "工具已运行完毕。" if chinese else "The tool has run, and gave no text."
         if chinese:
             return f"查询结果如下：{found}。如需更多信息，请告诉我。"
         return f"Here is what I found: {found.rstrip('.')}. Let me know if you need anything more."
@@ -55,33 +53,6 @@ def thoughts(turn: Turn, calls: Sequence[ToolCall]) -> str:
         return f"用户的请求是：“{_quoted(turn.prompt)}”{plan}"
     plan = f"I should call {_listed(names)}." if names else "I have enough to answer directly."
     return f'The request is: "{_quoted(turn.prompt)}" {plan}'
-
-
-def schema_in_prompt(request: ModelRequest) -> Json:
-    """A JSON Schema that the instructions spell out, as libraries do for plain JSON mode."""
-    for message in reversed(request.messages):
-        text = message.content[-_SEARCHED_CHARS:]
-        if message.role not in ("system", "user") or '"properties"' not in text:
-            continue
-        if request.output_schema is None and "JSON" not in text:
-            continue
-        schema, end = None, 0
-        for start in [found.start() for found in _OBJECT_START.finditer(text)][:100]:
-            if start >= end and (found := _object_at(text, start)):
-                value, end = found
-                # The last one is the schema; any before it are examples.
-                schema = value if isinstance(value.get("properties"), dict) else schema
-        if schema:
-            return schema
-    return None
-
-
-def _object_at(text: str, start: int) -> tuple[Json, int] | None:
-    try:
-        end = json.JSONDecoder().raw_decode(text, start)[1]
-    except (ValueError, RecursionError):
-        return None
-    return parse_or(text[start:end], {}), end
 
 
 def _plain(result: str) -> str:

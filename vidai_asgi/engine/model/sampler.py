@@ -5,7 +5,7 @@ from itertools import count, islice
 
 from msgspec import UNSET, Struct
 
-from ...core.jsontext import Json
+from ...core.jsontext import Json, dumps
 from . import scalars
 from .plausible import Clues
 from .scalars import largest, smallest
@@ -166,6 +166,8 @@ class _Sampler:
         match kind:
             case "string":
                 self._afford("minLength", chars=largest(node.min_length for node in nodes))
+                if inner := [node.content_schema for node in nodes if node.content_schema]:
+                    yield dumps(self.value([*inner], place.inside(place.name, place.nth)))
                 yield from scalars.strings(nodes, place.name, self.clues, place.nth)
             case "integer" | "number":
                 yield from scalars.numbers(

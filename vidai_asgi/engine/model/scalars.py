@@ -34,9 +34,13 @@ def strings(nodes: list[Node], name: str, clues: Clues, nth: int) -> Iterator[st
             mark = mark and _letters(nth)
             text = text[: max(0, longest - len(mark))]
         yield (text + mark)[:longest]
-    for node in nodes:
-        if node.pattern is not None:
-            yield from examples(node.pattern, clues.random, shortest, longest)
+    patterns = [node.pattern for node in nodes if node.pattern is not None]
+    if len(patterns) > 1:  # an example of each, end to end, often meets them all
+        patterns.sort(key=lambda p: p.endswith("$") - p.startswith("^"))
+        for pieces in zip(*(examples(p, clues.random, 0, longest) for p in patterns), strict=False):
+            yield "".join(pieces[:-1]).ljust(shortest - len(pieces[-1]), "x") + pieces[-1]
+    for pattern in patterns:
+        yield from examples(pattern, clues.random, shortest, longest)
 
 
 def _letters(number: int) -> str:
@@ -58,12 +62,12 @@ def numbers(nodes: list[Node], name: str, clues: Clues, nth: int, whole: bool) -
     else:
         step = min(Fraction(1, 10), (high - low) / 100) if high > low else abs(low) or Fraction(1)
     first, last = math.ceil(low / step), math.floor(high / step)
+    multiples = [clues.random.randint(first, max(first, last)) for _ in range(1 if nth else 8)]
+    multiples += [first, first + 1, last, last - 1, first - 1, last + 1]
     if nth:  # walk the allowed values in order, beyond the usual range if need be
         start = math.ceil(max(lows) / step) if lows and highs else last if highs else first
-        multiples = [start + (nth - 1 if lows or not highs else 1 - nth)]
-    else:
-        multiples = [clues.random.randint(first, max(first, last)) for _ in range(8)]
-        multiples += [first, first + 1, last, last - 1, first - 1, last + 1]
+        way = 1 if lows or not highs else -1
+        multiples[:0] = start + way * (nth - 1), start + way * nth
     values = [_plain(multiple * step) for multiple in multiples]
     # Validators divide in floating point, so values that also divide cleanly there go first.
     yield from sorted(values, key=lambda value: not _divides_cleanly(value, nodes))

@@ -43,6 +43,7 @@ class Node(Struct, rename="camel"):
     max_length: Size | None = None
     pattern: str | None = None
     format: str | None = None
+    content_schema: "Schema | None" = None
     items: "Node | bool | list[Schema] | None" = None
     prefix_items: "list[Schema]" = []
     additional_items: "Schema" = True

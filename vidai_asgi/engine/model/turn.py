@@ -18,6 +18,8 @@ _FINAL_TEXT = re.compile(r"(?i)\bfinal (response|answer|result|output)\b")
 _RESULT_WORDS = {"result", "answer", "response", "respond", "output", "finish", "done", "complete"}
 _VERBS = {"get", "fetch", "find", "lookup", "look", "search", "list", "read", "check", "query"}
 _VERBS |= {"create", "add", "send", "set", "update", "delete", "run", "calculate", "book"}
+_HAND_OFF = "transfer_to_"
+_DEALERS = {"triage", "router", "supervisor", "orchestrator", "coordinator", "dispatcher"}
 _FILLER = {"get", "fetch", "lookup", "look", "current", "tool", "function"}
 _NAME_BREAK = re.compile(r"[_.\-]+|(?<=[a-z0-9])(?=[A-Z])")
 
@@ -28,6 +30,7 @@ class Turn(Struct):
     prompt: str
     calls: list[ToolCall] = []
     results: list[str] = []
+    handed_over: bool = False
     rounds: int = 0
     """Tool rounds since the model last gave an answer, across user messages."""
 
@@ -42,7 +45,11 @@ def read_turn(request: ModelRequest, prompt: str) -> Turn:
             turn = Turn(text, rounds=turn.rounds)
         elif message.role == "assistant":
             turn.calls += message.tool_calls
-            working = message.tool_calls and not _looks_final(message.tool_calls[-1].name)
+            # A framework may fold the history, hand-off included, into one message.
+            said = [message.content[-_READ_CHARS:], *(call.name for call in message.tool_calls)]
+            turn.handed_over |= any(_HAND_OFF in text for text in said)
+            last = message.tool_calls[-1].name if message.tool_calls else ""
+            working = last and not (last[0].isupper() or _looks_final(last))
             turn.rounds = turn.rounds + 1 if working else 0
         elif message.role == "tool":
             turn.results.append(message.content[:_READ_CHARS])
@@ -64,19 +71,28 @@ def choose_tools(request: ModelRequest, turn: Turn) -> list[Tool]:
     used = Counter(call.name for call in turn.calls)
     tools = [t for t in request.tools if allowed is None or t.name in allowed]
     tools = [t for t in tools if used[t.name] < _REPEATS]
+    own = [t for t in tools if not _is_needless_hand_off(t, turn)]
+    tools = own if own or not forced else tools
     finals = [t for t in tools if _FINAL_NAME.search(t.name) or _FINAL_TEXT.search(t.description)]
     if forced and not finals:
         finals = [tool for tool in tools if _looks_final(tool.name)]
     final_names = {tool.name for tool in finals}
     fresh = [tool for tool in tools if tool.name not in final_names and not used[tool.name]]
     # A hand-off to another agent is not yet work on the request.
-    worked = any(not name.startswith("transfer_") for name in used) or turn.rounds >= _ROUNDS
+    worked = any(not name.startswith(_HAND_OFF) for name in used) or turn.rounds >= _ROUNDS
     if fresh and not worked and (used or not turn.results):
         return _best_fits(fresh, turn.prompt, request.parallel_tool_calls)
     if finals and (forced or final_names.isdisjoint(used)):
         return _best_fits(finals, turn.prompt, parallel=False)
     # Typed agents put their result tool last.
     return (fresh or sorted(tools, key=lambda tool: -used[tool.name]))[-1:] if forced else []
+
+
+def _is_needless_hand_off(tool: Tool, turn: Turn) -> bool:
+    """One is enough for a turn, and one back to the agent that deals work out is never needed."""
+    if not tool.name.startswith(_HAND_OFF):
+        return False
+    return turn.handed_over or not _DEALERS.isdisjoint(name_words(tool.name))
 
 
 def _looks_final(name: str) -> bool:

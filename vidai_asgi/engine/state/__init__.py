@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ...core import limits
 from ...core.errors import MockGPTError
-from ...core.request import Message
+from ...core.request import Message, Tool
 from ..records import CallRecord
 from ..rules import Rule, RuleSet
 
@@ -21,8 +21,10 @@ class Stored(Struct, frozen=True):
     """A response that later requests may continue or fetch."""
 
     history: tuple[Message, ...]
-    body: bytes
-    input: bytes
+    body: bytes = b""
+    """Empty for a thread, which cannot be fetched."""
+    input: bytes = b""
+    tools: tuple[Tool, ...] = ()
 
 
 class Draw(Struct, frozen=True):

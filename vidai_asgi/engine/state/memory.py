@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from operator import attrgetter
 
 from ...core import limits
+from ...core.jsontext import encode
 from ..records import CallRecord
 from ..rules import NO_RULES, RuleSet
 from . import Draw, RuleChange, Stored, dropped_ids, too_many_scopes
@@ -96,8 +97,9 @@ class MemoryStore:
             return state.rules
 
     async def put_response(self, scope: str, key: str, stored: Stored) -> None:
-        size = len(stored.body) + len(stored.input)
+        size = len(stored.body) + len(stored.input) + len(encode(stored.tools))
         size += sum(len(message.content) + 100 for message in stored.history)
+        size += sum(len(call.arguments_text) for m in stored.history for call in m.tool_calls)
         with self._lock:
             self._forget_response((scope, key))
             self._responses[scope, key] = stored, size

@@ -47,6 +47,10 @@ class _Output(Struct):
     format: _Format | None = None
 
 
+class _Thread(Struct):
+    previous_message_id: str | None = None
+
+
 class _Body(Struct):
     messages: Annotated[list[_Message], Meta(min_length=1)]
     model: Model | None = None
@@ -60,6 +64,7 @@ class _Body(Struct):
     thinking: Thinking | None = None
     output_config: _Output | None = None
     output_format: _Format | None = None
+    thread: _Thread | None = None
 
 
 class _Use(Struct):
@@ -109,6 +114,8 @@ def read_count(body: Json, given: Given) -> ModelRequest:
         reasoning=read_thinking(asked.thinking, messages),
         max_tokens=asked.max_tokens,
         stop=read_stop(asked.stop_sequences),
+        previous_id=asked.thread.previous_message_id if asked.thread else None,
+        keep="thread" if asked.thread else "nothing",
     )
 
 

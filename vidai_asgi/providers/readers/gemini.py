@@ -94,12 +94,13 @@ def read_generate(body: Json, given: Given) -> ModelRequest:
         raise missing_field("contents")
     messages = []
     if isinstance(system := asked.system_instruction, dict):
-        system = "\n".join(m.content for m in _read_content(system, "systemInstruction", 0))
+        system = "\n".join(m.content for m in _read_content(system, "systemInstruction", 0, 0))
     if system:
         messages.append(Message("system", system))
-    results = 0
+    calls = results = 0
     for at, content in enumerate(_listed(asked.contents)):
-        for message in _read_content(content, f"contents[{at}]", results):
+        for message in _read_content(content, f"contents[{at}]", calls, results):
+            calls = calls + len(message.tool_calls) if message.role == "assistant" else 0
             results = results + 1 if message.role == "tool" else 0
             messages.append(message)
     config = _read(asked.generation_config, _Generation, "generationConfig")
@@ -137,8 +138,8 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value] if value else []
 
 
-def _read_content(content: Object, at: str, results: int) -> Iterator[Message]:
-    """Calls and results need no ids here, so they are paired by position."""
+def _read_content(content: Object, at: str, called: int, results: int) -> Iterator[Message]:
+    """Calls and results need no ids here, so they pair by position, across streamed chunks."""
     turn = _read(content, _Content, at)
     texts: list[str] = []
     calls: list[ToolCall] = []
@@ -147,7 +148,7 @@ def _read_content(content: Object, at: str, results: int) -> Iterator[Message]:
         part = _read(item, _Part, f"{at}.parts")
         if part.function_call is not None:
             call = _read(part.function_call, _Function, f"{at}.functionCall")
-            calls.append(ToolCall(call.name, call.args or {}, str(len(calls))))
+            calls.append(ToolCall(call.name, call.args or {}, str(called + len(calls))))
         elif part.function_response is not None:
             result = _read(part.function_response, _Function, f"{at}.functionResponse")
             yield Message("tool", dumps(result.response), (), str(results))

@@ -88,6 +88,7 @@ class _Response(Struct):
     max_output_tokens: TokenLimit | None = None
     temperature: Annotated[float, Meta(ge=0)] | None = None
     previous_response_id: str | None = None
+    store: bool | None = None
     include: list[str] | None = None
     prompt: Json = None
     conversation: Json = None
@@ -145,6 +146,7 @@ def read_response(body: Json, given: Given) -> ModelRequest:
         reasoning=_read_reasoning(asked.reasoning),
         max_tokens=asked.max_output_tokens,
         previous_id=asked.previous_response_id,
+        keep="nothing" if asked.store is False else "response",
     )
 
 

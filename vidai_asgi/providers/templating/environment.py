@@ -40,6 +40,10 @@ class Missing(jinja2.StrictUndefined):
     __hash__ = object.__hash__  # type: ignore[assignment]
 
 
+class Escaped(str):
+    """Text that a template's author has already written for the inside of a JSON string."""
+
+
 class Environment(jinja2.Environment):
     code_generator_class = Generator
 
@@ -75,6 +79,8 @@ def tojson(value: Json, indent: int | None = None) -> str:
 
 def in_json(value: object) -> str:
     """Text for the inside of a JSON string."""
+    if type(value) is Escaped:
+        return value
     text = str(value)
     plain = text.isprintable() and '"' not in text and "\\" not in text
     return text if plain else dumps(text)[1:-1]

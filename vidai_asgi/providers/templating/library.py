@@ -15,12 +15,21 @@ from .environment import Environment
 
 TERA_HINT = "If the template is Tera, set `template_syntax: tera` (--template-syntax tera)."
 
-# Names that VidaiMock's set-ups may use.
+# One built-in template serves where VidaiMock has several. Each name can be replaced by itself.
 _ALIASES = {
     "openai/chat_completion.json.j2": "openai/chat.json.j2",
     "openai/tool_call.json.j2": "openai/chat.json.j2",
+    "groq/chat.json.j2": "openai/chat.json.j2",
+    "openrouter/chat.json.j2": "openai/chat.json.j2",
+    "openai/completion_stream_stop.sse.j2": "openai/completion_stream.sse.j2",
+    "vertex/response.json.j2": "gemini/response.json.j2",
+    "bedrock/invoke.json.j2": "anthropic/message.json.j2",
+    "cohere/stream_start.json.j2": "cohere/chat_v1_events.j2",
+    "cohere/stream_end.json.j2": "cohere/chat_v1_events.j2",
 }
 NO_COUNTERPART = {
+    "openai/responses_item.json.j2": "responses are really stored, so remove "
+    "openai_responses_items.yaml, or write a body of your own in it",
     "usage/macros.j2": "write the counts with `usage.input`, `usage.output`, `usage.cached`, "
     "`usage.cache_write`, `usage.reasoning` and `usage.total`, which obey X-Vidai-Usage",
 }
@@ -41,13 +50,13 @@ class Source(Struct, frozen=True):
         return cls(read_text(path), users, lambda line: f"{path}:{line}")
 
 
-def _normal(name: str) -> str:
+def normal_name(name: str) -> str:
     name = PurePosixPath(name.replace("\\", "/")).as_posix()
     return name.removeprefix("config/templates/")
 
 
 def canonical_name(name: str) -> str:
-    return _ALIASES.get(_normal(name), _normal(name))
+    return _ALIASES.get(normal_name(name), normal_name(name))
 
 
 def files_under(folder: Path) -> dict[str, Path]:
@@ -77,9 +86,8 @@ class Library:
         return environment
 
     def find(self, name: str, wanted_at: Callable[[], str], *, by_user: bool) -> Source:
-        own, canonical = _normal(name), canonical_name(name)
-        spellings = [own, canonical, *(old for old, new in _ALIASES.items() if new == own)][:3]
-        if path := next(filter(None, map(self.users.get, spellings)), None):
+        own, canonical = normal_name(name), canonical_name(name)
+        if path := self.users.get(own):
             self.used.add(path)
             return self._read(path, users=True)
         built_in = {} if self._isolated and by_user else self._built_in

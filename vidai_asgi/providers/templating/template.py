@@ -75,9 +75,7 @@ class Template:
 
     @cached_property
     def _tree(self) -> nodes.Template:
-        tree = _Linker(self, self.source, self._depth).linked()
-        if self.compact:
-            rewriting.fold_lines(tree)
+        tree = _Linker(self, self.source, self._depth, self.compact).linked()
         rewriting.keep_text_as_text(tree)
         tree.body = join_outputs(tree.body)
         return tree.set_environment(self._workshop.library.environment)  # type: ignore[return-value]
@@ -89,6 +87,12 @@ class Template:
             return frozenset(filter(None, [self._variable]))
         names = (name.name for name in self._tree.find_all(nodes.Name) if name.ctx == "load")
         return frozenset(chain(names, *(link.needs for link in self._links)))
+
+    @cached_property
+    def reads(self) -> frozenset[str]:
+        """Those of its names that it does not set itself."""
+        names = self._tree.find_all(nodes.Name)
+        return self.needs - {name.name for name in names if name.ctx != "load"}
 
     @cached_property
     def spliceable(self) -> bool:
@@ -160,8 +164,8 @@ class Template:
 class _Linker(NodeTransformer):
     """Parses and checks one source. Includes are inlined; imports and parents are compiled."""
 
-    def __init__(self, template: Template, source: Source, depth: int) -> None:
-        self.template, self.source, self.depth = template, source, depth
+    def __init__(self, template: Template, source: Source, depth: int, compact: bool) -> None:
+        self.template, self.source, self.depth, self.compact = template, source, depth, compact
         self.workshop = template._workshop
 
     def linked(self) -> nodes.Template:
@@ -181,6 +185,8 @@ class _Linker(NodeTransformer):
                 raise bad_config(f"{self.source.where(line)}: {problem}{stop}{hint}")
         else:
             read_structs_directly(tree)
+        if self.compact:
+            rewriting.fold_lines(tree)
         self.generic_visit(tree)
         return tree
 
@@ -203,10 +209,11 @@ class _Linker(NodeTransformer):
             if node.ignore_missing:
                 return None
             raise
-        if self.template.compact:
+        if compact := self.compact or source.text.startswith(_COMPACT):
             source = Source(source.text.rstrip("\n"), source.users, source.where)
         return nodes.Scope(
-            _Linker(self.template, source, self.depth + 1).linked().body, lineno=node.lineno
+            _Linker(self.template, source, self.depth + 1, compact).linked().body,
+            lineno=node.lineno,
         )
 
     def visit_Import(self, node: nodes.Import | nodes.FromImport | nodes.Extends) -> nodes.Node:

@@ -20,7 +20,7 @@ from jinja2.visitor import NodeTransformer
 from msgspec import Struct
 
 from ...core.jsontext import dumps
-from .environment import Missing, defined, minify, pick
+from .environment import Escaped, Missing, defined, minify, pick
 
 _STRING = r""""[^"]*"|'[^']*'|`[^`]*`"""
 _TAG = re.compile(
@@ -132,6 +132,8 @@ class _Meaning(NodeTransformer):
                 if isinstance(node, nodes.Filter) and node.node and node.name != "tera_default":
                     bare = isinstance(node.node, nodes.Name) and node.node.name == "chunk"
                     node.node = node.node if bare else _through("defined", node.node)
+            case nodes.Const(value=str(text)) if "\\" in text:
+                return _through("escaped", node)
             case nodes.Getattr():
                 return _through("at", node.node, nodes.Const(node.attr))
             case nodes.Getitem():
@@ -191,6 +193,8 @@ def _dig(value: Any, path: str) -> Any:
 
 
 def _print(value: Any) -> str:
+    if isinstance(value, str):
+        return value
     if value is None or isinstance(value, bool):
         return "" if value is None else str(value).lower()
     if isinstance(value, float) and value.is_integer():
@@ -255,6 +259,7 @@ _SAME = ("upper", "lower", "trim", "capitalize", "title", "wordcount", "length",
 _FILTERS: dict[str, Callable[..., Any]] = {
     **{name: jinja2.filters.FILTERS[name] for name in (*_SAME, "striptags", "urlencode")},
     "at": _at,
+    "escaped": Escaped,
     "bool": bool,
     "defined": defined,
     "pairs": lambda value: sorted(defined(value).items()),
