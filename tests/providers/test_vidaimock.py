@@ -24,6 +24,10 @@ DATA = {"items": [1, 2], "n": 2.0, "no": None, "s": "a,b", "o": {"z": 1, "a": "<
             """{% set t = "a\\nb" %}{"t": "{{ t }}", "n": {{ now(timestamp=true) > 0 }}}""",
             '{"t": "a\\nb", "n": true}',
         ),
+        (
+            "{{ get_random(start=1, end=2) }}{{ [json.o] | group_by(attribute='z') | length }}{{ 'a' | indent(first=true) }}",
+            "11    a",
+        ),
         ("{% if json.a.b.c %}yes{% else %}no{% endif %}", "no"),
         ("{{ json.no | default(value=5) }}{{ json.x | default(value=0) }}", "50"),
         ("{{ json.o | json_encode() | safe }}", '{"a":"<海>","z":1}'),

@@ -62,7 +62,7 @@ def load_router(
         ):
             logger.warning("%s is not read: specs belong in %s", stray, folder / "providers")
     built_in = _built_in_specs()
-    family = Family(_all(built_in), _all(users))
+    family = Family(_all(built_in), _all(users), lenient=tera)
     kept = {name: specs for name, specs in built_in.items() if name == _ALWAYS or not isolated}
     endpoints = [
         Endpoint(family.resolve(document, classic), document.origin, library)

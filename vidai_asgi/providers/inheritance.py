@@ -19,11 +19,15 @@ _FOR_BODIES = ("api", "action", "required", "store", "response_template", "respo
 class Family:
     """Every spec that can be extended. Built-in ones only ever extend each other."""
 
-    def __init__(self, built_in: Sequence[Document], users: Sequence[Document]) -> None:
+    def __init__(
+        self, built_in: Sequence[Document], users: Sequence[Document], lenient: bool
+    ) -> None:
+        """With `lenient`, specs may share a name, as they may in VidaiMock."""
         self._built_in = {document.name: document for document in built_in}
         self._users: dict[str, Document] = {}
         for document in users:
-            if (first := self._users.setdefault(document.name, document)) is not document:
+            first = self._users.setdefault(document.name, document)
+            if first is not document and not lenient:
                 problem = f"`name`: {first.origin.path.name} also has {document.name!r}; change one"
                 raise bad_config(f"{document.origin.where('name')}: {problem}")
         self._owners: dict[str, Document] = {}

@@ -117,6 +117,7 @@ _FUNCTIONS: dict[str, Callable[[Scene], Callable[..., Any]]] = {
     "timestamp": lambda s: lambda: s.seconds,
     "iso_timestamp": lambda s: lambda: iso(s.now, "milliseconds"),
     "now": lambda s: lambda timestamp=False, utc=True: s.seconds if timestamp else iso(s.now),
+    "get_random": lambda s: lambda end, start=0: s.random.randrange(start, end),
     "random_int": lambda s: lambda min=0, max=100: s.random.randint(min, max),
     "random_float": lambda s: lambda min=0, max=1: s.random.uniform(min, max),
     "has_tool_result": lambda s: _has_tool_result,

@@ -235,6 +235,13 @@ def _filter(items: list[Any], attribute: str, value: Any = None) -> list[Any]:
     return [item for item, at in found if (at is not None if value is None else at == value)]
 
 
+def _group_by(items: list[Any], attribute: str) -> dict[str, list[Any]]:
+    groups: dict[str, list[Any]] = {}
+    for item in _filter(items, attribute):
+        groups.setdefault(_print(_dig(item, attribute)), []).append(item)
+    return groups
+
+
 def _date(value: Any, format: str = "%Y-%m-%d") -> str:
     is_text = isinstance(value, str)
     moment = datetime.fromisoformat(value) if is_text else datetime.fromtimestamp(value, UTC)
@@ -271,14 +278,20 @@ _FILTERS: dict[str, Callable[..., Any]] = {
     ),
     "date": _date,
     "default": _default,
+    "escape_xml": jinja2.filters.FILTERS["escape"],
     "filter": _filter,
     "first": lambda items: items[0] if items else "",
     "float": _number,
     "get": pick,
+    "group_by": _group_by,
+    "indent": lambda text, prefix="    ", first=False, blank=False: jinja2.filters.do_indent(
+        text, prefix, first, blank
+    ),
     "int": lambda value, default=0: int(_number(value, default)),
     "join": lambda items, sep="": _unescaped(sep).join(map(_print, items)),
     "json_encode": _json_encode,
     "last": lambda items: items[-1] if items else "",
+    "linebreaksbr": lambda text: re.sub(r"\r?\n", "<br>", text),
     "map": lambda items, attribute: [_dig(item, attribute) for item in _filter(items, attribute)],
     "minify": minify,
     "nth": lambda items, n: items[n] if n < len(items) else "",
