@@ -150,13 +150,13 @@ def start_up(contenders: Contenders, rounds: int) -> Iterator[str]:
 
     pairs = [
         (seconds(contenders.ours("hypercorn")), seconds(contenders.bare_hypercorn()))
-        for _ in range(3 * rounds)
+        for _ in range(2 * rounds)
     ]
     ours, bare = map(median, zip(*pairs, strict=True))
     yield "### Start-up"
     yield table(
         ("Command to first reply", "A bare hypercorn app", "Ratio"),
-        (f"{ours:.2f} s", f"{bare:.2f} s", f"{ours / bare:.2f} ×"),
+        (f"{ours:.2f} s", f"{bare:.2f} s", f"{median(a / b for a, b in pairs):.2f} ×"),
     )
 
 
@@ -182,8 +182,8 @@ def machine() -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--seconds", type=int, default=2, help="of each load")
+    parser.add_argument("--rounds", type=int, default=7)
+    parser.add_argument("--seconds", type=int, default=1, help="of each load")
     parser.add_argument("--only", choices=["throughput", "paced", "scaling", "start"])
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
@@ -199,7 +199,7 @@ def main() -> None:
             rates = throughput(contenders, options.rounds, options.seconds)
         parts = {
             "throughput": throughput_tables(rates),
-            "paced": paced_table(contenders, options.rounds),
+            "paced": paced_table(contenders, min(3, options.rounds)),
             "scaling": scaling_table(options.rounds),
             "start": start_up(contenders, options.rounds),
         }

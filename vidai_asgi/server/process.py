@@ -84,7 +84,7 @@ def _make_room() -> None:
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 1 << 20), most))
     gc.freeze()
     gc.enable()
-    gc.set_threshold(10_000, 2, 2)
+    gc.set_threshold(20_000, 2, 4)
 
 
 def serve_with_workers(sock: socket.socket, launch: Launch) -> int:
