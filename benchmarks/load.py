@@ -7,13 +7,23 @@ import tempfile
 import time
 from operator import sub
 
-from .servers import LOAD_CORE
+from .servers import LOAD_CORE, Running
 from .work import STREAM, Work
 
 CONNECTIONS = 32
 
 
-def requests_a_second(port: int, work: Work, seconds: int) -> float:
+def requests_a_second(server: Running, work: Work, seconds: int) -> float:
+    """A slow server gets longer, since the requests that are open at the end go uncounted."""
+    while True:
+        rate = _wrk(server.port, work, seconds)
+        server.wait_until_idle()
+        if rate * seconds >= 4 * CONNECTIONS or seconds >= 8:
+            return rate
+        seconds *= 4
+
+
+def _wrk(port: int, work: Work, seconds: int) -> float:
     with tempfile.NamedTemporaryFile("w", suffix=".lua") as script:
         script.write(f'wrk.method = "POST"\nwrk.body = [==[{work.data.decode()}]==]\n')
         script.write('wrk.headers["Content-Type"] = "application/json"\n')

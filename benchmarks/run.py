@@ -53,13 +53,11 @@ def throughput(contenders: Contenders, rounds: int, seconds: int) -> Rates:
             assert kind not in KINDS or body.count(b"word") >= 100, (name, body)
             assert kind != "Stream of 100 deltas" or 100 <= body.count(b"data: ") <= 110, name
         for work in (STREAM, WHOLE) * 2:  # its compiler takes this long to reach full speed
-            load.requests_a_second(aimock.port, work, 5)
+            load.requests_a_second(aimock, work, 5)
         rates: Rates = {case: [] for case in sorted(cases, key=lambda case: case[1])}
         for _ in range(rounds):
             for case in rates:
-                rates[case].append(
-                    load.requests_a_second(cases[case][0].port, cases[case][1], seconds)
-                )
+                rates[case].append(load.requests_a_second(*cases[case], seconds))
         return rates
 
 

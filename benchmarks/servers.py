@@ -30,6 +30,12 @@ class Running(NamedTuple):
         lines = Path(f"/proc/{self.pid}/status").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(field))
 
+    def wait_until_idle(self) -> None:
+        """Work that is left from a load would take the core from the next contender."""
+        before, stat = None, Path(f"/proc/{self.pid}/stat")
+        while before != (before := stat.read_text().rpartition(")")[2].split()[11:13]):
+            time.sleep(0.05)
+
 
 Starting = AbstractContextManager[Running]
 
