@@ -66,6 +66,9 @@ class Writer:
 
     async def _play(self, playback: Playback, batch: list[bytes], late: float) -> bytes:
         """Send every batch but the last, which is returned."""
+        if playback.due is None and batch:
+            self._note(batch)
+            return b"".join(batch)
         send, now = self.channel.send, asyncio.get_running_loop().time
         start = now() - late
         while True:

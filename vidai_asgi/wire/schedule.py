@@ -139,16 +139,17 @@ class AtOnce(Playback):
         runs, room = self._runs, BATCH_BYTES
         batch: list[bytes] = []
         while runs and room > 0:
-            frames = runs[-1].frames
-            if runs[-1].role != "delta":
-                more = list(frames)
+            run, before = runs[-1], len(batch)
+            if run.role != "delta":
+                for frame in runs.pop().frames:
+                    batch.append(frame)
+                    room -= len(frame)
+            elif (first := next(run.frames, None)) is None:
                 runs.pop()
-            elif (first := next(frames, None)) is None:
-                runs.pop()
-                continue
-            else:  # a run's deltas are much of a size
-                more = [first, *islice(frames, room // max(len(first), 64))]
-            batch += more
-            room -= sum(map(len, more))
+            else:
+                size = max(len(first), 64)  # a run's deltas are much of a size
+                batch.append(first)
+                batch += islice(run.frames, room // size)
+                room -= size * (len(batch) - before)
         self.due = 0.0 if runs else None
         return batch

@@ -69,8 +69,7 @@ def spliced(
         name, after = _SLOTS[piece[0]], piece[1:]
         if name == "chunk" and fixed.endswith(b'"') and after.startswith(b'"'):
             name, fixed, after = "quoted_chunk", fixed[:-1], after[1:]
-        columns += repeat(fixed), column(name, of)
+        columns += repeat(fixed, count), column(name, of)
         fixed = after
-    # The count goes first, so that no column is drawn on once too often.
-    columns = [repeat(b"", count), *columns, repeat(fixed)]
-    return map(b"".join, zip(*columns, strict=False))
+    # Fixed text comes first and runs out first, so that no column is drawn on once too often.
+    return map(b"".join, zip(*columns, repeat(fixed, count), strict=False))
