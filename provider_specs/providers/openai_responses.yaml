@@ -15,6 +15,7 @@ ids:
   text: msg_{hex:50}
   reasoning: rs_{hex:50}
   tool: fc_{hex:50}
+  custom: ctc_{hex:50}
   signature: gAAAAAB{base62:193}
 request_mapping:
   settings: '{# compact #}{% include "openai/response_settings.j2" %}'

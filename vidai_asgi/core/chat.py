@@ -17,7 +17,7 @@ from .reading import (
     read_stop,
     shaped,
 )
-from .request import Message, ModelRequest, Reasoning, Role, Tool, ToolCall, ToolChoice
+from .request import Message, ModelRequest, Reasoning, Role, Tool, ToolCall, ToolChoice, ToolForm
 
 ROLES: dict[str, Role] = {
     "system": "system",
@@ -41,12 +41,37 @@ class Function(Struct):
     parameters: Object | None = None
     arguments: Json = None
 
+    def as_tool(self, namespace: str = "", form: ToolForm = "function") -> Tool:
+        return Tool(self.name, self.description or "", self.parameters, form, namespace)
+
+    def as_call(self, call_id: str | None) -> ToolCall:
+        return ToolCall(self.name, read_arguments(self.arguments), call_id)
+
+
+class Custom(Struct):
+    """A tool that takes free text, or a replayed call to one."""
+
+    name: str
+    description: str | None = None
+    format: Object | None = None
+    input: str = ""
+
+    def as_tool(self, namespace: str = "") -> Tool:
+        """A regex grammar becomes the schema of the text."""
+        grammar, schema = (self.format or {}).get("grammar", self.format), None
+        if isinstance(grammar, dict) and grammar.get("syntax") == "regex":
+            schema = {"type": "string", "pattern": f"^(?:{grammar.get('definition')})$"}
+        return Tool(self.name, self.description or "", schema, "custom", namespace)
+
+    def as_call(self, call_id: str | None) -> ToolCall:
+        return ToolCall(self.name, self.input, call_id)
+
 
 class Entry(Struct):
     """An offered tool or a replayed call."""
 
     function: Function | None = None
-    custom: Function | None = None
+    custom: Custom | None = None
     id: str | None = None
 
 
@@ -55,6 +80,7 @@ class ChatMessage(Struct):
     content: Content = None
     tool_calls: list[Entry] | None = None
     tool_call_id: str | None = None
+    function_call: Function | None = None
 
 
 class _Schema(Struct):
@@ -79,6 +105,8 @@ class _Body(Struct):
     tools: list[Entry] | None = None
     tool_choice: str | Object | None = None
     parallel_tool_calls: bool | None = None
+    functions: list[Function] | None = None
+    function_call: str | Object | None = None
     response_format: _Format | None = None
     max_tokens: TokenLimit | None = None
     max_completion_tokens: TokenLimit | None = None
@@ -93,7 +121,11 @@ class _Body(Struct):
 
 def read_chat(body: Json, provider: str = "openai", endpoint: str = "openai") -> ModelRequest:
     chat = shaped(body, _Body)
-    mode, allowed = read_tool_choice(chat.tool_choice)
+    tools, choice, parallel = read_tools(chat.tools), chat.tool_choice, chat.parallel_tool_calls
+    if chat.functions and not tools:
+        tools = tuple(function.as_tool(form="legacy") for function in chat.functions)
+        choice, parallel = chat.function_call, False
+    mode, allowed = read_tool_choice(choice)
     return ModelRequest(
         chat.model,
         tuple(map(read_message, chat.messages)),
@@ -101,10 +133,10 @@ def read_chat(body: Json, provider: str = "openai", endpoint: str = "openai") ->
         body,
         provider,
         endpoint,
-        tools=read_tools(chat.tools),
+        tools=tools,
         tool_choice=mode,
         allowed_tools=allowed,
-        parallel_tool_calls=chat.parallel_tool_calls is not False,
+        parallel_tool_calls=parallel is not False,
         output_schema=chat.response_format and _read_format(chat.response_format),
         reasoning=_read_reasoning(chat),
         max_tokens=chat.max_completion_tokens or chat.max_tokens,
@@ -119,10 +151,12 @@ def read_message(message: ChatMessage) -> Message:
     calls: tuple[ToolCall, ...] = ()
     if message.tool_calls:
         calls = tuple(
-            ToolCall(function.name, read_arguments(function.arguments), call.id)
-            for call in message.tool_calls
-            if (function := call.function or call.custom)
+            called.as_call(entry.id)
+            for entry in message.tool_calls
+            if (called := entry.function or entry.custom)
         )
+    elif message.function_call:
+        calls = (message.function_call.as_call(None),)
     # The deprecated `function` role has no call ids, so its results cannot be paired.
     call_id = message.tool_call_id or ("" if message.role == "tool" else None)
     return Message(ROLES[message.role], text, calls, call_id, attachments)
@@ -131,8 +165,7 @@ def read_message(message: ChatMessage) -> Message:
 def read_tools(entries: list[Entry] | None) -> tuple[Tool, ...]:
     if not entries:
         return ()
-    functions = (entry.function for entry in entries if entry.function)
-    return tuple(Tool(f.name, f.description or "", f.parameters) for f in functions)
+    return tuple(tool.as_tool() for entry in entries if (tool := entry.function or entry.custom))
 
 
 def read_tool_choice(choice: str | Object | None) -> tuple[ToolChoice, tuple[str, ...] | None]:
@@ -160,8 +193,8 @@ class _Allowed(Struct):
 
 
 def _function_name(entry: Object) -> str | None:
-    holder = entry.get("function", entry)
-    if entry.get("type", "function") != "function" or not isinstance(holder, dict):
+    kind = entry.get("type", "function")
+    if kind not in ("function", "custom") or not isinstance(holder := entry.get(kind, entry), dict):
         return None
     return name if isinstance(name := holder.get("name"), str) else None
 

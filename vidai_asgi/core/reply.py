@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from .jsontext import Json, parse_or
+from .request import ToolForm
 
 
 class Part(Struct):
@@ -16,6 +17,8 @@ class Part(Struct):
     id: str = ""
     index: int = 0
     tool_index: int = 0
+    form: ToolForm = "function"
+    namespace: str = ""
     original: Json = None
     """A tool call as a body template wrote it, for hooks that expect it back in that shape."""
 

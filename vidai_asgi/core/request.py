@@ -10,8 +10,11 @@ from .tokens import estimate_tokens
 Role = Literal["system", "user", "assistant", "tool"]
 ToolChoice = Literal["auto", "none", "required"]
 Reasoning = Literal["off", "hidden", "shown", "redacted"]
+ToolForm = Literal["function", "custom", "legacy"]
+"""OpenAI's custom tools take free text. Legacy ones are its deprecated `functions`."""
 
 _TOKENS_PER_MESSAGE = 4
+_TOKENS_PER_TOOL = 9
 _TOKENS_PER_ATTACHMENT = 85
 
 
@@ -39,11 +42,13 @@ class Message(Struct, frozen=True):
 
 
 class Tool(Struct, frozen=True):
-    """A function that the client offers. Provider-side tools are never among them."""
+    """A tool that the client runs. Provider-side tools are never among them."""
 
     name: str
     description: str = ""
     parameters: Json = None
+    form: ToolForm = "function"
+    namespace: str = ""
 
 
 class ModelRequest(Struct, frozen=True):
@@ -111,6 +116,6 @@ def input_tokens(request: ModelRequest) -> int:
         total += _TOKENS_PER_ATTACHMENT * message.attachments
         for call in message.tool_calls:
             total += estimate_tokens(call.name + call.arguments_text)
-    if request.tools:
-        total += len(encode(request.tools)) // 4
+    for tool in request.tools:
+        total += _TOKENS_PER_TOOL + len(encode((tool.name, tool.description, tool.parameters))) // 4
     return total

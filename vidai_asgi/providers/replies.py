@@ -79,10 +79,16 @@ def _choice(scene: Scene, index: int, output: ModelOutput, ending: str | None) -
             raise no_form(scene, "a tool call", "this API has no tools")
         choice.tool_calls = [_tool_part(scene, index, at, call) for at, call in enumerate(calls)]
         parts += choice.tool_calls
+        if choice.tool_calls[0].form == "legacy":
+            if len(calls) > 1:
+                raise no_form(scene, "parallel calls", "`functions` allows one; offer `tools`")
+            if reason == "tool_calls":
+                choice.finish_reason = "function_call"
     ids = scene.endpoint.ids
     for at, part in enumerate(parts):
         part.index = at
-        if (kind := "text" if part.kind == "refusal" else part.kind) in ids:
+        kind = "custom" if part.form == "custom" else part.kind.replace("refusal", "text")
+        if kind in ids:
             part.id = scene.new_id(kind, (index, at))
     return choice
 
@@ -91,7 +97,14 @@ def _tool_part(scene: Scene, choice: int, at: int, call: ToolCall) -> Part:
     if scene.endpoint.spec.tool_input == "object" and not isinstance(call.arguments, dict | str):
         raise no_form(scene, "these arguments", "a call's arguments must be an object")
     call_id = call.id or scene.new_id("call", (choice, at)).replace("{name}", call.name)
-    return Part("tool", call.arguments_text, call.name, call_id, tool_index=at)
+    part = Part("tool", call.arguments_text, call.name, call_id, tool_index=at)
+    for tool in scene.request.tools:  # a call takes the form in which its tool was offered
+        if tool.name == call.name:
+            part.form, part.namespace = tool.form, tool.namespace
+            break
+        if tool.form == "legacy":
+            part.form = "legacy"
+    return part
 
 
 def _misbehaving(scene: Scene, output: ModelOutput, fault: str) -> tuple[ModelOutput, str | None]:

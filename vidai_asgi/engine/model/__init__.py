@@ -7,7 +7,7 @@ from ...core.errors import MockGPTError
 from ...core.jsontext import Json, dumps
 from ...core.options import checked
 from ...core.output import FinishReason, ModelOutput, ResponseDescription
-from ...core.request import ModelRequest, ToolCall
+from ...core.request import ModelRequest, Tool, ToolCall
 from ...core.tokens import count_tokens, first_tokens
 from ..context import GenerationContext, shared_request
 from . import prose
@@ -26,8 +26,7 @@ def _answer(context: GenerationContext) -> ResponseDescription:
     turn = read_turn(request, context.prompt)
     text: str | None = None
     calls = [
-        ToolCall(tool.name, _sample(_of_object(tool.parameters), tool.name, turn, context))
-        for tool in choose_tools(request, turn)
+        ToolCall(tool.name, _arguments(tool, turn, context)) for tool in choose_tools(request, turn)
     ]
     if not calls:
         schema = request.output_schema or schema_in_prompt(request) or request.output_schema
@@ -43,9 +42,11 @@ def _answer(context: GenerationContext) -> ResponseDescription:
     return ResponseDescription("model", _within_limits(request, thoughts, text, calls))
 
 
-def _of_object(parameters: Json) -> Json:
-    """Arguments are an object, even where the schema does not say so."""
-    return {"type": "object", **(parameters or {})}
+def _arguments(tool: Tool, turn: Turn, context: GenerationContext) -> Json:
+    """A function's are an object, even where its schema does not say so."""
+    if tool.form == "custom" and not tool.parameters:
+        return turn.prompt
+    return _sample({"type": "object", **(tool.parameters or {})}, tool.name, turn, context)
 
 
 def _sample(schema: Json, name: str, turn: Turn, context: GenerationContext) -> Json:

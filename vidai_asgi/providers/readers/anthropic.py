@@ -14,6 +14,13 @@ from .given import Given
 # Anthropic documents this prompt as the way to get a redacted block for testing.
 _REDACT = "ANTHROPIC_MAGIC_STRING_TRIGGER_REDACTED_THINKING"
 _NOT_ATTACHMENTS = ("tool_use", "tool_result", "thinking", "redacted_thinking")
+# Anthropic defines these tools, but the client runs them, so their input must do no harm.
+_HARMLESS = {
+    "bash": {"command": "pwd"},
+    "computer": {"action": "screenshot"},
+    "memory": {"command": "view", "path": "/memories"},
+    "text_editor": {"command": "view", "path": "."},
+}
 
 
 class _Message(Struct):
@@ -102,11 +109,7 @@ def read_count(body: Json, given: Given) -> ModelRequest:
         given.model or asked.model or "",
         messages,
         asked.stream,
-        tools=tuple(
-            Tool(tool.name, tool.description or "", tool.input_schema)
-            for tool in asked.tools or ()
-            if tool.type in (None, "custom")
-        ),
+        tools=_read_tools(asked.tools, choice) if asked.tools else (),
         tool_choice=choice.type if choice.type in ("auto", "none") else "required",
         allowed_tools=(choice.name,) if choice.name else None,
         parallel_tool_calls=not choice.disable_parallel_tool_use,
@@ -117,6 +120,21 @@ def read_count(body: Json, given: Given) -> ModelRequest:
         previous_id=asked.thread.previous_message_id if asked.thread else None,
         keep="thread" if asked.thread else "nothing",
     )
+
+
+def _read_tools(offered: list[_Tool], choice: _Choice) -> tuple[Tool, ...]:
+    """A tool that Anthropic defines counts only where no other could obey `choice`."""
+    tools = [
+        Tool(tool.name, tool.description or "", tool.input_schema)
+        for tool in offered
+        if tool.type in (None, "custom")
+    ]
+    any_will_do = choice.type == "any" and not tools
+    for tool in offered:
+        harmless = _HARMLESS.get((tool.type or "").rpartition("_")[0])
+        if harmless and (any_will_do or tool.name == choice.name):
+            tools.append(Tool(tool.name, parameters={"const": harmless}))
+    return tuple(tools)
 
 
 def _read_blocks(

@@ -1,10 +1,11 @@
 """OpenAI's three ways to ask for text: Chat Completions, legacy completions and Responses."""
 
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, structs
 
-from ...core.chat import ROLES, StreamOptions, read_chat, read_tool_choice
+from ...core.chat import ROLES, Custom, Function, StreamOptions, read_chat, read_tool_choice
 from ...core.errors import missing_field
 from ...core.jsontext import Json, dumps
 from ...core.reading import (
@@ -94,10 +95,9 @@ class _Response(Struct):
     conversation: Json = None
 
 
-class _Function(Struct):
+class _Namespace(Struct):
     name: str
-    description: str | None = None
-    parameters: Object | None = None
+    tools: list[Object] = []
 
 
 class _Said(Struct):
@@ -109,6 +109,7 @@ class _Called(Struct):
     call_id: str
     name: str
     arguments: Json = None
+    input: str | None = None
 
 
 class _Returned(Struct):
@@ -138,7 +139,7 @@ def read_response(body: Json, given: Given) -> ModelRequest:
         asked.model or "gpt-4o",  # a stored prompt brings its own model
         messages,
         asked.stream,
-        tools=_read_tools(asked.tools or []),
+        tools=tuple(_read_tools(asked.tools, "tools")) if asked.tools else (),
         tool_choice=mode,
         allowed_tools=allowed,
         parallel_tool_calls=asked.parallel_tool_calls is not False,
@@ -164,17 +165,16 @@ def _read_items(items: list[Object], partial: bool) -> list[Message]:
             said = shaped(item, _Said, place)
             text, attachments = read_content(said.content)
             messages.append(Message(ROLES[said.role], text, attachments=attachments))
-        elif kind == "function_call":
+        elif kind in ("function_call", "custom_tool_call"):
             called = shaped(item, _Called, place)
-            call = ToolCall(
-                called.name, read_arguments(called.arguments), None if partial else called.call_id
-            )
+            arguments = called.input or read_arguments(called.arguments)
+            call = ToolCall(called.name, arguments, None if partial else called.call_id)
             joins = (
                 messages and messages[-1].role == "assistant" and len(messages[-1].tool_calls) < 128
             )
             turn = messages.pop() if joins else Message("assistant")
             messages.append(structs.replace(turn, tool_calls=(*turn.tool_calls, call)))
-        elif kind == "function_call_output":
+        elif kind in ("function_call_output", "custom_tool_call_output"):
             returned = shaped(item, _Returned, place)
             text, attachments = read_content(returned.output)
             messages.append(
@@ -183,13 +183,17 @@ def _read_items(items: list[Object], partial: bool) -> list[Message]:
     return messages
 
 
-def _read_tools(entries: list[Object]) -> tuple[Tool, ...]:
-    functions = (
-        shaped(entry, _Function, f"tools[{at}]")
-        for at, entry in enumerate(entries)
-        if entry.get("type") == "function"
-    )
-    return tuple(Tool(f.name, f.description or "", f.parameters) for f in functions)
+def _read_tools(entries: list[Object], within: str, namespace: str = "") -> Iterator[Tool]:
+    for at, entry in enumerate(entries):
+        place = f"{within}[{at}]"
+        match entry.get("type"):
+            case "function":
+                yield shaped(entry, Function, place).as_tool(namespace)
+            case "custom":
+                yield shaped(entry, Custom, place).as_tool(namespace)
+            case "namespace":
+                group = shaped(entry, _Namespace, place)
+                yield from _read_tools(group.tools, f"{place}.tools", group.name)
 
 
 def _read_reasoning(asked: _Reasoning | None) -> Reasoning:
