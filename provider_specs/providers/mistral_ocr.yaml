@@ -3,4 +3,5 @@ provider: mistral
 description: OCR
 extends: _mistral
 paths: [/v1/ocr]
+required: [document]
 response_template: mistral/ocr.json.j2

@@ -64,7 +64,8 @@ description: A model's details
 extends: _ollama
 paths: [/api/show]
 response_body: |
-  {# compact #}{"modelfile":"","parameters":"","template":"","modified_at":"2023-11-14T22:13:20Z",
+  {# compact #}{% if not (json.model or json.name) %}{{ refuse("model is required") }}{% endif %}
+  {"modelfile":"","parameters":"","template":"","modified_at":"2023-11-14T22:13:20Z",
     "details":{% include "ollama/details.j2" %},
     "model_info":{"general.architecture":"llama","llama.context_length":131072},
     "capabilities":["completion","tools","thinking"]}

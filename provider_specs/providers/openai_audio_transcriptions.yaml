@@ -3,6 +3,7 @@ provider: openai
 description: Transcription and translation
 extends: _openai
 paths: [/v1/audio/transcriptions, /v1/audio/translations]
+required: [model]
 variables: {heard: This is the text of the recording.}
 response_headers:
   content-type: '{{ "text/plain; charset=utf-8" if json.response_format in ("text", "srt", "vtt") }}'

@@ -2,8 +2,16 @@ name: openai_images
 provider: openai
 description: Images
 extends: _openai
-paths: [/v1/images/generations, /v1/images/edits, /v1/images/variations]
+paths: [/v1/images/generations, /v1/images/edits]
+required: [prompt]
 response_template: openai/images_generations.json.j2
+---
+name: openai_image_variations
+provider: openai
+description: Variations of an image
+extends: openai_images
+paths: [/v1/images/variations]
+required: [image]
 ---
 name: openai_image_file
 provider: openai

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -111,6 +113,15 @@ def test_a_bad_body_gets_400(client, api, body):
     response = client().post(APIS[api][0]("", False)[0], content=body)
     assert (response.status_code, response.headers["x-vidai-error"]) == (400, "MOCK_REQUEST")
     assert response.json()
+
+
+@pytest.mark.parametrize("path", [path for method, path in routes if method == "POST"])
+def test_no_route_takes_a_broken_or_empty_body(client, path):
+    mock, url = client(), re.sub(r"\{.*?\}", "x", path)
+    query = {"api-version": "1"} if "/deployments/" in path else {}
+    statuses = [mock.post(url, content=b, params=query).status_code for b in (b"{", b"", b"{}")]
+    needs_no_field = path.endswith("{model}/completions")  # a legacy prompt is optional
+    assert statuses == [400, 400, 200 if needs_no_field else 400]
 
 
 def test_wrong_paths_and_methods(client):
@@ -254,7 +265,6 @@ OWN = [
 @pytest.mark.parametrize(("method", "path"), [*routes, *OWN])
 def test_nothing_arbitrary_gives_a_500(method, path, data):
     import json
-    import re
 
     from ..support import on_a_fake_clock
 

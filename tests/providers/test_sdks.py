@@ -369,6 +369,7 @@ def test_media_files_decode(url):
         )
         image = Image.open(io.BytesIO(base64.b64decode(made.data[1].b64_json)))
         assert (image.format.lower(), image.convert("RGB").size) == (form, (1536, 1024))
+    assert client.images.create_variation(image=("a.png", b"x"), size="256x256").data
     edited = client.images.edit(
         image=("a.png", b"x"), prompt="a", size="256x256", response_format="url"
     )
