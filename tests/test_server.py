@@ -4,6 +4,7 @@ import asyncio
 import signal
 import socket
 import time
+from importlib.metadata import version
 
 import httpx2
 import pytest
@@ -115,6 +116,15 @@ def test_the_command_serves_cuts_and_stops_promptly(server, number):
             assert process.wait(10) == 0 and time.monotonic() - began < 5
     assert f"export OPENAI_BASE_URL={process.url}/v1" in process.output
     assert "Traceback" not in process.output and "ERROR" not in process.output
+
+
+def test_the_version():
+    assert run_command("--version").stdout == f"vidai-asgi {version('vidai-asgi')}\n"
+
+
+def test_too_many_workers_are_refused():
+    result = run_command("--workers", 257)
+    assert result.returncode and "256" in result.stderr and "Traceback" not in result.stderr
 
 
 def test_a_taken_port_is_said_plainly(serve):

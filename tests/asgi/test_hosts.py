@@ -7,13 +7,14 @@ import subprocess
 import sys
 
 import pytest
+from fastapi import FastAPI
 from litestar.testing import TestClient as LitestarClient
 from starlette.testclient import TestClient
 
-from vidai_asgi import VidaiMiddleware
+from vidai_asgi import VidaiASGI, VidaiMiddleware
 
 from ..sdks import SDKS
-from ..support import CHAT, ROOT, Caller, chat, eventually, free_port
+from ..support import CHAT, ROOT, Caller, chat, deltas, eventually, free_port
 
 HOSTS = ["in_fastapi", "in_starlette", "in_litestar", "in_django"]
 
@@ -74,6 +75,22 @@ def test_the_frameworks_own_clients_need_no_allow_list(host, client, monkeypatch
             http.post(f"/llm{CHAT}", json=chat("hello")).json()["choices"][0]["message"]["content"]
             == "Hi there"
         )
+
+
+def test_under_base_http_middleware_a_cut_is_a_clean_early_end():
+    app = FastAPI()
+    app.mount("/llm", VidaiASGI({"fallback": "one two three"}))
+
+    @app.middleware("http")
+    async def passing(request, call_next):
+        return await call_next(request)
+
+    def pieces(**headers):
+        http = TestClient(app)
+        return deltas("openai", http.post(f"/llm{CHAT}", json=chat(stream=True), headers=headers))
+
+    assert "".join(whole := pieces()) == "one two three"
+    assert pieces(**{"x-vidai-fault": "disconnect; after=2"}) == whole[:2]
 
 
 async def test_the_middleware_passes_everything_else_on():

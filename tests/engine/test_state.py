@@ -91,6 +91,22 @@ def test_quotas(pair):
     assert [post(mock, "openai").status_code for mock in (b, a)] == [200, 429]
 
 
+def test_the_key_used_longest_ago_loses_its_quota(pair, monkeypatch):
+    monkeypatch.setattr(limits, "QUOTA_KEYS", 2)
+    a, _ = pair(rpm=1)
+    keys = ({"authorization": f"Bearer {key}"} for key in "xxyzzx")
+    statuses = [post(a, "openai", headers=key).status_code for key in keys]
+    assert statuses == [200, 429, 200, 200, 429, 200]
+
+
+def test_an_idle_scope_is_freed(pair, monkeypatch):
+    monkeypatch.setattr(limits, "SCOPES", 1)
+    monkeypatch.setattr(limits, "SCOPE_IDLE_SECONDS", 1)
+    a, b = pair()
+    assert post(a, "openai", headers={"x-vidai-scope": "x"}).status_code == 200
+    assert eventually(lambda: post(b, "openai", headers={"x-vidai-scope": "y"}).is_success)
+
+
 def test_scopes_are_bounded(pair, monkeypatch):
     monkeypatch.setattr(limits, "SCOPES", 2)
     a, b = pair()
