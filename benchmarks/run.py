@@ -17,16 +17,11 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from . import chart, load, scaling
+from . import chart, load, own_time, scaling
 from .servers import LOAD_CORE, PEERS, ROOT, Contenders, Starting, fetch
-from .work import OTHER_STREAMS, STREAM, UNMATCHED, WHOLE, chat
+from .work import AGENT_TURN, DEFAULT_MODEL, KINDS, OTHER_STREAMS, STREAM, WHOLE
 
 SERVERS = ("uvicorn", "hypercorn")
-KINDS = {"Whole reply": WHOLE, "Stream of 100 deltas": STREAM}
-DEFAULT_MODEL = {
-    "Default model, whole": chat(UNMATCHED),
-    "Default model, streamed": chat(UNMATCHED, True),
-}
 STREAMS_AT_ONCE, SCHEDULE_SECONDS = 2000, 5.0
 
 Rates = dict[tuple[str, str], list[float]]
@@ -52,7 +47,7 @@ def throughput(contenders: Contenders, rounds: int, seconds: int) -> Rates:
             body = fetch(running.port, work)[1]
             assert kind not in KINDS or body.count(b"word") >= 100, (name, body)
             assert kind != "Stream of 100 deltas" or 100 <= body.count(b"data: ") <= 110, name
-        for work in (STREAM, WHOLE) * 2:  # its compiler takes this long to reach full speed
+        for work in (STREAM, WHOLE, AGENT_TURN) * 2:  # its compiler takes this long to reach full speed
             load.requests_a_second(aimock, work, 5)
         rates: Rates = {case: [] for case in sorted(cases, key=lambda case: case[1])}
         for _ in range(rounds):
@@ -98,6 +93,17 @@ def throughput_tables(rates: Rates) -> Iterator[str]:
         names = (f"vidai-asgi, {server}" for server in SERVERS)
         rows.append((kind, *(f"{ratio(rates, (n, base), (n, kind)):.2f}" for n in names)))
     yield table(("Work", *SERVERS), *rows)
+
+
+def own_time_table(commit: str, rounds: int) -> Iterator[str]:
+    yield "### The app's own time"
+    yield table(
+        ("Work", "A request", f"At {commit}", "Ratio"),
+        *(
+            (name, f"{now * 1e6:.0f} µs", f"{then * 1e6:.0f} µs", f"{share:.2f} ×")
+            for name, (now, then, share) in own_time.compare(commit, rounds).items()
+        ),
+    )
 
 
 def paced_table(contenders: Contenders, rounds: int) -> Iterator[str]:
@@ -182,10 +188,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--seconds", type=int, default=1, help="of each load")
-    parser.add_argument("--only", choices=["throughput", "paced", "scaling", "start"])
+    parser.add_argument("--only", choices=["throughput", "own", "paced", "scaling", "start"])
+    parser.add_argument("--against", default=own_time.FIRST_RELEASE, metavar="COMMIT")
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
-    if not shutil.which("wrk"):
+    if options.only in (None, "throughput") and not shutil.which("wrk"):
         sys.exit("The benchmark needs wrk. On Debian: apt-get install wrk")
     os.sched_setaffinity(0, {LOAD_CORE})
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
@@ -197,6 +204,7 @@ def main() -> None:
             rates = throughput(contenders, options.rounds, options.seconds)
         parts = {
             "throughput": throughput_tables(rates),
+            "own": own_time_table(options.against, options.rounds),
             "paced": paced_table(contenders, min(3, options.rounds)),
             "scaling": scaling_table(options.rounds),
             "start": start_up(contenders, options.rounds),

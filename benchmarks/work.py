@@ -35,3 +35,49 @@ OTHER_STREAMS = {
     ),
 }
 UNMATCHED = "What is the best way to learn to sail a small boat?"
+
+
+def _tool(number: int) -> dict[str, Any]:
+    properties = {
+        "query": {"type": "string", "description": "What to look for, in a few plain words."},
+        "limit": {"type": "integer", "description": "The most results to return.", "minimum": 1},
+        "order": {"type": "string", "enum": ["newest", "oldest", "best"]},
+        "tags": {"type": "array", "items": {"type": "string"}, "description": "All must match."},
+    }
+    function = {
+        "name": f"search_shelf_{number}",
+        "description": "Searches one shelf of the library, and gives the passages found. " * 3,
+        "parameters": {"type": "object", "properties": properties, "required": ["query"]},
+    }
+    return {"type": "function", "function": function}
+
+
+def _tool_round(number: int) -> list[dict[str, Any]]:
+    arguments = json.dumps({"query": "small boats", "limit": 5})
+    function = {"name": f"search_shelf_{number}", "arguments": arguments}
+    call = {"id": f"call_{number}", "type": "function", "function": function}
+    result = "A dinghy is the usual first boat, as it answers every move at once.\n" * 13
+    return [
+        {"role": "assistant", "content": None, "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": call["id"], "content": result},
+    ]
+
+
+def _agent_turn() -> Work:
+    """21 messages and 10 tools, in 21 KB. The last message is the one that the rule answers."""
+    messages = [
+        {"role": "system", "content": "You are a librarian. Search before you answer. " * 60},
+        {"role": "user", "content": UNMATCHED},
+        *(message for number in range(9) for message in _tool_round(number)),
+        {"role": "user", "content": PROMPT},
+    ]
+    tools = [_tool(number) for number in range(10)]
+    return Work(WHOLE.path, WHOLE.body | {"messages": messages, "tools": tools})
+
+
+AGENT_TURN = _agent_turn()
+KINDS = {"Whole reply": WHOLE, "Stream of 100 deltas": STREAM, "An agent's turn": AGENT_TURN}
+DEFAULT_MODEL = {
+    "Default model, whole": chat(UNMATCHED),
+    "Default model, streamed": chat(UNMATCHED, True),
+}
