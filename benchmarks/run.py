@@ -47,7 +47,11 @@ def throughput(contenders: Contenders, rounds: int, seconds: int) -> Rates:
             body = fetch(running.port, work)[1]
             assert kind not in KINDS or body.count(b"word") >= 100, (name, body)
             assert kind != "Stream of 100 deltas" or 100 <= body.count(b"data: ") <= 110, name
-        for work in (STREAM, WHOLE, AGENT_TURN) * 2:  # its compiler takes this long to reach full speed
+        for work in (
+            STREAM,
+            WHOLE,
+            AGENT_TURN,
+        ) * 2:  # until its compiler has warmed up
             load.requests_a_second(aimock, work, 5)
         rates: Rates = {case: [] for case in sorted(cases, key=lambda case: case[1])}
         for _ in range(rounds):

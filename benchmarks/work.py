@@ -56,7 +56,7 @@ def _tool_round(number: int) -> list[dict[str, Any]]:
     arguments = json.dumps({"query": "small boats", "limit": 5})
     function = {"name": f"search_shelf_{number}", "arguments": arguments}
     call = {"id": f"call_{number}", "type": "function", "function": function}
-    result = "A dinghy is the usual first boat, as it answers every move at once.\n" * 13
+    result = "A dinghy is the usual first boat, as it answers every move at once.\n" * 14
     return [
         {"role": "assistant", "content": None, "tool_calls": [call]},
         {"role": "tool", "tool_call_id": call["id"], "content": result},

@@ -11,8 +11,8 @@ import vidai_asgi
 from vidai_asgi import CallRecord, Config, VidaiASGI, cli, faults
 from vidai_asgi.asgi.overrides import HEADERS
 from vidai_asgi.providers.catalog import built_in_router
-from vidai_asgi.providers.spec import Spec, StreamSpec
-from vidai_asgi.providers.variables import SUPPLIED, VARIABLES
+from vidai_asgi.providers.rendering.renderer import BUILT_IN_NAMES
+from vidai_asgi.providers.specs.fields import Spec, StreamSpec
 
 from .support import ROOT, chat, command, post, said
 
@@ -104,7 +104,7 @@ def test_the_table_of_providers():
             ),
         ),
         ("custom-providers", Spec.__struct_fields__ + StreamSpec.__struct_fields__),
-        ("templates", sorted(name.rpartition("__")[2] for name in {*VARIABLES, *SUPPLIED})),
+        ("templates", sorted(name.rpartition("__")[2] for name in BUILT_IN_NAMES)),
     ],
 )
 def test_the_reference_is_complete(page, names):

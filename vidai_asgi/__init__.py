@@ -15,23 +15,30 @@ if TYPE_CHECKING:
     from .asgi.middleware import VidaiMiddleware
     from .config import Config
     from .core.errors import MockGPTError
+    from .core.fault import Fault
     from .core.output import ResponseDescription
-    from .core.request import ModelRequest
+    from .core.request import Message, ModelRequest
+    from .engine.context import GenerationContext
     from .engine.generators import generator_names
-    from .engine.mock import MockGPT
     from .engine.records import CallRecord
     from .engine.rules import Rule
+    from .fixture import Vidai
+    from .mock import MockGPT
     from .server import MockServer
 
 __all__ = [
     "CallRecord",
     "Config",
+    "Fault",
+    "GenerationContext",
+    "Message",
     "MockGPT",
     "MockGPTError",
     "MockServer",
     "ModelRequest",
     "ResponseDescription",
     "Rule",
+    "Vidai",
     "VidaiASGI",
     "VidaiMiddleware",
     "app",
@@ -47,12 +54,16 @@ __all__ = [
 _HOMES = {
     "CallRecord": "engine.records",
     "Config": "config",
-    "MockGPT": "engine.mock",
+    "Fault": "core.fault",
+    "GenerationContext": "engine.context",
+    "Message": "core.request",
+    "MockGPT": "mock",
     "MockGPTError": "core.errors",
     "MockServer": "server",
     "ModelRequest": "core.request",
     "ResponseDescription": "core.output",
     "Rule": "engine.rules",
+    "Vidai": "fixture",
     "VidaiASGI": "asgi.app",
     "VidaiMiddleware": "asgi.middleware",
     "encode_response": "adapter",

@@ -6,19 +6,23 @@ from typing import Any
 
 from msgspec import Struct
 
+from .core.entropy import new_nonce
 from .core.errors import MockGPTError, bad_config, unknown
+from .core.incoming import Incoming
 from .core.jsontext import snapshot
-from .core.output import ModelOutput, ResponseDescription, describe
+from .core.outcome import Drop, Outcome
+from .core.output import ResponseDescription, describe
 from .core.request import ModelRequest
-from .providers import delivery
+from .pipeline.answering import outcome_of
+from .pipeline.preparing import Style, options_of, prepare, wire_faults
+from .pipeline.timing import chunking_of
 from .providers.catalog import built_in_router
-from .providers.envelopes import scripted_error
-from .providers.incoming import Incoming
-from .providers.readers.given import Given
-from .providers.replies import build_reply
-from .providers.router import Route
-from .providers.scene import Scene
+from .providers.readers.target import Target
+from .providers.rendering.context import RenderContext
+from .providers.routing.endpoint import Endpoint
+from .wire.faults import Stall
 from .wire.schedule import Playback
+from .wire.sending import Pacing
 
 routes: tuple[tuple[str, str], ...] = tuple(
     sorted(
@@ -57,38 +61,35 @@ def encode_response(
         raise bad_config(f"`provider`: {unknown('provider', provider, endpoints)}")
     endpoint = endpoints[provider]
     if not isinstance(request, ModelRequest):
-        body = snapshot(request, "MOCK_REQUEST")
-        named = body if isinstance(body, dict) else {}
-        given = Given(
-            endpoint.provider, provider, str(named.get("model", "")), named.get("stream") is True
-        )
-        request = endpoint.reader(body, given)
+        request = _read(request, endpoint)
     incoming = Incoming("POST", "/", {}, {"alt": "sse"}, body=request.body)
-    now = time.time() if created is None else created
-    scene = Scene(Route(endpoint, "", {}, "", False, None), incoming, request, None, now * 1000)
-    scene.update({"id": id} if id else {})
-    plain = not isinstance(output, ResponseDescription)
-    described = describe(snapshot(output, "MOCK_GENERATION") if plain else output)
-    if described.kind == "reject":
-        raise MockGPTError("MOCK_NETWORK", described.value)
-    if described.kind == "http":
-        outgoing = scripted_error(scene, described.value)
-    else:
-        said: ModelOutput = described.value
-        reply = scene.reply = build_reply(scene, [said], described.faults)
-        how = delivery.Delivery(
-            said.chunk_size,
-            said.chunk_size is not None,
-            wire_chunk_size=said.wire_chunk_size,
-            interrupt_after=said.interrupt_after,
-            faults=[f for f in described.faults if f.stage == "wire" and f.name != "stall"],
-        )
-        if request.stream:
-            outgoing = delivery.streamed(scene, reply, how)
-        else:
-            outgoing = delivery.whole(scene, delivery.render_body(scene), how)
-    headers = {name.decode(): value.decode() for name, value in outgoing.headers}
-    return EncodedResponse(outgoing.status, headers, _pieces(outgoing.body))
+    now_ms = (time.time() if created is None else created) * 1000
+    context = RenderContext(endpoint.spec, incoming, {}, request, new_nonce(), now_ms, id=id)
+    if not isinstance(output, ResponseDescription):
+        output = describe(snapshot(output, "MOCK_GENERATION"))
+    outcome = outcome_of([output], output.faults, context)
+    if isinstance(outcome, Drop):
+        raise MockGPTError("MOCK_NETWORK", outcome.message)
+    response = prepare(outcome, endpoint.renderer, context, _style(outcome, output, context))
+    headers = {name.decode(): value.decode() for name, value in response.headers}
+    return EncodedResponse(response.status, headers, _pieces(response.body))
+
+
+def _read(request: Mapping[str, Any], endpoint: Endpoint) -> ModelRequest:
+    """There is no path, so the body also says what some providers' paths do."""
+    body = snapshot(request, "MOCK_REQUEST")
+    fields = body if isinstance(body, dict) else {}
+    model, stream = str(fields.get("model", "")), fields.get("stream") is True
+    return endpoint.reader(body, Target(endpoint.provider, endpoint.name, model, stream))
+
+
+def _style(outcome: Outcome, output: ResponseDescription, context: RenderContext) -> Style:
+    """As the reply says, but with nothing that would wait."""
+    options = options_of(outcome)
+    given = output.faults if output.kind == "model" else ()
+    faults = [f for f in wire_faults(given, options, context) if not isinstance(f, Stall)]
+    chunking = chunking_of(options.chunk_size, False, faults)
+    return Style(faults, chunking, Pacing(write_size=options.wire_chunk_size))
 
 
 def _pieces(body: bytes | Playback | None) -> Iterator[bytes]:

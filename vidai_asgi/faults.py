@@ -1,6 +1,6 @@
 """Failures, for a rule's `fault`. docs/faults.md shows what each SDK makes of them."""
 
-from .core.faults import (
+from .engine.faults import (
     bad_tool_json,
     content_filter,
     context_length,

@@ -11,7 +11,7 @@ from .asgi.app import VidaiASGI
 from .asgi.types import DROP, App
 from .config.loading import ConfigLike
 from .core.errors import missing_extra
-from .engine.mock import MockGPT
+from .mock import MockGPT
 
 try:
     import httpx2

@@ -1,5 +1,6 @@
 # What every spec starts from. A name that begins with _ is only ever extended.
 name: _base
+model_path: /(?:models?|deployments)/([^/:]+)
 ids:
   id: "{uuid}"
   uuid: "{uuid}"

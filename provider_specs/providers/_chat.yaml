@@ -2,6 +2,7 @@
 name: _chat
 api: chat
 tool_pairs: adjacent
+parts: [text, reasoning, refusal, tool]
 reasoning: none
 refusal: part
 ids: {id: "chatcmpl-{base62:29}"}
@@ -12,7 +13,7 @@ stream:
   lifecycle:
     on_start: {template_path: openai/stream_start.sse.j2}
     on_part_start: {template_path: openai/stream_call.sse.j2}
-    on_chunk: {template_path: openai/stream_chunk.json.j2}
+    on_chunk: {template_path: openai/stream_chunk.json.j2, frame_format: data}
     on_stop: {template_path: openai/stream_stop.sse.j2}
 classic: {stream: {tool_arguments: whole}}
 snippets:

@@ -1,7 +1,9 @@
 # Google's generateContent format.
 name: _generate
 api: gemini
+stream_path: :streamGenerateContent
 tool_pairs: adjacent
+parts: [text, reasoning, tool]
 tool_input: object
 reasoning_apart: true
 finish_reasons:

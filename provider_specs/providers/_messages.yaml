@@ -3,6 +3,7 @@ name: _messages
 api: anthropic
 tool_pairs: adjacent
 store: true
+parts: [text, reasoning, tool]
 reasoning: block
 tool_input: object
 cache_apart: true
@@ -18,6 +19,7 @@ response_template: anthropic/message.json.j2
 stream:
   frame_format: raw
   padding: spaces
+  delta_event: content_block_delta
   lifecycle:
     on_start: {template_path: anthropic/stream/start.json.j2}
     on_part_start: {template_path: anthropic/stream/block_start.json.j2}

@@ -2,3 +2,4 @@ name: anthropic
 description: Messages
 extends: [_anthropic, _messages]
 paths: [/v1/messages, /v1/messages/stream]
+stream_path: /stream$

@@ -2,6 +2,7 @@ name: bedrock
 description: InvokeModel, with Anthropic's Messages
 extends: [_bedrock, _messages]
 paths: ["/model/{model:path}/invoke", "/model/{model:path}/invoke-with-response-stream"]
+stream_path: -with-response-stream$
 ids: {id: "msg_bdrk_01{base62:22}", call: "toolu_bdrk_01{base62:22}"}
 response_template: bedrock/invoke.json.j2
 response_headers:

@@ -3,8 +3,10 @@ provider: bedrock
 description: Converse
 extends: _bedrock
 paths: ["/model/{model:path}/converse", "/model/{model:path}/converse-stream"]
+stream_path: /converse-stream$
 api: converse
 tool_pairs: adjacent
+parts: [text, reasoning, tool]
 reasoning: block
 tool_input: object
 cache_apart: true
@@ -23,6 +25,7 @@ stream:
   encoding: aws-event-stream
   aws_payload: json
   padding: alphabet
+  delta_event: contentBlockDelta
   lifecycle:
     on_start: &events {template_path: bedrock/converse_events.j2}
     on_part_start: *events

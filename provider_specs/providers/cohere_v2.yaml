@@ -5,6 +5,7 @@ extends: _cohere
 paths: [/v2/chat]
 api: chat
 tool_pairs: anywhere
+parts: [text, reasoning, tool]
 finish_reasons:
   stop: COMPLETE
   stop_sequence: STOP_SEQUENCE
@@ -16,6 +17,7 @@ ids: {call: "{name}_{base36:12}"}
 response_template: cohere/chat.json.j2
 stream:
   frame_format: raw
+  delta_event: content-delta
   content_type: text/event-stream
   lifecycle:
     on_start: &events {template_path: cohere/chat_events.j2}

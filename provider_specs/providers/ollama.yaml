@@ -3,6 +3,7 @@ description: Chat
 extends: _ollama
 paths: [/api/chat]
 api: ollama
+parts: [text, reasoning, tool]
 tool_input: object
 finish_reasons: {tool_calls: stop, content_filter: null}
 ids: {call: "call_{base36:8}"}

@@ -4,6 +4,7 @@ description: Legacy completions
 extends: _openai
 paths: [/v1/completions, /completions]
 api: completions
+parts: [text]
 reasoning: none
 tool_input: none
 ids: {id: "cmpl-{base62:29}"}

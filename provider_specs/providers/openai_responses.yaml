@@ -6,6 +6,7 @@ paths: [/v1/responses, /responses]
 api: responses
 tool_pairs: anywhere
 store: true
+parts: [text, reasoning, refusal, tool]
 reasoning: block
 refusal: part
 body_end: ""
@@ -20,8 +21,10 @@ ids:
 request_mapping:
   settings: '{# compact #}{% include "openai/response_settings.j2" %}'
 response_template: openai/responses.json.j2
+failed_template: openai/response_failed.json.j2
 stream:
   frame_format: raw
+  delta_event: response.output_text.delta
   lifecycle:
     on_start: {template_path: openai/responses_stream/start.j2}
     on_part_start: {template_path: openai/responses_stream/part_start.j2}

@@ -5,6 +5,7 @@ extends: [_vertex, _messages]
 paths:
   - /{version}/projects/{project}/locations/{location}/publishers/anthropic/models/{model}:rawPredict
   - /{version}/projects/{project}/locations/{location}/publishers/anthropic/models/{model}:streamRawPredict
+stream_path: :streamRawPredict
 indent: 0
 ids: {id: "msg_vrtx_01{base62:22}", call: "toolu_vrtx_01{base62:22}"}
 errors:

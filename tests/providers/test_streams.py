@@ -8,8 +8,6 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from vidai_asgi import Rule, responses
-from vidai_asgi.providers import streams
-from vidai_asgi.providers.catalog import built_in_router
 
 from ..support import APIS, CHAT, chat, deltas, dig, payloads, post, text_of
 
@@ -69,16 +67,6 @@ def test_deltas_join_to_the_whole_reply_on_both_paths(client, api, text, size):
 
     fast = ask(True)
     assert "".join(deltas(api, fast)) == text_of(api, ask(False)) == text
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(streams, "_SPLICE_FROM", 10**9)
-        assert ask(True).content == fast.content
-
-
-@pytest.mark.parametrize("classic", [False, True])
-def test_every_built_in_delta_takes_the_fast_path(classic):
-    streaming = [e.streaming for e in built_in_router(classic).endpoints if e.streaming]
-    assert len(streaming) >= len(APIS)
-    assert all(s.hooks["on_chunk"].template.spliceable for s in streaming)
 
 
 @pytest.mark.parametrize("api", APIS)

@@ -11,20 +11,16 @@ from ..config import ENGINE_KEYS, Config
 from ..config.loading import ConfigLike, as_config
 from ..core import limits
 from ..core.errors import MockGPTError, bad_config, within
-from ..core.request import ModelRequest
 from ..engine.engine import Engine
-from ..engine.mock import MockGPT, engine_of, mock_around
-from ..providers.envelopes import error_response
-from ..providers.incoming import Incoming
-from ..providers.scene import Scene
+from ..mock import MockGPT, engine_of, mock_around
 from . import operations
+from .calls import refuse, serve_call
 from .channel import Channel, Gone
 from .guard import preflight_headers
 from .metrics import Metrics
-from .pipeline import serve_call
 from .reading import read_head
-from .site import Site
-from .types import Receive, Scope, Send
+from .runtime import Runtime
+from .types import AnyConnection, Receive, Send
 
 
 class VidaiASGI:
@@ -37,85 +33,75 @@ class VidaiASGI:
         elif clash := next((key for key in settings.changes() if key in ENGINE_KEYS), None):
             raise bad_config(f"`{clash}`: with `mock=`, this is the MockGPT's to set; remove it")
         self.mock = mock
-        self._site = Site(settings, engine_of(mock), Metrics())
+        self._runtime = Runtime(settings, engine_of(mock), Metrics())
         with within(os.fspath(config) if isinstance(config, str | os.PathLike) else "`rules`"):
-            self._site.check_providers(self._site.engine.rules.rules)
+            self._runtime.check_providers(self._runtime.engine.rules.rules)
 
     @property
     def config(self) -> Config:
-        return self._site.config
+        return self._runtime.config
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
+        """The arguments are `Any` so that every framework's own ASGI types fit."""
         if scope["type"] != "http":
             return await _serve_other(scope, receive, send)
-        site, began = self._site, time.perf_counter()
-        channel, incoming = Channel(scope, receive, send), read_head(scope)
+        runtime, began = self._runtime, time.perf_counter()
+        channel, head = Channel(scope, receive, send), read_head(scope)
         try:
-            channel.extra = site.guard.check(scope, incoming)
-            if len(incoming.path) > limits.PATH_CHARS:
-                incoming.path = "/"
+            channel.extra = runtime.guard.check(scope, head)
+            if len(head.path) > limits.PATH_CHARS:
                 message = f"The path has more than {limits.PATH_CHARS:,} characters."
                 raise MockGPTError("MOCK_REQUEST", message, 414)
-            if incoming.method == "OPTIONS":
-                return await channel.reply(204, preflight_headers(incoming), b"")
-            if operations.owns(incoming.path):
-                return await operations.serve(site, channel, incoming)
-            await channel.read(incoming, site.max_body_bytes, site.config.request_timeout_ms)
-            await serve_call(site, channel, incoming)
+            if head.method == "OPTIONS":
+                return await channel.reply(204, preflight_headers(head), b"")
+            if operations.owns(head.path):
+                return await operations.serve(runtime, channel, head)
+            timeout_ms = runtime.config.request_timeout_ms
+            raw = await channel.read(head, runtime.max_body_bytes, timeout_ms)
+            await serve_call(runtime, channel, head, raw, began)
         except MockGPTError as error:
-            await _refuse(site, channel, incoming, error, began)
+            await refuse(runtime, channel, head, error, began)
         except Gone:
             await channel.answer_nobody()
         return None
 
 
-async def _refuse(
-    site: Site, channel: Channel, incoming: Incoming, error: MockGPTError, began: float
-) -> None:
-    """For a request that never became a call."""
-    incoming.path = incoming.path[: limits.PATH_CHARS]
-    route = site.router.nearest(incoming)
-    scene = Scene(route, incoming, ModelRequest(route.model), None, site.engine.clock())
-    outgoing = error_response(scene, error)
-    assert isinstance(outgoing.body, bytes)
-    site.metrics.count_request(
-        incoming.method, "(refused)", outgoing.status, time.perf_counter() - began
-    )
-    if outgoing.status == 401:
-        outgoing.headers.append((b"www-authenticate", b"Bearer"))
-    await channel.reply(outgoing.status, outgoing.headers, outgoing.body)
-
-
-async def _serve_other(scope: Scope, receive: Receive, send: Send) -> None:
+async def _serve_other(connection: AnyConnection, receive: Receive, send: Send) -> None:
     """Lifespan is answered, though nothing depends on it. Websockets are declined."""
-    if scope["type"] == "websocket":
+    if connection["type"] == "websocket":
         await receive()
-        await send({"type": "websocket.close"})
-    elif scope["type"] == "lifespan":
-        for _ in ("startup", "shutdown"):
-            await send({"type": f"{(await receive())['type']}.complete"})
+        await send({"type": "websocket.close", "code": 1000, "reason": ""})
+    elif connection["type"] == "lifespan":
+        await receive()
+        await send({"type": "lifespan.startup.complete"})
+        await receive()
+        await send({"type": "lifespan.shutdown.complete"})
 
 
-def site_of(app: VidaiASGI) -> Site:
-    return app._site
+def runtime_of(app: VidaiASGI) -> Runtime:
+    return app._runtime
 
 
 def variant(app: VidaiASGI, max_body_bytes: int | None = None, **changes: Any) -> VidaiASGI:
     """The same mock behind other settings, as one server has them."""
-    twin, site = copy.copy(app), app._site
-    twin._site = Site(Config(**structs.asdict(site.config) | changes), site.engine, site.metrics)
-    twin._site.max_body_bytes = min(site.max_body_bytes, max_body_bytes or site.max_body_bytes)
+    twin, runtime = copy.copy(app), app._runtime
+    twin._runtime = Runtime(
+        Config(**structs.asdict(runtime.config) | changes), runtime.engine, runtime.metrics
+    )
+    twin._runtime.max_body_bytes = min(
+        runtime.max_body_bytes, max_body_bytes or runtime.max_body_bytes
+    )
     return twin
 
 
 def reconfigure(app: VidaiASGI, config: Config) -> None:
     """Take new rules, specs and settings, all or none. State and the engine's limits stay."""
-    engine, settings = app._site.engine, config.engine_settings()
-    site = Site(config, engine, app._site.metrics)
-    site.check_providers(settings.rules)
-    engine.rules, engine.fallback, app._site = (
+    engine, settings = app._runtime.engine, config.engine_settings()
+    runtime = Runtime(config, engine, app._runtime.metrics)
+    runtime.check_providers(settings.rules)
+    engine.rules, engine.fallback, app._runtime = (
         engine.rules.succeeded_by(settings.rules),
         settings.fallback,
-        site,
+        runtime,
     )
     engine.stream = settings.stream or type(engine.stream)()

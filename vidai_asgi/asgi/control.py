@@ -12,21 +12,20 @@ from typing import Annotated
 from msgspec import Meta, Struct, structs
 
 from ..core.errors import MockGPTError, bad_config, unknown
+from ..core.incoming import Incoming
 from ..core.jsontext import Json, encode, parse_body
 from ..core.options import Count
+from ..core.outcome import Headers
 from ..core.reading import shaped
 from ..engine.records import CallRecord, Status
 from ..engine.rule_data import parse_rules, rule_data
 from ..engine.rules import Rule
-from ..providers.incoming import Incoming
-from ..providers.router import wrong_method
-from ..wire.outgoing import Headers
-from .channel import Channel
-from .operations import JSON
+from ..providers.routing.router import wrong_method
+from .channel import JSON, Channel
 from .overrides import read_scope
-from .site import Site
+from .runtime import Runtime
 
-Handler = Callable[[Site, Incoming, str], Awaitable[Json]]
+Handler = Callable[[Runtime, Incoming, str], Awaitable[Json]]
 PageSize = Annotated[int, Meta(ge=1, le=1000)]
 
 _RULE_PATH = "/_vidai/rules/"
@@ -60,8 +59,8 @@ class RecordQuery(Struct):
     brief: bool = False
 
 
-async def serve_control(site: Site, channel: Channel, incoming: Incoming) -> None:
-    config, path = site.config, incoming.path
+async def serve_control(runtime: Runtime, channel: Channel, incoming: Incoming) -> None:
+    config, path = runtime.config, incoming.path
     if not (config.control or (config.control is None and config.control_token)):
         message = "The control API is off. Set `control_token`, or `control: true`."
         raise MockGPTError("MOCK_ROUTE", message)
@@ -74,9 +73,10 @@ async def serve_control(site: Site, channel: Channel, incoming: Incoming) -> Non
         raise MockGPTError("MOCK_ROUTE", f"Invalid URL: {unknown('path', path, ROUTES)}")
     if incoming.method not in handlers:
         raise wrong_method(incoming, list(handlers))
-    await channel.read(incoming, site.max_body_bytes, config.request_timeout_ms)
+    raw = await channel.read(incoming, runtime.max_body_bytes, config.request_timeout_ms)
+    incoming = structs.replace(incoming, raw=raw)
     try:
-        result = await handlers[incoming.method](site, incoming, read_scope(incoming))
+        result = await handlers[incoming.method](runtime, incoming, read_scope(incoming))
     except MockGPTError as error:
         error.status = 400 if error.code == "MOCK_CONFIG" else error.status
         raise
@@ -101,9 +101,9 @@ def _inspector() -> tuple[Headers, bytes]:
     ], page
 
 
-async def list_rules(site: Site, incoming: Incoming, scope: str) -> Json:
+async def list_rules(runtime: Runtime, incoming: Incoming, scope: str) -> Json:
     """List the rules in the order in which they are tried, with their hits."""
-    engine = site.engine
+    engine = runtime.engine
     counts, added = await engine.counts(scope), await engine.store.rules(scope)
     return [
         rule_data(rule) | {"hits": counts[str(rule.id)], "source": source}
@@ -112,18 +112,18 @@ async def list_rules(site: Site, incoming: Incoming, scope: str) -> Json:
     ]
 
 
-async def add_rules(site: Site, incoming: Incoming, scope: str) -> Json:
+async def add_rules(runtime: Runtime, incoming: Incoming, scope: str) -> Json:
     """Add rules, after those added earlier and before the configured ones."""
-    return list(map(rule_data, await site.engine.add_rules(_posted(site, incoming), scope)))
+    return list(map(rule_data, await runtime.engine.add_rules(_posted(runtime, incoming), scope)))
 
 
-async def replace_rules(site: Site, incoming: Incoming, scope: str) -> Json:
+async def replace_rules(runtime: Runtime, incoming: Incoming, scope: str) -> Json:
     """Replace the rules that were added at run time."""
-    rules = await site.engine.add_rules(_posted(site, incoming), scope, replace=True)
+    rules = await runtime.engine.add_rules(_posted(runtime, incoming), scope, replace=True)
     return list(map(rule_data, rules))
 
 
-def _posted(site: Site, incoming: Incoming) -> Sequence[Rule]:
+def _posted(runtime: Runtime, incoming: Incoming) -> Sequence[Rule]:
     """A list that was fetched can be sent back: what only the listing adds is dropped."""
     items = parse_body(incoming.raw)
     if not isinstance(items, list):
@@ -138,17 +138,17 @@ def _posted(site: Site, incoming: Incoming) -> Sequence[Rule]:
         if not (isinstance(item, dict) and item.get("source") == "config")
     ]
     rules = parse_rules(own, trusted=False)
-    site.check_providers(rules)
+    runtime.check_providers(rules)
     return rules
 
 
-async def delete_rule(site: Site, incoming: Incoming, scope: str) -> Json:
+async def delete_rule(runtime: Runtime, incoming: Incoming, scope: str) -> Json:
     """Delete a rule that was added at run time."""
-    await site.engine.remove_rule(rule_id := incoming.path.removeprefix(_RULE_PATH), scope)
+    await runtime.engine.remove_rule(rule_id := incoming.path.removeprefix(_RULE_PATH), scope)
     return {"deleted": rule_id}
 
 
-async def list_records(site: Site, incoming: Incoming, scope: str) -> Json:
+async def list_records(runtime: Runtime, incoming: Incoming, scope: str) -> Json:
     """List records, oldest first. For the next page, send `next` as `after`."""
     for key in incoming.query.keys() - set(RecordQuery.__struct_fields__):
         raise bad_config(unknown("query key", key, RecordQuery.__struct_fields__))
@@ -156,7 +156,7 @@ async def list_records(site: Site, incoming: Incoming, scope: str) -> Json:
     wanted = [(key, value) for key in _FILTERS if (value := getattr(query, key)) is not None]
     found = [
         record
-        for record in await site.engine.store.records(scope, query.after)
+        for record in await runtime.engine.store.records(scope, query.after)
         if all(getattr(record, key) == value for key, value in wanted)
     ]
     page = found[-query.limit :] if query.newest else found[: query.limit]
@@ -169,13 +169,13 @@ def _brief(record: CallRecord) -> CallRecord:
     return structs.replace(record, timeline=[], request=None)
 
 
-async def reset(site: Site, incoming: Incoming, scope: str) -> Json:
+async def reset(runtime: Runtime, incoming: Incoming, scope: str) -> Json:
     """Cancel open calls, then forget run-time rules, counts, records and whatever is stored."""
-    await site.engine.reset(scope)
+    await runtime.engine.reset(scope)
     return {"reset": True}
 
 
-async def describe(site: Site, incoming: Incoming, scope: str) -> Json:
+async def describe(runtime: Runtime, incoming: Incoming, scope: str) -> Json:
     """This description."""
     from .openapi import description
 

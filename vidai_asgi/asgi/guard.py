@@ -3,13 +3,14 @@
 import ipaddress
 import re
 from functools import lru_cache
+from typing import cast
 
 from ..config import Config
 from ..core.errors import MockGPTError
-from ..providers.headers import header_value
-from ..providers.incoming import Incoming
-from ..wire.outgoing import Headers
-from .types import Scope
+from ..core.incoming import Incoming
+from ..core.outcome import Headers
+from ..providers.rendering.headers import header_value
+from .types import Connection
 
 _AUTHORITY = re.compile(rb"(?:\[([0-9A-Fa-f:.]+)\]|([\w.-]+))(?::[0-9]{0,5})?")
 
@@ -28,13 +29,13 @@ class Guard:
         self._origins = {origin.lower().encode() for origin in config.allowed_origins}
         self._check_host = lru_cache(256)(self._check_host_afresh)
 
-    def check(self, scope: Scope, incoming: Incoming) -> Headers:
+    def check(self, connection: Connection, incoming: Incoming) -> Headers:
         """Refuse the request, or give the CORS headers that its response needs."""
-        headers, every = incoming.headers, scope["headers"]
+        headers, every = incoming.headers, cast("Headers", connection["headers"])
         if len(headers) != len(every) and sum(name == b"host" for name, _ in every) > 1:
             raise MockGPTError("MOCK_HOST", "The request has more than one Host header.")
         host = headers.get(b"host", b"")
-        self._check_host(host, server[0] if (server := scope.get("server")) else "")
+        self._check_host(host, server[0] if (server := connection.get("server")) else "")
         if (origin := headers.get(b"origin")) is None:
             return []
         own = b"%b://%b" % (incoming.scheme.encode(), host)

@@ -13,7 +13,7 @@ from typing import Any
 
 from msgspec import msgpack
 
-from ..engine.call import Call
+from ..pipeline.call import Call
 
 CONTENT_TYPE = b"text/plain; version=0.0.4; charset=utf-8"
 

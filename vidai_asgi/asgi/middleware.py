@@ -1,11 +1,13 @@
 """`VidaiMiddleware`: for hosts that have no way to mount an ASGI app."""
 
+from typing import Any
+
 from ..config.loading import ConfigLike
 from ..core.errors import bad_config
-from ..engine.mock import MockGPT
+from ..mock import MockGPT
 from .app import VidaiASGI
 from .reading import split_path
-from .types import App, Receive, Scope, Send
+from .types import App
 
 
 class VidaiMiddleware:
@@ -26,7 +28,7 @@ class VidaiMiddleware:
         self._llm = VidaiASGI(config, mock=mock)
         self.mock = self._llm.mock
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         if scope["type"] == "http":
             root, path = split_path(scope)
             if f"{path}/".startswith(f"{self._prefix}/"):

@@ -1,41 +1,22 @@
 """What a request asks of the mock itself, in headers and in its query."""
 
-import re
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Meta, Struct
+from msgspec import Meta
 
 from ..config import Delay, Fraction
 from ..core import limits
 from ..core.errors import MockGPTError, bad_request, unknown
-from ..core.faults import Fault, parse_fault
+from ..core.incoming import Incoming
 from ..core.options import Chance, Count
-from ..providers.incoming import Incoming
+from ..engine.faults import parse_fault
+from ..pipeline.inputs import NO_OVERRIDES, Overrides
 
 _Status = Annotated[int, Meta(ge=200, le=599)]
 _USAGE_KEYS = ("input", "output", "cached", "cache_write", "reasoning")
-_KEY_HEADERS = (b"x-api-key", b"api-key", b"x-goog-api-key", b"authorization")
-_BEARER_OR_AWS = re.compile(rb"(?i)bearer +(.*)|AWS4-\S+ Credential=([^/]*).*")
-
-
-class Overrides(Struct, frozen=True):
-    latency_ms: float | None = None
-    jitter: float | None = None
-    trickle_ms: float | None = None
-    drop_pct: float | None = None
-    malformed_pct: float | None = None
-    disconnect_pct: float | None = None
-    status: int | None = None
-    fault: Fault | None = None
-    usage: dict[str, int] | None = None
-    output_tokens: int | Literal["max"] | None = None
-    scenario: str = ""
-
-
-NO_OVERRIDES = Overrides()
 
 
 def _number(shape: Any) -> Callable[[str], Any]:
@@ -99,12 +80,3 @@ def read_scope(incoming: Incoming) -> str:
     if len(name) > limits.SCOPE_CHARS:
         raise bad_request(f"The header X-Vidai-Scope may have {limits.SCOPE_CHARS} bytes at most.")
     return name.decode("latin-1")
-
-
-def read_key(incoming: Incoming) -> bytes:
-    """The API key, wherever the provider's clients put it."""
-    for name in _KEY_HEADERS:
-        if value := incoming.headers.get(name):
-            found = _BEARER_OR_AWS.fullmatch(value)
-            return found[1] or found[2] or b"" if found else value
-    return incoming.query.get("key", "").encode()

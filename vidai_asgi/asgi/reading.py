@@ -1,51 +1,54 @@
-"""Reads an ASGI scope, and a body, into an `Incoming`."""
+"""Reads an ASGI connection, and a body, into an `Incoming`."""
 
 from typing import Any
 from urllib.parse import parse_qsl
 
 from ..core import limits
 from ..core.errors import MockGPTError, bad_request
+from ..core.incoming import Incoming
 from ..core.jsontext import Json, parse_body
-from ..providers.incoming import Incoming
-from .types import Scope
+from .types import Connection
 
 
-def split_path(scope: Scope) -> tuple[str, str]:
+def split_path(connection: Connection) -> tuple[str, str]:
     """The mount's prefix, and the path within it. Servers and frameworks disagree on both."""
-    path, root = scope["path"], scope.get("root_path", "")
-    if "litestar_app" in scope:
-        whole = scope["raw_path"].decode("latin-1").rstrip("/")
+    path, root = connection["path"], connection.get("root_path", "")
+    if "litestar_app" in connection:
+        whole = connection["raw_path"].decode("latin-1").rstrip("/")
         return whole.removesuffix(path.rstrip("/")), path
-    for prefix in (root, root.removeprefix(scope.get("app_root_path", ""))) if root else ():
+    for prefix in (
+        (root, root.removeprefix(str(connection.get("app_root_path", "")))) if root else ()
+    ):
         if f"{path}/".startswith(f"{prefix}/"):
             return root, path.removeprefix(prefix)
     return root, path
 
 
-def read_head(scope: Scope) -> Incoming:
-    prefix, path = split_path(scope)
-    query = scope.get("query_string")
+def read_head(connection: Connection) -> Incoming:
+    prefix, path = split_path(connection)
+    query = connection.get("query_string")
     return Incoming(
-        scope["method"],
+        connection["method"],
         path.rstrip("/") or "/",
-        dict(scope["headers"]),
+        dict(connection["headers"]),
         dict(parse_qsl(query.decode("latin-1"), keep_blank_values=True)) if query else {},
-        scope.get("scheme", "http"),
+        connection.get("scheme", "http"),
         prefix,
     )
 
 
-def read_body(incoming: Incoming) -> MockGPTError | None:
-    """Set `body` from `raw`. What is wrong with it is for the endpoint to refuse, or to ignore."""
-    content_type = incoming.headers.get(b"content-type", b"")
+def with_body(head: Incoming, raw: bytes) -> tuple[Incoming, MockGPTError | None]:
+    """What is wrong with the body is for the endpoint to refuse, or to ignore."""
+    content_type, body, problem = head.headers.get(b"content-type", b""), None, None
     try:
-        if content_type[:19].lower() == b"multipart/form-data":
-            incoming.body = _read_form(content_type, incoming.raw)
-        else:
-            incoming.body = parse_body(incoming.raw)
+        is_form = content_type[:19].lower() == b"multipart/form-data"
+        body = _read_form(content_type, raw) if is_form else parse_body(raw)
     except MockGPTError as error:
-        return error
-    return None
+        problem = error
+    whole = Incoming(
+        head.method, head.path, head.headers, head.query, head.scheme, head.prefix, raw, body
+    )
+    return whole, problem
 
 
 def _read_form(content_type: bytes, raw: bytes) -> Json:

@@ -9,11 +9,12 @@ from msgspec import Meta, Struct, structs
 
 from ..core import limits
 from ..core.errors import bad_config, within
-from ..core.faults import Fault, parse_fault
+from ..core.fault import Fault
 from ..core.options import Chance, Positive, check_fields
 from ..core.output import StreamOptions
 from ..core.request import ModelRequest
 from ..engine.context import Generator
+from ..engine.faults import parse_fault
 from ..engine.model import auto
 from ..engine.settings import EngineSettings
 

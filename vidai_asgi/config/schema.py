@@ -6,10 +6,10 @@ from typing import Any
 
 import msgspec
 
-from ..core.faults import FAULTS
 from ..core.jsontext import Json
 from ..core.options import hints, split_annotation
 from ..core.output import OUTPUT_OPTIONS, ProposedCall
+from ..engine.faults import FAULTS
 from ..engine.rule_data import BUILDERS, PATTERN_KEYS
 from ..engine.rules import Rule
 from . import Config

@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from .errors import bad_request, missing_field
 from .jsontext import Json
+from .parts import ToolCall
 from .reading import (
     Choices,
     Content,
@@ -17,7 +18,7 @@ from .reading import (
     read_stop,
     shaped,
 )
-from .request import Message, ModelRequest, Reasoning, Role, Tool, ToolCall, ToolChoice, ToolForm
+from .request import Message, ModelRequest, ReasoningMode, Role, Tool, ToolChoice, ToolForm
 
 ROLES: dict[str, Role] = {
     "system": "system",
@@ -147,7 +148,6 @@ def read_chat(body: Json, provider: str = "openai", endpoint: str = "openai") ->
 
 
 def read_message(message: ChatMessage) -> Message:
-    text, attachments = read_content(message.content)
     calls: tuple[ToolCall, ...] = ()
     if message.tool_calls:
         calls = tuple(
@@ -159,7 +159,10 @@ def read_message(message: ChatMessage) -> Message:
         calls = (message.function_call.as_call(None),)
     # The deprecated `function` role has no call ids, so its results cannot be paired.
     call_id = message.tool_call_id or ("" if message.role == "tool" else None)
-    return Message(ROLES[message.role], text, calls, call_id, attachments)
+    role, content = ROLES[message.role], message.content or ""
+    if isinstance(content, str):
+        return Message(role, content, calls, call_id)
+    return Message.of(role, [*read_content(content), *calls], call_id)
 
 
 def read_tools(entries: list[Entry] | None) -> tuple[Tool, ...]:
@@ -208,7 +211,7 @@ def _read_format(wanted: _Format) -> Json:
     return (wanted.json_schema or wanted.schema or {}) if wanted.type == "json_object" else None
 
 
-def _read_reasoning(chat: _Body) -> Reasoning:
+def _read_reasoning(chat: _Body) -> ReasoningMode:
     """`reasoning_effort`, OpenRouter's `reasoning`, or the `thinking` of Cohere and others."""
     options = chat.reasoning or chat.thinking
     if not isinstance(options, dict):

@@ -65,6 +65,11 @@ def missing_field(param: str) -> ProviderError:
     return ProviderError("missing_field", f"Missing required parameter: '{param}'.", param=param)
 
 
+def no_form(endpoint: str, what: str, why: str) -> MockGPTError:
+    """For a fault or a reply that a provider cannot express."""
+    return MockGPTError("MOCK_FAULT", f"{endpoint} has no form for {what}: {why}.")
+
+
 def bad_config(message: str) -> MockGPTError:
     return MockGPTError("MOCK_CONFIG", message)
 

@@ -1,5 +1,6 @@
 """JSON in and out: encoding for the wire, bounded decoding, and detached copies."""
 
+import gc
 import math
 from collections.abc import Mapping
 from typing import Any
@@ -28,8 +29,8 @@ def parse_body(raw: bytes) -> Json:
     """Decode a request body, refusing what is not JSON or is nested too deeply."""
     try:
         value = _decode(raw)
-        brackets = raw.count(b"{") + raw.count(b"[")
-        if brackets <= limits.BODY_DEPTH or not _deeper_than(limits.BODY_DEPTH, value):
+        too_short_to_be_deep = len(raw) <= 2 * limits.BODY_DEPTH
+        if too_short_to_be_deep or not _deeper_than(limits.BODY_DEPTH, value):
             return value
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise bad_request(f"The request body is not valid UTF-8 JSON: {error}.") from None
@@ -47,15 +48,13 @@ def parse_or(text: str | bytes, default: Json) -> Json:
 
 
 def _deeper_than(depth: int, value: Json) -> bool:
-    level = [value] if type(value) in (dict, list) else []
+    """Goes down a level at a time. `get_referents` lists what the containers hold, in C."""
+    level = [value]
     for _ in range(depth):
-        level = [
-            child
-            for node in level
-            for child in (node.values() if type(node) is dict else node)
-            if type(child) in (dict, list)
-        ]
-    return bool(level)
+        level = gc.get_referents(*level)
+        if not level:
+            return False
+    return any(isinstance(item, dict | list) for item in level)
 
 
 def snapshot(value: object, code: str) -> Json:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, TypedDict, Unpack
 from msgspec import Meta, Struct
 
 from .errors import bad_config, within
-from .faults import Fault
+from .fault import Fault
 from .jsontext import Json, checked_text, dumps, snapshot
 from .options import (
     ChunkSize,
@@ -19,7 +19,7 @@ from .options import (
     checked,
     hints,
 )
-from .request import ToolCall
+from .parts import Reasoning, ReplyPart, Text, ToolCall
 
 FinishReason = Literal["stop", "length", "tool_calls", "content_filter"]
 
@@ -39,19 +39,44 @@ class StreamOptions(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class ModelOutput(Struct, frozen=True):
-    content: str | None = None
-    tool_calls: tuple[ToolCall, ...] = ()
-    reasoning: str | None = None
-    finish_reason: FinishReason | None = None
+    """What the model says in one choice, and how it wants that delivered."""
+
+    parts: tuple[ReplyPart, ...] = ()
+    finish_reason: str | None = None
+    """A FinishReason, or the name of the fault that ended it."""
+    stop_sequence: str | None = None
     usage: TokenCounts | None = None
     delay_ms: float | None = None
     interval_ms: float | None = None
     chunk_size: int | None = None
     wire_chunk_size: int | None = None
     interrupt_after: int | None = None
-    stop_sequence: str | None = None
-    reasoning_hidden: bool = False
-    """The reasoning is paid for but its text is withheld."""
+
+    @property
+    def content(self) -> str | None:
+        return self._joined(Text)
+
+    @property
+    def reasoning(self) -> str | None:
+        return self._joined(Reasoning)
+
+    @property
+    def tool_calls(self) -> tuple[ToolCall, ...]:
+        return tuple(part for part in self.parts if isinstance(part, ToolCall))
+
+    @property
+    def size(self) -> int:
+        """In characters."""
+        size = 0
+        for part in self.parts:
+            size += (
+                len(part.text) + len(part.name) if isinstance(part, ToolCall) else len(part.text)
+            )
+        return size
+
+    def _joined(self, kind: type[Text | Reasoning]) -> str | None:
+        texts = [part.text for part in self.parts if isinstance(part, kind)]
+        return "".join(texts) if texts else None
 
 
 class HttpFault(Struct, frozen=True):
@@ -122,7 +147,7 @@ def describe(generated: Json) -> ResponseDescription:
     if isinstance(generated, ResponseDescription):
         return generated
     content = generated if isinstance(generated, str) else dumps(generated)
-    return ResponseDescription("model", ModelOutput(content))
+    return ResponseDescription("model", ModelOutput((Text(content),)))
 
 
 def _describe(
@@ -135,6 +160,9 @@ def _describe(
         if usage.total_tokens not in (None, total):
             raise bad_config(f"`usage`: total_tokens must be the sum of the other two, {total}")
         given["usage"] = TokenCounts(usage.prompt_tokens, usage.completion_tokens, total)
-    for words in (content, given.get("reasoning")):
-        checked_text(words or "", "MOCK_CONFIG")
-    return ResponseDescription("model", ModelOutput(content, calls, **given))
+    parts: list[ReplyPart] = []
+    if reasoning := given.pop("reasoning", None):
+        parts.append(Reasoning(checked_text(reasoning, "MOCK_CONFIG")))
+    if content is not None:
+        parts.append(Text(checked_text(content, "MOCK_CONFIG")))
+    return ResponseDescription("model", ModelOutput((*parts, *calls), **given))

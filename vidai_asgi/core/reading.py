@@ -10,6 +10,8 @@ from . import limits
 from .errors import bad_request, missing_field
 from .jsontext import Json, parse_or
 from .options import SAFE_INTEGER
+from .parts import Attachment, Part, Text
+from .request import Message
 
 T = TypeVar("T")
 
@@ -36,14 +38,24 @@ def shaped(value: Json, shape: type[T], at: str = "", *, strict: bool = True) ->
         raise bad_request(f"Invalid value for {subject}: {problem:.200}.", param or None) from None
 
 
-def read_content(content: Content) -> tuple[str, int]:
-    """The text of a message's content, and the number of its blocks that are not text."""
-    if not isinstance(content, list):
-        return content or "", 0
-    texts = [block.get("text") for block in content if block.get("type") in _TEXT_BLOCKS]
-    if not all(isinstance(text, str) for text in texts):
+def read_content(content: Content) -> list[Part]:
+    """The parts of a message's content, which is text or a list of blocks."""
+    if isinstance(content, list):
+        return list(map(read_block, content))
+    return [Text(content)] if content else []
+
+
+def read_block(block: Object) -> Part:
+    if block.get("type") not in _TEXT_BLOCKS:
+        return Attachment()
+    if not isinstance(text := block.get("text"), str):
         raise bad_request("A text content block needs a string in 'text'.", "text")
-    return "\n".join(map(str, texts)), len(content) - len(texts)
+    return Text(text)
+
+
+def system_message(parts: list[Part]) -> Message:
+    """A system prompt that stands apart from the messages. Only its text counts."""
+    return Message.of("system", [part for part in parts if isinstance(part, Text)])
 
 
 def read_arguments(arguments: Json) -> Json:

@@ -1,44 +1,58 @@
 """What a client asked for, whichever provider's words it used."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from msgspec import Struct, convert, to_builtins
+from msgspec.structs import force_setattr
 
-from .jsontext import Json, dumps, encode
+from .jsontext import Json, encode
+from .parts import Attachment, Part, Text, ToolCall
 from .tokens import estimate_tokens
 
 Role = Literal["system", "user", "assistant", "tool"]
 ToolChoice = Literal["auto", "none", "required"]
-Reasoning = Literal["off", "hidden", "shown", "redacted"]
+ReasoningMode = Literal["off", "hidden", "shown", "redacted"]
 ToolForm = Literal["function", "custom", "legacy"]
 """OpenAI's custom tools take free text. Legacy ones are its deprecated `functions`."""
 
 _TOKENS_PER_MESSAGE = 4
 _TOKENS_PER_TOOL = 9
 _TOKENS_PER_ATTACHMENT = 85
-
-
-class ToolCall(Struct, frozen=True):
-    """`arguments` is JSON data; a string stands for argument text that is already encoded."""
-
-    name: str
-    arguments: Json
-    id: str | None = None
-
-    @property
-    def arguments_text(self) -> str:
-        return self.arguments if isinstance(self.arguments, str) else dumps(self.arguments)
+_ATTACHMENT = (Attachment(),)
 
 
 class Message(Struct, frozen=True):
-    """One turn. `content` is its text blocks, joined by newlines."""
+    """One turn. `parts` is what it holds, in order; `Message.of` makes one from them.
+
+    `content`, `tool_calls` and `attachments` are views of the parts. They are fields, and not
+    properties, so that they stay in a message's JSON: in records, in Redis and in templates.
+    """
 
     role: Role
     content: str = ""
+    """Its text parts, joined by newlines."""
     tool_calls: tuple[ToolCall, ...] = ()
     tool_call_id: str | None = None
+    """For a tool's result, the call that it answers."""
     attachments: int = 0
-    """How many images, files and other blocks without text it holds."""
+    parts: tuple[Part, ...] = ()
+
+    def __post_init__(self) -> None:
+        """A message that was given only its views has text, then attachments, then calls."""
+        if not self.parts:
+            text = (Text(self.content),) if self.content else ()
+            force_setattr(self, "parts", text + _ATTACHMENT * self.attachments + self.tool_calls)
+
+    @classmethod
+    def of(cls, role: Role, parts: Sequence[Part], tool_call_id: str | None = None) -> "Message":
+        content = "\n".join([part.text for part in parts if isinstance(part, Text)])
+        calls = tuple([part for part in parts if isinstance(part, ToolCall)])
+        return cls(role, content, calls, tool_call_id, parts.count(Attachment()), tuple(parts))
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.content or self.tool_calls or self.attachments)
 
 
 class Tool(Struct, frozen=True):
@@ -67,7 +81,7 @@ class ModelRequest(Struct, frozen=True):
     parallel_tool_calls: bool = True
     output_schema: Json = None
     """The JSON Schema that the reply must meet; `{}` in plain JSON mode."""
-    reasoning: Reasoning = "off"
+    reasoning: ReasoningMode = "off"
     max_tokens: int | None = None
     stop: tuple[str, ...] = ()
     n: int = 1
@@ -115,7 +129,7 @@ def input_tokens(request: ModelRequest) -> int:
         total += _TOKENS_PER_MESSAGE + estimate_tokens(message.content)
         total += _TOKENS_PER_ATTACHMENT * message.attachments
         for call in message.tool_calls:
-            total += estimate_tokens(call.name + call.arguments_text)
+            total += estimate_tokens(call.name + call.text)
     for tool in request.tools:
         total += _TOKENS_PER_TOOL + len(encode((tool.name, tool.description, tool.parameters))) // 4
     return total

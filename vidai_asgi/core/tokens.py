@@ -3,21 +3,24 @@
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import islice
+from itertools import cycle, islice
 from operator import itemgetter
 
 # A word takes the white space before it. From U+2E80 up (CJK, emoji) each character is a token.
 _TOKEN = re.compile(r"\s{0,16}(?:[0-9A-Za-z_\u00c0-\u1fff]{1,16}|.)", re.DOTALL)
-_SHORT = 4096
+_FILLER = "the quick model writes one plain word after another until it has enough"
+
+SHORT_TEXT = 4096
+"""What is worked out from a text up to this long is remembered."""
 
 
 def split_tokens(text: str) -> Iterable[str]:
     """Pieces that join to exactly `text`. A long text is split as it is read."""
-    return _split_short(text) if len(text) <= _SHORT else _split_lazily(text)
+    return _split_short(text) if len(text) <= SHORT_TEXT else _split_lazily(text)
 
 
 def count_tokens(text: str) -> int:
-    return len(_split_short(text)) if len(text) <= _SHORT else _TOKEN.subn("", text)[1]
+    return len(_split_short(text)) if len(text) <= SHORT_TEXT else _TOKEN.subn("", text)[1]
 
 
 def first_tokens(text: str, count: int) -> str:
@@ -36,3 +39,8 @@ def _split_short(text: str) -> tuple[str, ...]:
 
 def _split_lazily(text: str) -> Iterator[str]:
     return map(itemgetter(0), _TOKEN.finditer(text))
+
+
+def filler(tokens: int) -> str:
+    """Words that count for that many tokens."""
+    return " ".join(islice(cycle(_FILLER.split()), tokens))

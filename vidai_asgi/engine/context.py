@@ -7,12 +7,10 @@ from functools import cached_property
 from random import Random
 from typing import Any
 
-from ..core import limits
 from ..core.errors import MockGPTError, bad_config
-from ..core.jsontext import encode, snapshot
+from ..core.jsontext import snapshot
 from ..core.output import ResponseDescription
 from ..core.request import ModelRequest, detached
-from .records import CallRecord
 
 Generator = Any
 """A string, JSON data, a ResponseDescription, or a sync or async function that returns one."""
@@ -27,23 +25,26 @@ class CallRandom(Random):
 
 
 class GenerationContext:
+    """What a generator is given. docs/generators.md describes each attribute."""
+
     def __init__(
         self,
         request: ModelRequest,
         prompt: str,
         match: re.Match[str] | None,
+        call_index: int,
         rule_index: int,
-        record: CallRecord,
         seed: int,
         clock: Clock,
+        on_report: Callable[[dict[str, Any]], None],
     ) -> None:
         self._request = request
         self.prompt = prompt
         self.match = match
-        self.call_index = record.index
+        self.call_index = call_index
         self.rule_index = rule_index
         self.clock = clock
-        self._record = record
+        self._on_report = on_report
         self._seed = seed
 
     @cached_property
@@ -65,11 +66,7 @@ class GenerationContext:
         facts = snapshot(metadata, "MOCK_GENERATION")
         if not isinstance(facts, dict):
             raise MockGPTError("MOCK_GENERATION", "report() takes a mapping")
-        merged = self._record.metadata | facts
-        if len(encode(merged)) > limits.METADATA_BYTES:
-            message = f"A call's metadata is limited to {limits.METADATA_BYTES} bytes."
-            raise MockGPTError("MOCK_METADATA_LIMIT", message)
-        self._record.metadata = merged
+        self._on_report(facts)
 
 
 def shared_request(context: GenerationContext) -> ModelRequest:

@@ -6,7 +6,7 @@
 from collections import Counter, deque
 from collections.abc import Sequence
 from itertools import count
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from msgspec import structs
 
@@ -21,11 +21,15 @@ from .settings import EngineSettings, system_clock
 from .state import Store
 from .state.memory import MemoryStore
 
-if TYPE_CHECKING:
-    from .call import Call
-
 FALLBACK = ""
 """The id under which the fallback's hits are counted, which no rule can have."""
+
+
+class OpenCall(Protocol):
+    scope: str
+
+    def abort(self) -> None:
+        """Cancel the call, from any thread."""
 
 
 class Engine:
@@ -33,11 +37,12 @@ class Engine:
         self.settings = settings
         self.rules = RuleSet(settings.rules)
         self.fallback = settings.fallback
+        self.select_prompt = settings.select_prompt
         self.stream = settings.stream or StreamOptions()
         self.clock = settings.clock or system_clock
         self.seed = 1 if settings.seed is None else settings.seed
         self.store = _open_store(settings.state)
-        self.active: set[Call] = set()
+        self.active: set[OpenCall] = set()
         self.errors: deque[CallRecord] | None = None
         """If it is set, it is given the record of each call that fails, in any scope."""
         self.worker = 0

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from ..core.reply import Usage
+from ..core.outcome import Usage
 from ..core.request import ModelRequest
 
 Status = Literal["pending", "completed", "error", "cancelled"]

@@ -9,10 +9,10 @@ from msgspec import UNSET, Struct, structs
 
 from ..core import output
 from ..core.errors import bad_config, unknown, within
-from ..core.faults import FAULTS, Fault
 from ..core.jsontext import Json, snapshot
 from ..core.options import check, check_keys, compile_regex
 from .context import GenerationContext, Generator, evaluate
+from .faults import fault_data
 from .generators import GENERATORS
 from .rules import Rule
 
@@ -134,7 +134,7 @@ def rule_data(rule: Rule) -> dict[str, Json]:
         if value is UNSET or (value is None and key != "generator"):
             continue
         if key == "fault":
-            data[key] = _fault_data(value)
+            data[key] = fault_data(value)
         elif isinstance(value, re.Pattern):
             flags = "".join(c for c in "aimsx" if value.flags & getattr(re, c.upper()))
             inline = flags and not value.pattern.startswith(f"(?{flags})")
@@ -147,9 +147,3 @@ def rule_data(rule: Rule) -> dict[str, Json]:
         else:
             data["reply" if key == "generator" else key] = "null" if value is None else value
     return data
-
-
-def _fault_data(fault: Fault) -> Json:
-    names = inspect.signature(FAULTS[fault.name]).parameters
-    options = {name: getattr(fault, name.replace("retry_after", "seconds")) for name in names}
-    return {fault.name: options} if options else fault.name

@@ -11,10 +11,10 @@ from msgspec import UNSET, Struct, structs
 
 from ..core import limits
 from ..core.errors import MockGPTError, bad_config, within
-from ..core.faults import parse_fault
 from ..core.options import Name, Positive, check_fields
 from ..core.request import ModelRequest
 from .context import Generator, prepare
+from .faults import parse_fault
 
 Pattern = re.Pattern[str]
 

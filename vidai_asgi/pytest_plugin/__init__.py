@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 if TYPE_CHECKING:
-    from .fixture import Stage, Vidai
+    from ..fixture import Vidai
+    from .stage import Stage
 
 _MARKERS = (
     "vidai(**settings): Config settings for this test's `vidai` fixture, such as strict=True",
@@ -23,7 +24,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if marker := metafunc.definition.get_closest_marker("vidai_faults"):
         from ..core.errors import MockGPTError
-        from ..core.faults import FAULTS, parse_fault
+        from ..engine.faults import FAULTS, parse_fault
 
         try:
             faults = list(map(parse_fault, marker.args or FAULTS))
@@ -66,7 +67,7 @@ def vidai_config() -> Any:
 
 @pytest.fixture(scope="session")
 def _vidai_stage() -> Iterator["Stage"]:
-    from .fixture import Stage
+    from .stage import Stage
 
     with Stage() as stage:
         yield stage

@@ -12,7 +12,7 @@ from ..asgi.app import VidaiASGI, variant
 from ..config.loading import ConfigLike
 from ..core.errors import MockGPTError
 from ..core.options import Positive, check
-from ..engine.mock import MockGPT
+from ..mock import MockGPT
 from .listener import Address, Listener, bind, starter
 
 _Deadline = Annotated[float, Meta(ge=0, le=86_400_000)]

@@ -13,7 +13,7 @@ from typing import Any
 
 from msgspec import Struct, structs
 
-from ..asgi.app import VidaiASGI, reconfigure, site_of
+from ..asgi.app import VidaiASGI, reconfigure, runtime_of
 from ..asgi.guard import is_loopback
 from ..config import Config
 from ..config.loading import config_path, from_environment
@@ -128,13 +128,13 @@ def _work(sock: socket.socket, launch: Launch, number: int, folder: Path) -> Non
     except MockGPTError as error:
         sys.exit(error.message)
     set_up_logging(app.config)
-    site, parent = site_of(app), multiprocessing.parent_process()
-    site.engine.worker = number
+    runtime, parent = runtime_of(app), multiprocessing.parent_process()
+    runtime.engine.worker = number
 
     async def attend(stop: asyncio.Event) -> None:
         if parent:
             asyncio.get_running_loop().add_reader(parent.sentinel, stop.set)
-        await site.metrics.share(folder / f"{number}.tallies", launch.workers)
+        await runtime.metrics.share(folder / f"{number}.tallies", launch.workers)
 
     serve(app, sock, launch, attend)
 

@@ -2,7 +2,7 @@
 
 Framing has two steps. `lay_out` splits a template's output into events at its blank lines and
 writes each as text. `pack`, where a framing has one, turns that text into its binary or indented
-form. The fast path splices deltas in between the two.
+form. A plan is laid out ahead, and its slots are filled in between the two.
 """
 
 import base64
@@ -46,6 +46,11 @@ def split_events(text: str) -> list[list[str]]:
     return events
 
 
+def outside_strings(text: str) -> str:
+    """`text` without the JSON strings in it."""
+    return _JSON_STRING.sub("", text)
+
+
 def _whole_values(events: list[list[str]]) -> list[list[str]]:
     """A blank line inside a JSON value does not end its event."""
     joined: list[list[str]] = []
@@ -56,7 +61,7 @@ def _whole_values(events: list[list[str]]) -> list[list[str]]:
         else:
             joined.append(lines)
         if joined[-1][0][0] in "{[":
-            bare = _JSON_STRING.sub("", "".join(lines))
+            bare = outside_strings("".join(lines))
             depth = max(depth, 0) + sum(map(bare.count, "{[")) - sum(map(bare.count, "}]"))
     return joined
 

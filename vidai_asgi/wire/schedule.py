@@ -1,72 +1,31 @@
 """When each frame is due.
 
-A stream starts as runs of lazily rendered frames. If nothing paces or disturbs it, they are simply
-chained. Otherwise they become steps, which faults rearrange, and then writes with deadlines.
 Deadlines count from the start of the response, so a late write never delays the next.
 """
 
-from collections.abc import Collection, Iterable, Iterator
-from itertools import islice, repeat
-from typing import Literal
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from msgspec import Struct
-
-from ..core.tokens import count_tokens
-from .chunks import Chunks
+from .frames import Run, Step
 from .framing import JsonArray
 
-Role = Literal["start", "open", "delta", "close", "stop", "extra"]
 Write = tuple[float, bytes | None]
 """Seconds from the start of the response, and the bytes to send then. None cuts the connection."""
 
 BATCH_BYTES = 64 * 1024
-_PAUSE = 0.001
+SPLIT_PAUSE = 0.001
+"""Seconds between two writes that must arrive apart, which TCP would otherwise join up again."""
 _PAUSED_SPLITS = 32
 
 
-class Run(Struct):
-    """Frames with one role. A delta run has one frame for each of its chunks."""
-
-    role: Role
-    frames: Iterator[bytes]
-    chunks: Chunks | Collection[str] = ()
-    tool: bool = False
-    cost: int = 1
-    """How many frames OpenAI chat sends for it, or for each delta, for `interrupt_after`."""
-
-
-class Step(Struct, gc=False):
-    wait: float
-    data: bytes | None
-    role: Role = "extra"
-    cost: int = 0
-
-
-def paced(runs: Iterable[Run], interval: float, token_seconds: float) -> Iterator[Step]:
-    """Wait `interval` before each frame that counts, or else for the tokens before a delta."""
-    owed = 0.0
-    for run in runs:
-        role, cost = run.role, run.cost
-        if role == "delta" and not interval:
-            by_token = isinstance(run.chunks, Chunks) and run.chunks.size is None
-            sizes = repeat(1) if by_token or not token_seconds else map(count_tokens, run.chunks)
-            for frame, tokens in zip(run.frames, sizes, strict=False):
-                yield Step(owed, frame, role, cost)
-                owed = tokens * token_seconds
-        elif role in ("delta", "stop"):
-            for frame in run.frames:
-                yield Step(interval or owed, frame, role, cost)
-                owed = 0.0
-        else:
-            first = next(run.frames, b"")
-            yield Step(interval if cost and first else 0.0, first, role, cost)
-            yield from (Step(0.0, frame, role) for frame in run.frames)
-
-
-def timed(steps: Iterable[Step]) -> Iterator[Write]:
+def paced(steps: Iterable[Step], interval: float, token_seconds: float) -> Iterator[Write]:
+    """Give each step its deadline. An `interval` takes the place of the time for tokens."""
     due = 0.0
     for step in steps:
-        due += step.wait
+        if interval:
+            due += interval if step.paced else step.pause
+        else:
+            due += step.tokens * token_seconds + step.pause
         yield due, step.data
 
 
@@ -88,11 +47,11 @@ def sliced(writes: Iterable[Write], size: int) -> Iterator[Write]:
     pauses = 0
     for due, data in writes:
         if not data:
-            yield due + pauses * _PAUSE, data
+            yield due + pauses * SPLIT_PAUSE, data
             continue
         for at in range(0, len(data), size):
             pauses += pauses < _PAUSED_SPLITS and data[at] & 0xC0 == 0x80
-            yield due + pauses * _PAUSE, data[at : at + size]
+            yield due + pauses * SPLIT_PAUSE, data[at : at + size]
 
 
 class Playback:
@@ -129,27 +88,34 @@ class Playback:
 class AtOnce(Playback):
     """Runs whose frames are all due at the start. No Python code runs for each frame."""
 
-    __slots__ = ("_runs",)
+    __slots__ = ("_deltas", "_runs")
 
     def __init__(self, runs: list[Run]) -> None:
-        self._runs = runs[::-1]
+        self._runs = iter(runs)
+        self._deltas: Iterator[bytes] | None = None
         self.due, self.cut = 0.0, False
 
     def take(self, now: float) -> list[bytes]:
-        runs, room = self._runs, BATCH_BYTES
         batch: list[bytes] = []
-        while runs and room > 0:
-            run, before = runs[-1], len(batch)
-            if run.role != "delta":
-                for frame in runs.pop().frames:
-                    batch.append(frame)
-                    room -= len(frame)
-            elif (first := next(run.frames, None)) is None:
-                runs.pop()
+        room = BATCH_BYTES if self._deltas is None else self._take_deltas(batch, BATCH_BYTES)
+        while room > 0:
+            run = next(self._runs, None)
+            if run is None:
+                self.due = None
+                break
+            if run.role == "delta":
+                self._deltas = iter(run.frames)
+                room = self._take_deltas(batch, room)
             else:
-                size = max(len(first), 64)  # a run's deltas are much of a size
-                batch.append(first)
-                batch += islice(run.frames, room // size)
-                room -= size * (len(batch) - before)
-        self.due = 0.0 if runs else None
+                batch += run.frames
         return batch
+
+    def _take_deltas(self, batch: list[bytes], room: int) -> int:
+        """Add as many as fit, and say what room is left. A run's deltas are much of a size."""
+        first = next(self._deltas, None) if self._deltas else None
+        if self._deltas is None or first is None:
+            return room
+        size, before = max(len(first), 64), len(batch)
+        batch.append(first)
+        batch += islice(self._deltas, room // size)
+        return room - size * (len(batch) - before)

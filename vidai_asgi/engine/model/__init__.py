@@ -7,7 +7,8 @@ from ...core.errors import MockGPTError
 from ...core.jsontext import Json, dumps
 from ...core.options import checked
 from ...core.output import FinishReason, ModelOutput, ResponseDescription
-from ...core.request import ModelRequest, Tool, ToolCall
+from ...core.parts import Reasoning, ReplyPart, Text, ToolCall
+from ...core.request import ModelRequest, Tool
 from ...core.tokens import count_tokens, first_tokens
 from ..context import GenerationContext, shared_request
 from . import prose
@@ -75,16 +76,14 @@ def _within_limits(
         if text and count_tokens(text) > left:
             text, finish, stop = first_tokens(text, left), "length", None
         for at, call in enumerate(calls):
-            if (cost := count_tokens(call.arguments_text)) > left:
-                partial = first_tokens(call.arguments_text, left)
+            if (cost := count_tokens(call.text)) > left:
+                partial = first_tokens(call.text, left)
                 calls[at:], finish = [ToolCall(call.name, partial)] if partial else [], "length"
                 break
             left -= cost
-    return ModelOutput(
-        text,
-        tuple(calls),
-        thoughts,
-        finish,
-        stop_sequence=stop,
-        reasoning_hidden=request.reasoning != "shown",
-    )
+    parts: list[ReplyPart] = []
+    if thoughts:
+        parts.append(Reasoning(thoughts, hidden=request.reasoning != "shown"))
+    if text is not None:
+        parts.append(Text(text))
+    return ModelOutput((*parts, *calls), finish, stop)

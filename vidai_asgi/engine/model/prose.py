@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ...core.jsontext import parse_or
-from ...core.request import ToolCall
+from ...core.parts import ToolCall
 from .. import language
 from ..context import GenerationContext
 from .turn import Turn

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ...core.request import Message, ModelRequest, Tool, ToolCall
+from ...core.parts import ToolCall
+from ...core.request import Message, ModelRequest, Tool
 from .. import language
 
 _READ_CHARS = 2000

@@ -4,27 +4,19 @@ State is kept by scope. The default scope is the empty string.
 """
 
 from collections.abc import Callable, Sequence
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 from msgspec import Struct
 
 from ...core import limits
 from ...core.errors import MockGPTError
-from ...core.request import Message, Tool
 from ..records import CallRecord
 from ..rules import Rule, RuleSet
+from .collection import Collection
+
+T = TypeVar("T")
 
 RuleChange = Callable[[Sequence[Rule]], Sequence[Rule]]
-
-
-class Stored(Struct, frozen=True):
-    """A response that later requests may continue or fetch."""
-
-    history: tuple[Message, ...]
-    body: bytes = b""
-    """Empty for a thread, which cannot be fetched."""
-    input: bytes = b""
-    tools: tuple[Tool, ...] = ()
 
 
 class Draw(Struct, frozen=True):
@@ -60,11 +52,25 @@ class Store(Protocol):
     async def change_rules(self, scope: str, change: RuleChange) -> RuleSet:
         """Replace the run-time rules. Those that `change` does not pass on lose their counts."""
 
-    async def put_response(self, scope: str, key: str, stored: Stored) -> None: ...
+    async def put(
+        self, scope: str, kind: Collection[T], key: str, item: T, lifetime: float | None = None
+    ) -> None:
+        """Keep an item, in place of any with that key; with a `lifetime`, for that many seconds."""
 
-    async def get_response(
-        self, scope: str, key: str, *, delete: bool = False
-    ) -> Stored | None: ...
+    async def get(self, scope: str, kind: Collection[T], key: str) -> T | None: ...
+
+    async def items(
+        self, scope: str, kind: Collection[T], after: str | None = None, limit: int = 100
+    ) -> list[tuple[str, T]]:
+        """Keys and items in the order in which they were put, from the one after that key."""
+
+    async def update(
+        self, scope: str, kind: Collection[T], key: str, change: Callable[[T], T]
+    ) -> T | None:
+        """The changed item, which keeps its place and lifetime. `change` may be called again."""
+
+    async def delete(self, scope: str, kind: Collection[T], key: str) -> T | None:
+        """The item that was there."""
 
     async def draw(
         self, scope: str, key: str, draws: Sequence[Draw], now: float, *, force: bool = False

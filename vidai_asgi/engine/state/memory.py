@@ -1,16 +1,21 @@
 """State in this process. A lock makes it exact under threads; nothing here ever suspends."""
 
+import math
 import threading
 import time
-from collections import OrderedDict, deque
-from collections.abc import Sequence
+from collections import OrderedDict, defaultdict, deque
+from collections.abc import Callable, Sequence
 from operator import attrgetter
+from typing import Any, TypeVar
 
 from ...core import limits
-from ...core.jsontext import encode
 from ..records import CallRecord
 from ..rules import NO_RULES, RuleSet
-from . import Draw, RuleChange, Stored, dropped_ids, too_many_scopes
+from . import Draw, RuleChange, dropped_ids, too_many_scopes
+from .collection import Collection
+from .table import Table
+
+T = TypeVar("T")
 
 
 class _Scope:
@@ -29,8 +34,7 @@ class MemoryStore:
         self._lock = threading.Lock()
         self._default = _Scope()
         self._scopes: OrderedDict[str, _Scope] = OrderedDict()
-        self._responses: OrderedDict[tuple[str, str], tuple[Stored, int]] = OrderedDict()
-        self._response_bytes = 0
+        self._tables: defaultdict[str, Table[Any]] = defaultdict(Table)
         self._buckets: OrderedDict[tuple[str, str], tuple[float, list[float]]] = OrderedDict()
 
     def _open(self, name: str) -> _Scope:
@@ -96,32 +100,36 @@ class MemoryStore:
                 state.counts.pop(rule_id, None)
             return state.rules
 
-    async def put_response(self, scope: str, key: str, stored: Stored) -> None:
-        size = len(stored.body) + len(stored.input) + len(encode(stored.tools))
-        size += sum(len(message.content) + 100 for message in stored.history)
-        size += sum(len(call.arguments_text) for m in stored.history for call in m.tool_calls)
+    async def put(
+        self, scope: str, kind: Collection[T], key: str, item: T, lifetime: float | None = None
+    ) -> None:
+        size = kind.size(item)
+        expires = math.inf if lifetime is None else time.monotonic() + lifetime
         with self._lock:
-            self._forget_response((scope, key))
-            self._responses[scope, key] = stored, size
-            self._response_bytes += size
-            while (
-                len(self._responses) > limits.STORED_RESPONSES
-                or self._response_bytes > limits.STORED_RESPONSE_BYTES
-            ):
-                self._forget_response(next(iter(self._responses)))
+            self._tables[kind.name].put(kind, (scope, key), item, size, expires)
 
-    async def get_response(self, scope: str, key: str, *, delete: bool = False) -> Stored | None:
+    async def get(self, scope: str, kind: Collection[T], key: str) -> T | None:
         with self._lock:
-            found = self._responses.get((scope, key))
-            if delete:
-                self._forget_response((scope, key))
-            elif found:
-                self._responses.move_to_end((scope, key))
-        return found[0] if found else None
+            return self._tables[kind.name].get((scope, key))
 
-    def _forget_response(self, key: tuple[str, str]) -> None:
-        if found := self._responses.pop(key, None):
-            self._response_bytes -= found[1]
+    async def items(
+        self, scope: str, kind: Collection[T], after: str | None = None, limit: int = 100
+    ) -> list[tuple[str, T]]:
+        with self._lock:
+            return self._tables[kind.name].page(scope, after, limit)
+
+    async def update(
+        self, scope: str, kind: Collection[T], key: str, change: Callable[[T], T]
+    ) -> T | None:
+        with self._lock:
+            return self._tables[kind.name].update(kind, (scope, key), change)
+
+    async def delete(self, scope: str, kind: Collection[T], key: str) -> T | None:
+        with self._lock:
+            table = self._tables[kind.name]
+            item: T | None = table.get((scope, key))
+            table.forget((scope, key))
+            return item
 
     async def draw(
         self, scope: str, key: str, draws: Sequence[Draw], now: float, *, force: bool = False
@@ -146,7 +154,7 @@ class MemoryStore:
                 self._scopes.pop(scope, None)
             else:
                 self._default = _Scope()
-            for key in [key for key in self._responses if key[0] == scope]:
-                self._forget_response(key)
+            for table in self._tables.values():
+                table.forget_scope(scope)
             for key in [key for key in self._buckets if key[0] == scope]:
                 del self._buckets[key]

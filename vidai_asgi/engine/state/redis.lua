@@ -1,9 +1,7 @@
 -- Every operation on the state, as one script, so that each is atomic.
--- KEYS: the scope's own hash and its records; then the index of scopes, and two bounded tables.
+-- KEYS: the scope's own hash, its records, and the index of scopes.
 local state, records, scopes = KEYS[1], KEYS[2], KEYS[3]
-local responses = {data = KEYS[4], order = KEYS[5]}
-local buckets = {data = KEYS[6], order = KEYS[7]}
-local operation, scope, lifetime = ARGV[1], ARGV[2], tonumber(ARGV[3])
+local operation, scope, lifetime, prefix = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4]
 local call = redis.call
 local clock = call('TIME')
 local now = clock[1] + clock[2] / 1e6
@@ -23,20 +21,39 @@ local function open(most)
   return true
 end
 
--- A table's entries are named `scope key`. Its field `bytes` holds their total size.
+-- A collection holds the items of all scopes, each under the name `scope key`, in three keys:
+--   data    a hash of the items. Its field `bytes` is their total size, and `place <name>` says
+--           when each was put. An item with no place counts as older than all that have one.
+--   order   the names, by when each was last used
+--   expiry  the names of those that expire, by when
+local function collection(kind)
+  local key = prefix .. ':' .. kind
+  return {data = key, order = key .. ':order', expiry = key .. ':expiry'}
+end
+
+-- A reset must find every collection. These two are always looked at, and a set lists the others.
+local usual_kinds, other_kinds = {responses = true, buckets = true}, prefix .. ':kinds'
+
 local function forget(from, name)
   local size = call('HSTRLEN', from.data, name)
   if size > 0 then
     call('HINCRBY', from.data, 'bytes', -size)
-    call('HDEL', from.data, name)
+    call('HDEL', from.data, name, 'place ' .. name)
   end
   call('ZREM', from.order, name)
+  call('ZREM', from.expiry, name)
 end
 
-local function put(into, name, value, most, most_bytes)
-  forget(into, name)
+local function unexpired(kind)
+  local from = collection(kind)
+  for _, name in ipairs(call('ZRANGEBYSCORE', from.expiry, '-inf', now)) do forget(from, name) end
+  return from
+end
+
+local function write(kind, name, value, most, most_bytes)
+  local into = collection(kind)
+  call('HINCRBY', into.data, 'bytes', #value - call('HSTRLEN', into.data, name))
   call('HSET', into.data, name, value)
-  call('HINCRBY', into.data, 'bytes', #value)
   call('ZADD', into.order, now, name)
   while call('ZCARD', into.order) > tonumber(most)
     or tonumber(call('HGET', into.data, 'bytes')) > tonumber(most_bytes) do
@@ -44,7 +61,16 @@ local function put(into, name, value, most, most_bytes)
     if not oldest then break end
     forget(into, oldest)
   end
-  keep(into.data, into.order)
+  if not usual_kinds[kind] then call('SADD', other_kinds, kind) end
+  keep(into.data, into.order, into.expiry, other_kinds)
+end
+
+local function names_in_scope(from)
+  local names = {}
+  for _, name in ipairs(call('ZRANGE', from.order, 0, -1)) do
+    if name:sub(1, #scope + 1) == scope .. ' ' then names[#names + 1] = name end
+  end
+  return names
 end
 
 local operations = {}
@@ -108,21 +134,60 @@ function operations.swap_rules(most, expected, digest, rules, dropped)
   return 1
 end
 
-function operations.put_response(key, value, most, most_bytes)
-  put(responses, scope .. ' ' .. key, value, most, most_bytes)
+function operations.put(kind, key, value, seconds, most, most_bytes)
+  local into, name = unexpired(kind), scope .. ' ' .. key
+  forget(into, name)
+  call('HSET', into.data, 'place ' .. name, call('HINCRBY', into.data, 'places', 1))
+  if seconds ~= '' then call('ZADD', into.expiry, now + seconds, name) end
+  write(kind, name, value, most, most_bytes)
 end
 
-function operations.get_response(key, delete)
+function operations.get(kind, key)
+  local from, name = unexpired(kind), scope .. ' ' .. key
+  call('ZADD', from.order, 'XX', now, name)
+  return call('HGET', from.data, name)
+end
+
+function operations.items(kind, limit, after)
+  local from, places = unexpired(kind), {}
+  local names = names_in_scope(from)
+  for _, name in ipairs(names) do
+    places[name] = tonumber(call('HGET', from.data, 'place ' .. name) or 0)
+  end
+  table.sort(names, function(a, b)
+    if places[a] == places[b] then return a < b end
+    return places[a] < places[b]
+  end)
+  local found, started = {}, after == nil
+  for _, name in ipairs(names) do
+    local key = name:sub(#scope + 2)
+    if started and #found < tonumber(limit) then
+      found[#found + 1] = {key, call('HGET', from.data, name)}
+    end
+    started = started or key == after
+  end
+  return found
+end
+
+function operations.swap(kind, key, digest, value, most, most_bytes)
   local name = scope .. ' ' .. key
-  local value = call('HGET', responses.data, name)
-  if delete == '1' then forget(responses, name) else call('ZADD', responses.order, 'XX', now, name) end
+  local before = call('HGET', unexpired(kind).data, name)
+  if not before or redis.sha1hex(before) ~= digest then return 0 end
+  write(kind, name, value, most, most_bytes)
+  return 1
+end
+
+function operations.delete(kind, key)
+  local from, name = unexpired(kind), scope .. ' ' .. key
+  local value = call('HGET', from.data, name)
+  forget(from, name)
   return value
 end
 
 function operations.draw(key, draws, time, force, most)
   local name = scope .. ' ' .. key
   time, draws = tonumber(time), cjson.decode(draws)
-  local before = cjson.decode(call('HGET', buckets.data, name) or '[]')
+  local before = cjson.decode(call('HGET', collection('buckets').data, name) or '[]')
   local since = tonumber(before[1]) or time
   local levels, granted = {}, true
   for at, draw in ipairs(draws) do
@@ -135,18 +200,19 @@ function operations.draw(key, draws, time, force, most)
   for at, draw in ipairs(draws) do
     after[at + 1] = string.format('%.17g', levels[at] - (granted and draw.amount or 0))
   end
-  put(buckets, name, cjson.encode(after), most, 2 ^ 40)
+  write('buckets', name, cjson.encode(after), most, 2 ^ 40)
   return {granted and 1 or 0, {unpack(after, 2)}}
 end
 
 function operations.reset()
   call('DEL', state, records)
   call('ZREM', scopes, scope)
-  for _, from in ipairs({responses, buckets}) do
-    for _, name in ipairs(call('ZRANGE', from.order, 0, -1)) do
-      if name:sub(1, #scope + 1) == scope .. ' ' then forget(from, name) end
-    end
+  local kinds = call('SMEMBERS', other_kinds)
+  for kind in pairs(usual_kinds) do kinds[#kinds + 1] = kind end
+  for _, kind in ipairs(kinds) do
+    local from = collection(kind)
+    for _, name in ipairs(names_in_scope(from)) do forget(from, name) end
   end
 end
 
-return operations[operation](unpack(ARGV, 4))
+return operations[operation](unpack(ARGV, 5))

@@ -7,10 +7,10 @@ import asyncio
 import hashlib
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from importlib.resources import files
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import json
 
@@ -20,7 +20,8 @@ from ...core.jsontext import encode
 from ..records import CallRecord
 from ..rule_data import parse_rules, rule_data
 from ..rules import NO_RULES, RuleSet
-from . import Draw, RuleChange, Stored, dropped_ids, too_many_scopes
+from . import Draw, RuleChange, dropped_ids, too_many_scopes
+from .collection import Collection
 
 try:
     import redis
@@ -29,9 +30,10 @@ try:
 except ImportError:
     raise missing_extra("State in Redis", "redis") from None
 
+T = TypeVar("T")
+
 PREFIX = "vidai:v1"
 
-_SHARED_KEYS = ("scopes", "responses", "responses:order", "buckets", "buckets:order")
 _TIMEOUT_SECONDS = 1
 _REST_SECONDS = 0.25
 """After a failure, operations fail at once for this long, so that none queue behind a timeout."""
@@ -59,8 +61,8 @@ class RedisStore:
 
     async def _run(self, operation: str, scope: str, *arguments: str | bytes | float) -> Any:
         name = scope.encode().hex()
-        keys = [f"{PREFIX}:{key}" for key in (f"state:{name}", f"records:{name}", *_SHARED_KEYS)]
-        given = [operation, name, limits.SCOPE_IDLE_SECONDS, *arguments]
+        keys = [f"{PREFIX}:{key}" for key in (f"state:{name}", f"records:{name}", "scopes")]
+        given = [operation, name, limits.SCOPE_IDLE_SECONDS, PREFIX, *arguments]
         return await asyncio.wrap_future(self._threads.submit(self._send, keys, given))
 
     def _send(self, keys: list[str], arguments: list[Any]) -> Any:
@@ -133,13 +135,39 @@ class RedisStore:
             if swapped:
                 return after
 
-    async def put_response(self, scope: str, key: str, stored: Stored) -> None:
-        bounds = limits.STORED_RESPONSES, limits.STORED_RESPONSE_BYTES
-        await self._run("put_response", scope, key, json.encode(stored), *bounds)
+    async def put(
+        self, scope: str, kind: Collection[T], key: str, item: T, lifetime: float | None = None
+    ) -> None:
+        seconds = "" if lifetime is None else lifetime
+        bounds = kind.max_items, kind.max_bytes
+        await self._run("put", scope, kind.name, key, encode(item), seconds, *bounds)
 
-    async def get_response(self, scope: str, key: str, *, delete: bool = False) -> Stored | None:
-        found = await self._run("get_response", scope, key, int(delete))
-        return None if found is None else json.decode(found, type=Stored)
+    async def get(self, scope: str, kind: Collection[T], key: str) -> T | None:
+        found = await self._run("get", scope, kind.name, key)
+        return None if found is None else json.decode(found, type=kind.item_type)
+
+    async def items(
+        self, scope: str, kind: Collection[T], after: str | None = None, limit: int = 100
+    ) -> list[tuple[str, T]]:
+        start = () if after is None else (after,)
+        found = await self._run("items", scope, kind.name, limit, *start)
+        return [(key.decode(), json.decode(item, type=kind.item_type)) for key, item in found]
+
+    async def update(
+        self, scope: str, kind: Collection[T], key: str, change: Callable[[T], T]
+    ) -> T | None:
+        """Tried again whenever another process has changed the item in the meantime."""
+        bounds = kind.max_items, kind.max_bytes
+        while (before := await self._run("get", scope, kind.name, key)) is not None:
+            item = change(json.decode(before, type=kind.item_type))
+            digest = hashlib.sha1(before, usedforsecurity=False).hexdigest()
+            if await self._run("swap", scope, kind.name, key, digest, encode(item), *bounds):
+                return item
+        return None
+
+    async def delete(self, scope: str, kind: Collection[T], key: str) -> T | None:
+        found = await self._run("delete", scope, kind.name, key)
+        return None if found is None else json.decode(found, type=kind.item_type)
 
     async def draw(
         self, scope: str, key: str, draws: Sequence[Draw], now: float, *, force: bool = False

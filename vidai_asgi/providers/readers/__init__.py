@@ -5,9 +5,9 @@ from collections.abc import Callable
 from ...core.jsontext import Json
 from ...core.request import ModelRequest
 from . import anthropic, bedrock, cohere, gemini, inputs, ollama, openai
-from .given import Given
+from .target import Target
 
-Reader = Callable[[Json, Given], ModelRequest]
+Reader = Callable[[Json, Target], ModelRequest]
 
 READERS: dict[str, Reader] = {
     "chat": openai.read_chat_completion,

@@ -7,13 +7,22 @@ from msgspec import Meta, Struct
 
 from ...core.errors import bad_request, missing_field
 from ...core.jsontext import Json
-from ...core.reading import Content, Model, Object, read_content, read_stop, shaped
-from ...core.request import Message, ModelRequest, Reasoning, Tool, ToolCall
-from .given import Given
+from ...core.parts import Part, Reasoning, ToolCall
+from ...core.reading import (
+    Content,
+    Model,
+    Object,
+    read_block,
+    read_content,
+    read_stop,
+    shaped,
+    system_message,
+)
+from ...core.request import Message, ModelRequest, ReasoningMode, Tool
+from .target import Target
 
 # Anthropic documents this prompt as the way to get a redacted block for testing.
 _REDACT = "ANTHROPIC_MAGIC_STRING_TRIGGER_REDACTED_THINKING"
-_NOT_ATTACHMENTS = ("tool_use", "tool_result", "thinking", "redacted_thinking")
 # Anthropic defines these tools, but the client runs them, so their input must do no harm.
 _HARMLESS = {
     "bash": {"command": "pwd"},
@@ -85,40 +94,40 @@ class _Result(Struct):
     content: Content = None
 
 
-def read_messages(body: Json, given: Given) -> ModelRequest:
-    request = read_count(body, given)
-    if request.max_tokens is None and given.validate:
+def read_messages(body: Json, target: Target) -> ModelRequest:
+    request = read_count(body, target)
+    if request.max_tokens is None and target.validate:
         raise missing_field("max_tokens")
     return request
 
 
-def read_count(body: Json, given: Given) -> ModelRequest:
-    asked = shaped(body, _Body)
-    if not (asked.model or given.model):
+def read_count(body: Json, target: Target) -> ModelRequest:
+    sent = shaped(body, _Body)
+    if not (sent.model or target.model):
         raise missing_field("model")
-    messages = [Message("system", read_content(asked.system)[0])] if asked.system else []
-    for at, message in enumerate(asked.messages):
+    messages = [system_message(read_content(sent.system))] if sent.system else []
+    for at, message in enumerate(sent.messages):
         if isinstance(message.content, str):
             messages.append(Message(message.role, message.content))
         else:
-            messages += _read_blocks(message, message.content, f"messages.{at}.content", given)
-    choice = asked.tool_choice or _Choice()
-    wanted = (asked.output_config and asked.output_config.format) or asked.output_format
-    return given.request(
+            messages += _read_blocks(message, message.content, f"messages.{at}.content", target)
+    choice = sent.tool_choice or _Choice()
+    wanted = (sent.output_config and sent.output_config.format) or sent.output_format
+    return target.request(
         body,
-        given.model or asked.model or "",
+        target.model or sent.model or "",
         messages,
-        asked.stream,
-        tools=_read_tools(asked.tools, choice) if asked.tools else (),
+        sent.stream,
+        tools=_read_tools(sent.tools, choice) if sent.tools else (),
         tool_choice=choice.type if choice.type in ("auto", "none") else "required",
         allowed_tools=(choice.name,) if choice.name else None,
         parallel_tool_calls=not choice.disable_parallel_tool_use,
         output_schema=wanted.schema or {} if wanted else None,
-        reasoning=read_thinking(asked.thinking, messages),
-        max_tokens=asked.max_tokens,
-        stop=read_stop(asked.stop_sequences),
-        previous_id=asked.thread.previous_message_id if asked.thread else None,
-        keep="thread" if asked.thread else "nothing",
+        reasoning=read_thinking(sent.thinking, messages),
+        max_tokens=sent.max_tokens,
+        stop=read_stop(sent.stop_sequences),
+        previous_id=sent.thread.previous_message_id if sent.thread else None,
+        keep="thread" if sent.thread else "nothing",
     )
 
 
@@ -138,28 +147,41 @@ def _read_tools(offered: list[_Tool], choice: _Choice) -> tuple[Tool, ...]:
 
 
 def _read_blocks(
-    message: _Message, blocks: list[Object], at: str, given: Given
+    message: _Message, blocks: list[Object], at: str, target: Target
 ) -> Iterator[Message]:
-    calls, results = [], 0
+    """Each tool result is a message of its own, before the rest."""
+    parts: list[Part] = []
+    answered = False
     for number, block in enumerate(blocks):
-        kind, place = block.get("type"), f"{at}.{number}"
-        if kind == "tool_use":
-            use = shaped(block, _Use, place)
-            calls.append(ToolCall(use.name, use.input or {}, use.id))
-        elif kind == "tool_result":
-            result, results = shaped(block, _Result, place), results + 1
-            text, attachments = read_content(result.content)
-            yield Message("tool", text, (), result.tool_use_id, attachments)
-        elif kind == "thinking" and given.validate and not block.get("signature"):
-            if "signature" not in block:
-                raise missing_field(f"{place}.thinking.signature")
-            raise bad_request(f"{place}: Invalid `signature` in `thinking` block")
-    text, attachments = read_content([b for b in blocks if b.get("type") not in _NOT_ATTACHMENTS])
-    if text or attachments or calls or not results:
-        yield Message(message.role, text, tuple(calls), None, attachments)
+        place = f"{at}.{number}"
+        match block.get("type"):
+            case "tool_use":
+                use = shaped(block, _Use, place)
+                parts.append(ToolCall(use.name, use.input or {}, use.id))
+            case "tool_result":
+                result, answered = shaped(block, _Result, place), True
+                yield Message.of("tool", read_content(result.content), result.tool_use_id)
+            case "thinking":
+                if target.validate:
+                    _check_signature(block, place)
+                parts.append(Reasoning(str(block.get("thinking") or "")))
+            case "redacted_thinking":
+                parts.append(Reasoning("", hidden=True))
+            case _:
+                parts.append(read_block(block))
+    rest = Message.of(message.role, parts)
+    if not (answered and rest.is_blank):
+        yield rest
 
 
-def read_thinking(thinking: Thinking | None, messages: list[Message]) -> Reasoning:
+def _check_signature(block: Object, place: str) -> None:
+    if "signature" not in block:
+        raise missing_field(f"{place}.thinking.signature")
+    if not block["signature"]:
+        raise bad_request(f"{place}: Invalid `signature` in `thinking` block")
+
+
+def read_thinking(thinking: Thinking | None, messages: list[Message]) -> ReasoningMode:
     if thinking is None or thinking.type == "disabled":
         return "off"
     if messages and _REDACT in messages[-1].content:

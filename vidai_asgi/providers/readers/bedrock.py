@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from ...core.errors import bad_request, missing_field
 from ...core.jsontext import Json, dumps, parse_body
-from ...core.reading import Object, TokenLimit, read_stop, shaped
-from ...core.request import Message, ModelRequest, Tool, ToolCall
+from ...core.parts import Attachment, Part, Reasoning, Text, ToolCall
+from ...core.reading import Object, TokenLimit, read_stop, shaped, system_message
+from ...core.request import Message, ModelRequest, Tool
 from . import anthropic
-from .given import Given
+from .target import Target
 
 
 class _Shape(Struct, rename="camel"):
@@ -99,22 +100,22 @@ class _Count(_Shape):
     input: _Counted
 
 
-def read_converse(body: Json, given: Given) -> ModelRequest:
-    asked = shaped(body, _Converse)
-    if not asked.messages and ":prompt/" not in given.model:
+def read_converse(body: Json, target: Target) -> ModelRequest:
+    sent = shaped(body, _Converse)
+    if not sent.messages and ":prompt/" not in target.model:
         raise bad_request("A conversation must start with a user message.", "messages")
-    messages = [Message("system", _text(asked.system)[0])] if asked.system else []
-    for at, message in enumerate(asked.messages):
-        messages += _read_message(message, at, given)
-    limits, tools = asked.inference_config or _Inference(), asked.tool_config or _Tools()
-    choice, extra = tools.tool_choice or _Choice(), asked.additional_model_request_fields or {}
+    messages = [system_message(_content(sent.system))] if sent.system else []
+    for at, message in enumerate(sent.messages):
+        messages += _read_message(message, at, target)
+    limits, tools = sent.inference_config or _Inference(), sent.tool_config or _Tools()
+    choice, extra = tools.tool_choice or _Choice(), sent.additional_model_request_fields or {}
     thinking = (
         extra.get("thinking") or extra.get("reasoningConfig") or extra.get("reasoning_config")
     )
     thinks = shaped(thinking, anthropic.Thinking) if isinstance(thinking, dict) else None
-    return given.request(
+    return target.request(
         body,
-        given.model or given.endpoint,
+        target.model or target.endpoint,
         messages,
         tools=tuple(
             Tool(f.name, f.description or "", f.input_schema and f.input_schema.json)
@@ -123,48 +124,54 @@ def read_converse(body: Json, given: Given) -> ModelRequest:
         ),
         tool_choice="required" if choice.tool or choice.any is not None else "auto",
         allowed_tools=(choice.tool.name,) if choice.tool else None,
-        output_schema=_read_format(asked.output_config),
+        output_schema=_read_format(sent.output_config),
         reasoning=anthropic.read_thinking(thinks, messages),
         max_tokens=limits.max_tokens,
         stop=read_stop(limits.stop_sequences),
     )
 
 
-def read_count(body: Json, given: Given) -> ModelRequest:
+def read_count(body: Json, target: Target) -> ModelRequest:
     counted = shaped(body, _Count).input
     if counted.invoke_model:
-        return anthropic.read_count(parse_body(counted.invoke_model.body), given)
+        return anthropic.read_count(parse_body(counted.invoke_model.body), target)
     if counted.converse is None:
         raise missing_field("input.converse")
-    return read_converse(counted.converse, given)
+    return read_converse(counted.converse, target)
 
 
-def _read_message(message: _Message, at: int, given: Given) -> Iterator[Message]:
-    calls, rest, answered = [], [], False
+def _read_message(message: _Message, at: int, target: Target) -> Iterator[Message]:
+    """Each tool result is a message of its own, before the rest."""
+    parts: list[Part] = []
+    answered = False
     for number, block in enumerate(message.content):
         if use := block.tool_use:
             if use.type != "server_tool_use":
-                calls.append(ToolCall(use.name, use.input or {}, use.tool_use_id))
+                parts.append(ToolCall(use.name, use.input or {}, use.tool_use_id))
         elif (result := block.tool_result) and message.role == "user":
-            text, attachments = _text(result.content)
-            yield Message("tool", text, (), result.tool_use_id, attachments)
+            yield Message.of("tool", _content(result.content), result.tool_use_id)
             answered = True
-        elif thought := block.reasoning_content:
-            unsigned = thought.reasoning_text and not thought.reasoning_text.get("signature")
-            if unsigned and given.validate and "anthropic." in given.model:
+        elif block.reasoning_content:
+            thought = block.reasoning_content.reasoning_text or {}
+            unsigned = thought and not thought.get("signature")
+            if unsigned and target.validate and "anthropic." in target.model:
                 raise missing_field(f"messages.{at}.content.{number}.thinking.signature")
+            parts.append(Reasoning(str(thought.get("text") or ""), hidden=not thought))
         else:
-            rest.append(block)
-    text, attachments = _text(rest)
-    if text or attachments or calls or not answered:
-        yield Message(message.role, text, tuple(calls), None, attachments)
+            parts += _content([block])
+    rest = Message.of(message.role, parts)
+    if not (answered and rest.is_blank):
+        yield rest
 
 
-def _text(blocks: list[_Block]) -> tuple[str, int]:
-    content = [block for block in blocks if block.cache_point is None]
-    said = [block for block in content if block.text is not None or block.json is not None]
-    texts = (dumps(block.json) if block.text is None else block.text for block in said)
-    return "\n".join(texts), len(content) - len(said)
+def _content(blocks: list[_Block]) -> list[Part]:
+    return [_part(block) for block in blocks if block.cache_point is None]
+
+
+def _part(block: _Block) -> Part:
+    if block.text is not None:
+        return Text(block.text)
+    return Attachment() if block.json is None else Text(dumps(block.json))
 
 
 def _read_format(config: Json) -> Json:

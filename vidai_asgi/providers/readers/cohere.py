@@ -6,9 +6,10 @@ from msgspec import Struct
 
 from ...core.errors import missing_field
 from ...core.jsontext import Json, dumps
+from ...core.parts import ToolCall
 from ...core.reading import Model, Object, TokenLimit, read_stop, shaped
-from ...core.request import Message, ModelRequest, Role, Tool, ToolCall
-from .given import Given
+from ...core.request import Message, ModelRequest, Role, Tool
+from .target import Target
 
 _ROLES: dict[str, Role] = {"CHATBOT": "assistant", "SYSTEM": "system"}
 _TYPES = {"int": "integer", "float": "number", "bool": "boolean", "list": "array", "dict": "object"}
@@ -57,28 +58,28 @@ class _Body(_Turn):
     stop_sequences: list[str] | None = None
 
 
-def read_chat_v1(body: Json, given: Given) -> ModelRequest:
-    asked = shaped(body, _Body)
-    if not (asked.message or asked.tool_results):
+def read_chat_v1(body: Json, target: Target) -> ModelRequest:
+    sent = shaped(body, _Body)
+    if not (sent.message or sent.tool_results):
         raise missing_field("message")
-    messages = [Message("system", asked.preamble)] if asked.preamble else []
-    for turn in [*(asked.chat_history or ()), asked]:
+    messages = [Message("system", sent.preamble)] if sent.preamble else []
+    for turn in [*(sent.chat_history or ()), sent]:
         calls = tuple(ToolCall(call.name, call.parameters or {}) for call in turn.tool_calls or ())
         if turn.message or calls:
             messages.append(
                 Message(_ROLES.get(turn.role.upper(), "user"), turn.message or "", calls)
             )
         messages += [Message("tool", dumps(result.outputs)) for result in turn.tool_results or ()]
-    wanted = asked.response_format
-    return given.request(
+    wanted = sent.response_format
+    return target.request(
         body,
-        asked.model or "command-a-03-2025",
+        sent.model or "command-a-03-2025",
         messages,
-        asked.stream,
-        tools=tuple(Tool(t.name, t.description, _schema(t)) for t in asked.tools or ()),
+        sent.stream,
+        tools=tuple(Tool(t.name, t.description, _schema(t)) for t in sent.tools or ()),
         output_schema=wanted.schema or {} if wanted and wanted.type == "json_object" else None,
-        max_tokens=asked.max_tokens,
-        stop=read_stop(asked.stop_sequences),
+        max_tokens=sent.max_tokens,
+        stop=read_stop(sent.stop_sequences),
     )
 
 

@@ -12,9 +12,10 @@ from msgspec import Struct
 
 from ...core.errors import missing_field
 from ...core.jsontext import Json, dumps
+from ...core.parts import Attachment, Part, Reasoning, Text, ToolCall
 from ...core.reading import Choices, Object, TokenLimit, read_stop, shaped
-from ...core.request import Message, ModelRequest, Reasoning, Tool, ToolCall, ToolChoice
-from .given import Given
+from ...core.request import Message, ModelRequest, ReasoningMode, Tool, ToolChoice
+from .target import Target
 
 T = TypeVar("T")
 Objects = list[Object] | Object | None
@@ -86,31 +87,31 @@ class _Thinking(_Shape):
     thinking_level: str | None = None
 
 
-def read_generate(body: Json, given: Given) -> ModelRequest:
-    asked = _read(body, _Body, "")
-    if asked.generate_content_request:  # countTokens may wrap a whole request
-        asked = _read(asked.generate_content_request, _Body, "generateContentRequest")
-    if not asked.contents:
+def read_generate(body: Json, target: Target) -> ModelRequest:
+    sent = _read(body, _Body, "")
+    if sent.generate_content_request:  # countTokens may wrap a whole request
+        sent = _read(sent.generate_content_request, _Body, "generateContentRequest")
+    if not sent.contents:
         raise missing_field("contents")
     messages = []
-    if isinstance(system := asked.system_instruction, dict):
+    if isinstance(system := sent.system_instruction, dict):
         system = "\n".join(m.content for m in _read_content(system, "systemInstruction", 0, 0))
     if system:
         messages.append(Message("system", system))
     calls = results = 0
-    for at, content in enumerate(_listed(asked.contents)):
+    for at, content in enumerate(_listed(sent.contents)):
         for message in _read_content(content, f"contents[{at}]", calls, results):
             calls = calls + len(message.tool_calls) if message.role == "assistant" else 0
             results = results + 1 if message.role == "tool" else 0
             messages.append(message)
-    config = _read(asked.generation_config, _Generation, "generationConfig")
-    tool_config = _read(asked.tool_config, _ToolConfig, "toolConfig")
+    config = _read(sent.generation_config, _Generation, "generationConfig")
+    tool_config = _read(sent.tool_config, _ToolConfig, "toolConfig")
     calling = _read(tool_config.function_calling_config, _Calling, "functionCallingConfig")
-    return given.request(
+    return target.request(
         body,
-        given.model or given.endpoint,
+        target.model or target.endpoint,
         messages,
-        tools=tuple(_read_tools(asked.tools)),
+        tools=tuple(_read_tools(sent.tools)),
         tool_choice=_MODES.get((calling.mode or "").upper(), "auto"),
         allowed_tools=tuple(_listed(calling.allowed_function_names)) or None,
         output_schema=_read_format(config),
@@ -141,27 +142,26 @@ def _listed(value: Any) -> list[Any]:
 def _read_content(content: Object, at: str, called: int, results: int) -> Iterator[Message]:
     """Calls and results need no ids here, so they pair by position, across streamed chunks."""
     turn = _read(content, _Content, at)
-    texts: list[str] = []
-    calls: list[ToolCall] = []
-    attachments, answered = 0, False
+    parts: list[Part] = []
+    answered = False
     for item in _listed(turn.parts):
         part = _read(item, _Part, f"{at}.parts")
         if part.function_call is not None:
             call = _read(part.function_call, _Function, f"{at}.functionCall")
-            calls.append(ToolCall(call.name, call.args or {}, str(called + len(calls))))
+            parts.append(ToolCall(call.name, call.args or {}, str(called)))
+            called += 1
         elif part.function_response is not None:
             result = _read(part.function_response, _Function, f"{at}.functionResponse")
             yield Message("tool", dumps(result.response), (), str(results))
             results, answered = results + 1, True
         elif part.text is None:
-            attachments += 1
-        elif part.text and not part.thought:
-            texts.append(part.text)
-    if texts or calls or not answered:
-        spoke = turn.role == "model" or bool(calls)
-        yield Message(
-            "assistant" if spoke else "user", "\n".join(texts), tuple(calls), None, attachments
-        )
+            parts.append(Attachment())
+        elif part.text:
+            parts.append(Reasoning(part.text) if part.thought else Text(part.text))
+    calls = any(isinstance(part, ToolCall) for part in parts)
+    rest = Message.of("assistant" if turn.role == "model" or calls else "user", parts)
+    if rest.content or calls or not answered:
+        yield rest
 
 
 def _read_tools(tools: Objects) -> Iterator[Tool]:
@@ -204,7 +204,7 @@ def _as_json_schema(schema: Json) -> Json:
     return plain
 
 
-def _read_thinking(thinking: _Thinking) -> Reasoning:
+def _read_thinking(thinking: _Thinking) -> ReasoningMode:
     if thinking.thinking_budget == 0:
         return "off"
     if thinking.include_thoughts:

@@ -11,7 +11,7 @@ from ...core.jsontext import Json, dumps
 from ...core.reading import Model, Object, shaped
 from ...core.request import Message, ModelRequest
 from ...core.tokens import estimate_tokens
-from .given import Given
+from .target import Target
 
 _INPUT_KEYS = (
     *("input", "texts", "inputs", "images", "prompt"),  # OpenAI, Cohere, Ollama
@@ -51,7 +51,7 @@ class _Rerank(_Named, kw_only=True):
     top_n: Annotated[int, Meta(ge=1)] | None = None
 
 
-def read_embeddings(body: Json, given: Given) -> ModelRequest:
+def read_embeddings(body: Json, target: Target) -> ModelRequest:
     model = shaped(body, _Embeddings).model
     key = next((key for key in _INPUT_KEYS if body.get(key) not in (None, [])), None)
     if key is None:
@@ -62,8 +62,8 @@ def read_embeddings(body: Json, given: Given) -> ModelRequest:
     if not all(isinstance(item, str | dict) or _is_tokens(item) for item in items):
         raise bad_request(f"'{key}' must be text, tokens, or a list of either.", key)
     messages = [Message("user", _text(item)) for item in items]
-    return given.request(
-        body, given.model or model or given.endpoint, messages, dimensions=_size(body)
+    return target.request(
+        body, target.model or model or target.endpoint, messages, dimensions=_size(body)
     )
 
 
@@ -75,25 +75,25 @@ def embedded_tokens(request: ModelRequest) -> list[int]:
     return [estimate_tokens(message.content) for message in request.messages]
 
 
-def read_rerank(body: Json, given: Given) -> ModelRequest:
-    asked = shaped(body, _Rerank)
-    documents = [Message("system", _text(document)) for document in asked.documents]
-    return given.request(
-        body, asked.model or given.endpoint, [*documents, Message("user", asked.query)]
+def read_rerank(body: Json, target: Target) -> ModelRequest:
+    sent = shaped(body, _Rerank)
+    documents = [Message("system", _text(document)) for document in sent.documents]
+    return target.request(
+        body, sent.model or target.endpoint, [*documents, Message("user", sent.query)]
     )
 
 
-def read_anything(body: Json, given: Given) -> ModelRequest:
+def read_anything(body: Json, target: Target) -> ModelRequest:
     """For a spec without `api`: just enough for rules that inject faults, and for the record."""
     body = body if isinstance(body, dict | list) else {}
     fields = body if isinstance(body, dict) else {}
     model = fields.get("model")
     said = fields.get("messages") or fields.get("input") or fields.get("prompt") or ""
-    return given.request(
+    return target.request(
         body,
         model[: limits.PATH_CHARS]
         if model and isinstance(model, str)
-        else given.model or given.endpoint,
+        else target.model or target.endpoint,
         [Message("user", "\n".join(_texts(said[-1] if isinstance(said, list) else said)))],
         fields.get("stream") in (True, "true"),
     )

@@ -6,7 +6,7 @@ from ...core.chat import ChatMessage, Entry, read_message, read_tools
 from ...core.jsontext import Json
 from ...core.reading import Model, Object, read_stop, shaped
 from ...core.request import Message, ModelRequest
-from .given import Given
+from .target import Target
 
 
 class _Options(Struct):
@@ -26,24 +26,24 @@ class _Body(Struct):
     options: _Options | None = None
 
 
-def read_generate_or_chat(body: Json, given: Given) -> ModelRequest:
-    asked = shaped(body, _Body)
-    messages = [Message("system", asked.system)] if asked.system else []
-    messages += map(read_message, asked.messages or ())
-    messages += [Message("user", asked.prompt)] if asked.prompt else []
-    options = asked.options or _Options()
-    return given.request(
+def read_generate_or_chat(body: Json, target: Target) -> ModelRequest:
+    sent = shaped(body, _Body)
+    messages = [Message("system", sent.system)] if sent.system else []
+    messages += map(read_message, sent.messages or ())
+    messages += [Message("user", sent.prompt)] if sent.prompt else []
+    options = sent.options or _Options()
+    return target.request(
         body,
-        asked.model,
+        sent.model,
         messages,
-        asked.stream is not False,
-        tools=read_tools(asked.tools),
+        sent.stream is not False,
+        tools=read_tools(sent.tools),
         output_schema={}
-        if asked.format == "json"
-        else asked.format
-        if isinstance(asked.format, dict)
+        if sent.format == "json"
+        else sent.format
+        if isinstance(sent.format, dict)
         else None,
-        reasoning="shown" if asked.think else "off",
+        reasoning="shown" if sent.think else "off",
         max_tokens=options.num_predict if (options.num_predict or 0) > 0 else None,
         stop=read_stop(options.stop),
     )

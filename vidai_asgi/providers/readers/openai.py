@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, structs
 from ...core.chat import ROLES, Custom, Function, StreamOptions, read_chat, read_tool_choice
 from ...core.errors import missing_field
 from ...core.jsontext import Json, dumps
+from ...core.parts import ToolCall
 from ...core.reading import (
     Choices,
     Content,
@@ -18,21 +19,22 @@ from ...core.reading import (
     read_content,
     read_stop,
     shaped,
+    system_message,
 )
-from ...core.request import Message, ModelRequest, Reasoning, Tool, ToolCall
-from .given import Given
+from ...core.request import Message, ModelRequest, ReasoningMode, Tool
+from .target import Target
 
 
-def _with_model(body: Json, given: Given) -> Json:
+def _with_model(body: Json, target: Target) -> Json:
     """Azure names the deployment in the path, and needs no model in the body."""
-    if given.model and isinstance(body, dict) and not body.get("model"):
-        return body | {"model": given.model}
+    if target.model and isinstance(body, dict) and not body.get("model"):
+        return body | {"model": target.model}
     return body
 
 
-def read_chat_completion(body: Json, given: Given) -> ModelRequest:
-    request = read_chat(_with_model(body, given), given.provider, given.endpoint)
-    return structs.replace(request, stream=True) if given.stream else request
+def read_chat_completion(body: Json, target: Target) -> ModelRequest:
+    request = read_chat(_with_model(body, target), target.provider, target.endpoint)
+    return structs.replace(request, stream=True) if target.stream else request
 
 
 class _Completion(Struct):
@@ -45,20 +47,20 @@ class _Completion(Struct):
     n: Choices | None = None
 
 
-def read_completion(body: Json, given: Given) -> ModelRequest:
-    asked = shaped(_with_model(body, given), _Completion)
-    prompts = asked.prompt if isinstance(asked.prompt, list) else [asked.prompt or ""]
+def read_completion(body: Json, target: Target) -> ModelRequest:
+    sent = shaped(_with_model(body, target), _Completion)
+    prompts = sent.prompt if isinstance(sent.prompt, list) else [sent.prompt or ""]
     batch = sum(isinstance(prompt, str | list) for prompt in prompts) or 1
     text = "\n".join(prompt if isinstance(prompt, str) else dumps(prompt) for prompt in prompts)
-    return given.request(
+    return target.request(
         body,
-        asked.model,
+        sent.model,
         [Message("user", text)],
-        asked.stream,
-        max_tokens=asked.max_tokens,
-        stop=read_stop(asked.stop),
-        n=shaped(batch * (asked.n or 1), Choices, "n"),
-        include_usage=bool(asked.stream_options and asked.stream_options.include_usage),
+        sent.stream,
+        max_tokens=sent.max_tokens,
+        stop=read_stop(sent.stop),
+        n=shaped(batch * (sent.n or 1), Choices, "n"),
+        include_usage=bool(sent.stream_options and sent.stream_options.include_usage),
     )
 
 
@@ -117,37 +119,33 @@ class _Returned(Struct):
     output: Content = None
 
 
-def read_response(body: Json, given: Given) -> ModelRequest:
-    asked = shaped(body, _Response)
-    if not (asked.model or asked.prompt):
+def read_response(body: Json, target: Target) -> ModelRequest:
+    sent = shaped(body, _Response)
+    if not (sent.model or sent.prompt):
         raise missing_field("model")
-    if asked.input is None and not (
-        asked.previous_response_id or asked.prompt or asked.conversation
-    ):
+    if sent.input is None and not (sent.previous_response_id or sent.prompt or sent.conversation):
         raise missing_field("input")
-    messages = (
-        [Message("system", *read_content(asked.instructions)[:1])] if asked.instructions else []
-    )
-    if isinstance(asked.input, str):
-        messages.append(Message("user", asked.input))
-    elif asked.input:
-        messages += _read_items(asked.input, partial=bool(asked.conversation))
-    mode, allowed = read_tool_choice(asked.tool_choice)
-    wanted = asked.text and asked.text.format
-    return given.request(
+    messages = [system_message(read_content(sent.instructions))] if sent.instructions else []
+    if isinstance(sent.input, str):
+        messages.append(Message("user", sent.input))
+    elif sent.input:
+        messages += _read_items(sent.input, partial=bool(sent.conversation))
+    mode, allowed = read_tool_choice(sent.tool_choice)
+    wanted = sent.text and sent.text.format
+    return target.request(
         body,
-        asked.model or "gpt-4o",  # a stored prompt brings its own model
+        sent.model or "gpt-4o",  # a stored prompt brings its own model
         messages,
-        asked.stream,
-        tools=tuple(_read_tools(asked.tools, "tools")) if asked.tools else (),
+        sent.stream,
+        tools=tuple(_read_tools(sent.tools, "tools")) if sent.tools else (),
         tool_choice=mode,
         allowed_tools=allowed,
-        parallel_tool_calls=asked.parallel_tool_calls is not False,
+        parallel_tool_calls=sent.parallel_tool_calls is not False,
         output_schema=wanted.schema or {} if wanted and wanted.type.startswith("json") else None,
-        reasoning=_read_reasoning(asked.reasoning),
-        max_tokens=asked.max_output_tokens,
-        previous_id=asked.previous_response_id,
-        keep="nothing" if asked.store is False else "response",
+        reasoning=_read_reasoning(sent.reasoning),
+        max_tokens=sent.max_output_tokens,
+        previous_id=sent.previous_response_id,
+        keep="nothing" if sent.store is False else "response",
     )
 
 
@@ -163,8 +161,7 @@ def _read_items(items: list[Object], partial: bool) -> list[Message]:
         place = f"input[{at}]"
         if kind == "message":
             said = shaped(item, _Said, place)
-            text, attachments = read_content(said.content)
-            messages.append(Message(ROLES[said.role], text, attachments=attachments))
+            messages.append(Message.of(ROLES[said.role], read_content(said.content)))
         elif kind in ("function_call", "custom_tool_call"):
             called = shaped(item, _Called, place)
             arguments = called.input or read_arguments(called.arguments)
@@ -172,14 +169,12 @@ def _read_items(items: list[Object], partial: bool) -> list[Message]:
             joins = (
                 messages and messages[-1].role == "assistant" and len(messages[-1].tool_calls) < 128
             )
-            turn = messages.pop() if joins else Message("assistant")
-            messages.append(structs.replace(turn, tool_calls=(*turn.tool_calls, call)))
+            earlier = messages.pop().parts if joins else ()
+            messages.append(Message.of("assistant", (*earlier, call)))
         elif kind in ("function_call_output", "custom_tool_call_output"):
             returned = shaped(item, _Returned, place)
-            text, attachments = read_content(returned.output)
-            messages.append(
-                Message("tool", text, (), None if partial else returned.call_id, attachments)
-            )
+            call_id = None if partial else returned.call_id
+            messages.append(Message.of("tool", read_content(returned.output), call_id))
     return messages
 
 
@@ -196,7 +191,7 @@ def _read_tools(entries: list[Object], within: str, namespace: str = "") -> Iter
                 yield from _read_tools(group.tools, f"{place}.tools", group.name)
 
 
-def _read_reasoning(asked: _Reasoning | None) -> Reasoning:
-    if asked is None or asked.effort == "none" or not (asked.effort or asked.summary):
+def _read_reasoning(sent: _Reasoning | None) -> ReasoningMode:
+    if sent is None or sent.effort == "none" or not (sent.effort or sent.summary):
         return "off"
-    return "shown" if asked.summary else "hidden"
+    return "shown" if sent.summary else "hidden"

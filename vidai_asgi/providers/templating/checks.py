@@ -8,7 +8,7 @@ import jinja2
 from jinja2 import nodes
 
 from ...core.errors import unknown
-from .rewriting import CALLED, filter_name
+from .rewriting import CALLED, DIALECT, filter_name
 
 Mistake = tuple[int, str]
 """A line, and what is wrong on it."""
@@ -22,8 +22,8 @@ def unknown_filters(tree: nodes.Template, environment: jinja2.Environment) -> It
         what = type(node).__name__.lower()
         known: dict[str, Any] = environment.filters if what == "filter" else environment.tests
         if node.name not in known:
-            dialect = node.name.startswith("tera_")
-            names = {n.removeprefix("tera_") for n in known if n.startswith("tera_") == dialect}
+            dialect = node.name.startswith(DIALECT)
+            names = {n.removeprefix(DIALECT) for n in known if n.startswith(DIALECT) == dialect}
             yield node.lineno, unknown(what, filter_name(node), names)
         elif wrong := _wrong_keyword(known[node.name], node.kwargs):
             yield node.lineno, f"the {what} {filter_name(node)!r} has no argument {wrong!r}"

@@ -12,7 +12,6 @@ import msgspec
 
 from ...core.jsontext import Json, dumps, encode
 from ...wire.framing import shield
-from .compiling import Generator
 
 _LINE_BREAK = re.compile(r"[ \t]*\r?\n\s*")
 
@@ -45,8 +44,6 @@ class Escaped(str):
 
 
 class Environment(jinja2.Environment):
-    code_generator_class = Generator
-
     def __init__(self) -> None:
         super().__init__(
             undefined=Missing,
@@ -55,6 +52,10 @@ class Environment(jinja2.Environment):
             extensions=["jinja2.ext.loopcontrols"],
         )
         self.filters.update(FILTERS)
+        self.forms = {"tojson": "json", "in_json": "string", "safe": "same"}
+        """What a filter without arguments prints, if a plan can rely on that."""
+        self.escapes = {"tojson", "in_json", "safe", "urlencode", "replace"}
+        """Filters with which a template says that it has done its own escaping."""
 
     def getattr(self, obj: Any, attribute: str) -> Any:
         """A mapping's keys come before its methods, so that `json.items` is data."""
@@ -96,12 +97,22 @@ def pick(value: Json, key: str, default: Json = None) -> Json:
 
 def echo(request: dict[str, Json], defaults: dict[str, Json]) -> str:
     """JSON members that repeat the request's values for the keys of `defaults`."""
+    echoed = dict(defaults)
     for key in defaults.keys() & request.keys():
         given, usual = request[key], defaults[key]
         if given is not None:
             both = isinstance(given, dict) and isinstance(usual, dict)
-            defaults[key] = usual | given if both else given
-    return dumps(defaults)[1:-1]
+            echoed[key] = usual | given if both else given
+    return dumps(echoed)[1:-1]
+
+
+def members(text: str, before: str = "", after: str = "") -> str:
+    """The members of a JSON object, to go inside another. If it has any, they get these commas."""
+    text = text.strip()
+    if text[:1] + text[-1:] != "{}":
+        raise ValueError(f"expected a JSON object, and got {text!r:.80}")
+    inside = text[1:-1].strip()
+    return f"{before}{inside}{after}" if inside else ""
 
 
 def iso(seconds: float, timespec: str = "seconds") -> str:
@@ -129,6 +140,7 @@ FILTERS: dict[str, Callable[..., Any]] = {
     "get": pick,
     "pick": pick,
     "echo": echo,
+    "members": members,
     "iso": iso,
     "duration": duration,
     "ceil": math.ceil,

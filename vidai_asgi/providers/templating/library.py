@@ -1,8 +1,8 @@
 """Finds templates by name: a user's folder first, then the built-in one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import jinja2
 from jinja2 import nodes
@@ -10,29 +10,8 @@ from msgspec import Struct
 
 from ...core.documents import read_text
 from ...core.errors import bad_config, unknown
-from ..spec import Text
+from ..specs.fields import Text
 from .environment import Environment
-
-TERA_HINT = "If the template is Tera, set `template_syntax: tera` (--template-syntax tera)."
-
-# One built-in template serves where VidaiMock has several. Each name can be replaced by itself.
-_ALIASES = {
-    "openai/chat_completion.json.j2": "openai/chat.json.j2",
-    "openai/tool_call.json.j2": "openai/chat.json.j2",
-    "groq/chat.json.j2": "openai/chat.json.j2",
-    "openrouter/chat.json.j2": "openai/chat.json.j2",
-    "openai/completion_stream_stop.sse.j2": "openai/completion_stream.sse.j2",
-    "vertex/response.json.j2": "gemini/response.json.j2",
-    "bedrock/invoke.json.j2": "anthropic/message.json.j2",
-    "cohere/stream_start.json.j2": "cohere/chat_v1_events.j2",
-    "cohere/stream_end.json.j2": "cohere/chat_v1_events.j2",
-}
-NO_COUNTERPART = {
-    "openai/responses_item.json.j2": "responses are really stored, so remove "
-    "openai_responses_items.yaml, or write a body of your own in it",
-    "usage/macros.j2": "write the counts with `usage.input`, `usage.output`, `usage.cached`, "
-    "`usage.cache_write`, `usage.reasoning` and `usage.total`, which obey X-Vidai-Usage",
-}
 
 
 class Source(Struct, frozen=True):
@@ -49,14 +28,33 @@ class Source(Struct, frozen=True):
     def file(cls, path: Path, users: bool) -> "Source":
         return cls(read_text(path), users, lambda line: f"{path}:{line}")
 
+    @property
+    def compact(self) -> bool:
+        """Whether it declares that an indented line continues the line before it."""
+        return self.text.startswith("{# compact")
 
-def normal_name(name: str) -> str:
-    name = PurePosixPath(name.replace("\\", "/")).as_posix()
-    return name.removeprefix("config/templates/")
+
+class Syntax(Struct, frozen=True):
+    """The language of a user's templates. Built-in ones are always Jinja."""
+
+    parse: Callable[[Environment, str], nodes.Template] = Environment.parse
+    install: Callable[[Environment], None] | None = None
+    """Adds its own filters, tests and functions."""
+    strict: bool = True
+    """Whether a variable that does not exist is a mistake at load."""
+    hint: str = ""
+    """Follows the message about a mistake."""
 
 
-def canonical_name(name: str) -> str:
-    return _ALIASES.get(normal_name(name), normal_name(name))
+class Naming(Struct, frozen=True):
+    """The other names that templates go by."""
+
+    normal: Callable[[str], str]
+    """The usual spelling of a name."""
+    aliases: Mapping[str, str]
+    """The built-in template that serves for a name, unless a user has a file of that name."""
+    absent: Mapping[str, str]
+    """Names that users may expect and that we lack, with what to do about each."""
 
 
 def files_under(folder: Path) -> dict[str, Path]:
@@ -67,62 +65,72 @@ def files_under(folder: Path) -> dict[str, Path]:
 
 class Library:
     def __init__(
-        self, built_in: Path, users: Path | None, *, tera: bool = False, isolated: bool = False
+        self,
+        built_in: Mapping[str, Path],
+        users: Mapping[str, Path],
+        naming: Naming,
+        syntax: Syntax,
+        isolated: bool = False,
     ) -> None:
-        self._built_in = files_under(built_in)
-        self.users = files_under(users) if users else {}
+        self.users = users
+        self.syntax = syntax
         self.used: set[Path] = set()
-        self.tera = tera
+        self._built_in = built_in
+        self._naming = naming
         self._isolated = isolated
         self._sources: dict[Path, Source] = {}
 
     @cached_property
     def environment(self) -> Environment:
         environment = Environment()
-        if self.tera:
-            from . import tera
-
-            tera.install(environment)
+        if self.syntax.install:
+            self.syntax.install(environment)
         return environment
 
     def find(self, name: str, wanted_at: Callable[[], str], *, by_user: bool) -> Source:
-        own, canonical = normal_name(name), canonical_name(name)
-        if path := self.users.get(own):
+        name = self._naming.normal(name)
+        if path := self.users.get(name):
             self.used.add(path)
-            return self._read(path, users=True)
-        built_in = {} if self._isolated and by_user else self._built_in
-        if canonical in built_in:
-            return self._read(built_in[canonical], users=False)
-        if canonical in NO_COUNTERPART:
-            problem = f"{name} is not built in here; {NO_COUNTERPART[canonical]}"
-        elif canonical in self._built_in:
+            return self.own(name)
+        hidden = self._isolated and by_user
+        if source := None if hidden else self.built_in(name):
+            return source
+        known = self.users or ({} if hidden else self._built_in)
+        if name in self._naming.absent:
+            problem = f"{name} is not built in here; {self._naming.absent[name]}"
+        elif self.built_in(name):
             problem = f"{name} is built in, and `isolated` leaves those out; copy it in"
-        elif self.users or built_in:
-            problem = unknown("template", name, self.users or built_in)
+        elif known:
+            problem = unknown("template", name, known)
         else:
-            problem = f"there is no file templates/{own}; add it"
+            problem = f"there is no file templates/{name}; add it"
         raise bad_config(f"{wanted_at()}: {problem}")
+
+    def own(self, name: str) -> Source:
+        """A user's file. An unchanged copy of a built-in one is that one, in all but its path."""
+        path = self.users[name]
+        if path not in self._sources:
+            source, built_in = Source.file(path, users=True), self.built_in(name)
+            unchanged = built_in is not None and built_in.text == source.text
+            self._sources[path] = Source(source.text, not unchanged, source.where)
+        return self._sources[path]
 
     def built_in(self, name: str) -> Source | None:
         """The built-in template of that name, even if a user's file replaces it."""
-        path = self._built_in.get(canonical_name(name))
-        return self._read(path, users=False) if path else None
-
-    def _read(self, path: Path, users: bool) -> Source:
-        if path not in self._sources:
-            self._sources[path] = Source.file(path, users)
-        return self._sources[path]
+        name = self._naming.normal(name)
+        path = self._built_in.get(self._naming.aliases.get(name, name))
+        if path and path not in self._sources:
+            self._sources[path] = Source.file(path, users=False)
+        return self._sources[path] if path else None
 
     def parse(self, source: Source) -> nodes.Template:
+        parse = self.syntax.parse if source.users else Environment.parse
         try:
-            if source.users and self.tera:
-                from . import tera
-
-                return tera.parse(self.environment, source.text)
-            return self.environment.parse(source.text)
+            return parse(self.environment, source.text)
         except jinja2.TemplateSyntaxError as error:
-            hint = "" if self.tera else f" {TERA_HINT}"
             problem = str(error.message).rstrip(".")
-            raise bad_config(f"{source.where(error.lineno)}: {problem}.{hint}") from None
+            raise bad_config(
+                f"{source.where(error.lineno)}: {problem}.{self.syntax.hint}"
+            ) from None
         except RecursionError:
             raise bad_config(f"{source.where(1)}: the template is nested too deeply") from None

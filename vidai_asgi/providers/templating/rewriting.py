@@ -1,33 +1,30 @@
 """Changes made to a template's syntax tree before it is compiled."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 
 from jinja2 import nodes
 
 CALLED = "called__"
 """Marks a function's name, so that `uuid()` can live beside the variable `uuid`."""
+DIALECT = "dialect_"
+"""Marks the filters and tests of another language, so that they can live beside Jinja's."""
 
 _CONTINUATION = re.compile(r"\n +")
 _JSON_SYNTAX = re.compile(r'\\.|["{[\n]')
-_ESCAPING = {"tojson", "in_json", "json_encode", "replace", "addslashes", "safe", "urlencode"}
 
 
 def filter_name(node: nodes.Filter | nodes.Test) -> str:
-    return node.name.removeprefix("tera_")
+    return node.name.removeprefix(DIALECT)
 
 
-def outputs(tree: nodes.Node) -> Iterator[nodes.Output]:
-    return tree.find_all(nodes.Output)
-
-
-def rename_functions(tree: nodes.Template, functions: Collection[str]) -> None:
+def rename_functions(tree: nodes.Template, known: Collection[str]) -> None:
     macros = {macro.name for macro in tree.find_all(nodes.Macro)}
     for call in tree.find_all(nodes.Call):
         callee = call.node
         if (
             isinstance(callee, nodes.Name)
-            and callee.name in functions
+            and CALLED + callee.name in known
             and callee.name not in macros
         ):
             callee.name = CALLED + callee.name
@@ -39,16 +36,16 @@ def fold_lines(tree: nodes.Template) -> None:
         data.data = _CONTINUATION.sub("", data.data)
 
 
-def keep_text_as_text(tree: nodes.Template) -> None:
+def keep_text_as_text(tree: nodes.Template, escapes: Collection[str]) -> None:
     """Escape what is printed inside a JSON string, and shield a chunk that is printed bare."""
     in_json = in_string = False
-    for output in outputs(tree):
+    for output in tree.find_all(nodes.Output):
         for at, node in enumerate(output.nodes):
             if isinstance(node, nodes.TemplateData):
                 for mark in _JSON_SYNTAX.findall(node.data):
                     in_json = in_json or mark in "{["
                     in_string = in_json and mark != "\n" and in_string != (mark == '"')
-            elif not _escapes_itself(node) and (in_string or _prints_reply_text(node)):
+            elif not _escapes_itself(node, escapes) and (in_string or _prints_reply_text(node)):
                 name = "in_json" if in_string else "in_frame"
                 output.nodes[at] = nodes.Filter(node, name, [], [], None, None, lineno=node.lineno)
 
@@ -57,11 +54,10 @@ def _within(node: nodes.Node, kind: type[nodes.Node]) -> list[nodes.Node]:
     return [node] * isinstance(node, kind) + list(node.find_all(kind))
 
 
-def _escapes_itself(node: nodes.Node) -> bool:
+def _escapes_itself(node: nodes.Node, escapes: Collection[str]) -> bool:
     filters = [f for f in _within(node, nodes.Filter) if isinstance(f, nodes.Filter)]
     return any(
-        filter_name(f) in _ESCAPING and (filter_name(f) != "replace" or _mentions_quote(f))
-        for f in filters
+        f.name in escapes and (filter_name(f) != "replace" or _mentions_quote(f)) for f in filters
     )
 
 

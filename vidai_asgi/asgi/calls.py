@@ -1,0 +1,81 @@
+"""The HTTP driver: makes a call of a request, and hands it to the pipeline."""
+
+import time
+
+from msgspec.structs import replace
+
+from ..core import limits
+from ..core.entropy import new_nonce
+from ..core.errors import MockGPTError
+from ..core.incoming import Incoming
+from ..core.outcome import Failure
+from ..core.request import ModelRequest
+from ..pipeline.call import Call
+from ..pipeline.inputs import NO_OVERRIDES, CallInput, read_request, unread_request
+from ..pipeline.preparing import prepare
+from ..pipeline.serving import serve
+from ..providers.rendering.context import RenderContext
+from ..providers.routing.router import Route
+from .channel import Channel
+from .overrides import read_overrides, read_scope
+from .reading import with_body
+from .runtime import Runtime
+
+
+async def serve_call(
+    runtime: Runtime, channel: Channel, head: Incoming, raw: bytes, began: float
+) -> None:
+    """Without a route, a scope, room or state, there can be no call, and so no record."""
+    incoming, unreadable = with_body(head, raw)
+    try:
+        route = runtime.router.choose(incoming)
+        if len(runtime.engine.active) >= runtime.config.max_streams:
+            message = f"{runtime.config.max_streams:,} calls are open, which is max_streams."
+            raise MockGPTError("MOCK_LIMIT", message, 503)
+        given = _read(route, incoming, unreadable, runtime.config.validate)
+        call = await Call.begin(runtime.engine, given.request, read_scope(incoming), incoming)
+    except MockGPTError as error:
+        return await refuse(runtime, channel, incoming, error, began)
+    streams, metrics = given.request.stream, runtime.metrics
+    if streams:
+        metrics.count_stream(1)
+    try:
+        await serve(runtime, call, given, channel)
+    finally:
+        if streams:
+            metrics.count_stream(-1)
+        metrics.count_call(incoming.method, route.label, call)
+
+
+def _read(
+    route: Route, incoming: Incoming, unreadable: MockGPTError | None, validate: bool
+) -> CallInput:
+    """A spec that needs nothing of the body takes one that cannot be read as empty."""
+    spec, refusal = route.endpoint.spec, None
+    try:
+        if unreadable and (spec.api or spec.required):
+            raise unreadable
+        request = read_request(route, incoming, validate)
+    except MockGPTError as error:
+        request, refusal = unread_request(route, incoming), error
+    try:
+        return CallInput(route, incoming, request, read_overrides(incoming), refusal)
+    except MockGPTError as error:
+        return CallInput(route, incoming, request, NO_OVERRIDES, error)
+
+
+async def refuse(
+    runtime: Runtime, channel: Channel, incoming: Incoming, error: MockGPTError, began: float
+) -> None:
+    """For a request that never became a call. It is worded by the provider that it was for."""
+    if len(incoming.path) > limits.PATH_CHARS:
+        incoming = replace(incoming, path="/")
+    route = runtime.router.nearest(incoming)
+    endpoint, request, now_ms = route.endpoint, ModelRequest(route.model), runtime.engine.clock()
+    context = RenderContext(endpoint.spec, incoming, route.params, request, new_nonce(), now_ms)
+    response = prepare(Failure(error), endpoint.renderer, context)
+    assert isinstance(response.body, bytes)
+    seconds = time.perf_counter() - began
+    runtime.metrics.count_request(incoming.method, "(refused)", response.status, seconds)
+    challenge = [(b"www-authenticate", b"Bearer")] if response.status == 401 else []
+    await channel.reply(response.status, response.headers + challenge, response.body)

@@ -1,0 +1,32 @@
+"""An HTTP request, as specs and templates see it."""
+
+import re
+
+from msgspec import Struct
+
+from .jsontext import Json
+
+_KEY_HEADERS = (b"x-api-key", b"api-key", b"x-goog-api-key", b"authorization")
+_BEARER_OR_AWS = re.compile(rb"(?i)bearer +(.*)|AWS4-\S+ Credential=([^/]*).*")
+
+
+class Incoming(Struct, frozen=True):
+    method: str
+    path: str
+    """Without any mount prefix."""
+    headers: dict[bytes, bytes]
+    query: dict[str, str]
+    scheme: str = "http"
+    prefix: str = ""
+    raw: bytes = b""
+    body: Json = None
+    """None if `raw` is empty or cannot be read."""
+
+    @property
+    def api_key(self) -> bytes:
+        """Wherever the provider's clients put it."""
+        for name in _KEY_HEADERS:
+            if value := self.headers.get(name):
+                found = _BEARER_OR_AWS.fullmatch(value)
+                return (found[1] or found[2] or b"") if found else value
+        return self.query.get("key", "").encode()

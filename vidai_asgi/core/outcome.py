@@ -1,0 +1,87 @@
+"""What a call comes to, before any provider has worded it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from .errors import MockGPTError
+from .jsontext import Json
+from .output import ModelOutput
+
+Headers = list[tuple[bytes, bytes]]
+
+
+class Usage(Struct, frozen=True):
+    input: int = 0
+    output: int = 0
+    cached: int = 0
+    cache_write: int = 0
+    reasoning: int = 0
+    total: int = 0
+
+
+class ErrorReport(Struct, frozen=True):
+    """What a call's record says of a response that was, or stood for, a failure."""
+
+    code: str
+    message: str | None = None
+    retry_after: float | None = None
+    retryable: bool | None = True
+
+
+class Draft(Struct, frozen=True):
+    """What is left of a body that a template wrote, once its reply has been read out of it."""
+
+    variables: Mapping[str, Any]
+    """The values that the template saw, so that a stream's hooks see the same."""
+    pieces: tuple[Json, ...] = ()
+    """Its tool calls as it wrote them; or the whole body, if that is JSON of no known shape."""
+
+
+class Answer(Struct, frozen=True):
+    """What the model says, as far as its provider can carry it: one output for each choice."""
+
+    choices: tuple[ModelOutput, ...]
+    usage: Usage
+    draft: Draft | None = None
+
+
+class Failure(Struct, frozen=True):
+    """An error, which the spec words. A `body` takes the place of its envelope."""
+
+    error: MockGPTError
+    body: bytes | None = None
+
+
+class RawFrame(Struct, frozen=True):
+    """One event of a stream whose bytes are given."""
+
+    writes: tuple[bytes, ...]
+    """More than one if the event arrives in pieces."""
+    delay: float | None = None
+    """Seconds before it. Without them, it is paced as any frame is."""
+
+
+class Raw(Struct, frozen=True):
+    """A response whose bytes are given, whole or as a stream."""
+
+    status: int
+    headers: Headers
+    body: bytes | tuple[RawFrame, ...]
+    error: ErrorReport | None = None
+
+
+class Drop(Struct, frozen=True):
+    """No response: the connection is dropped after `seconds`."""
+
+    message: str
+    seconds: float = 0.0
+
+
+Outcome = Answer | Failure | Raw | Drop
+
+
+def is_transient(status: int) -> bool:
+    """Whether clients retry an error with this status."""
+    return status in (408, 409, 429) or status >= 500

@@ -1,0 +1,87 @@
+"""Finds the rules that a request meets, and claims their hits."""
+
+import re
+
+from msgspec import UNSET, Struct
+
+from ..core.errors import MockGPTError, bad_config
+from ..core.request import ModelRequest, detached
+from .context import Generator
+from .engine import FALLBACK, Engine
+from .faults.model import ModelFault
+from .faults.request import RequestFault
+from .rules import Rule, RuleSet, applies, explain_miss
+from .user_code import OWN_ERRORS, failure_of
+
+
+class Match(Struct, frozen=True):
+    """The first rule with a reply that applies, and before it at most one with only a fault."""
+
+    hits: tuple[Rule, ...]
+    generator: Generator = UNSET
+    prompt: str = ""
+    hit_number: int = 0
+    """How many hits the generator's rule has had, this one included."""
+    fallback: bool = False
+    error: MockGPTError | None = None
+    """Why there is no reply. Any hit before that still counts."""
+
+    @property
+    def found(self) -> re.Match[str] | None:
+        """What the replying rule's pattern found in the prompt."""
+        pattern = None if self.fallback else self.hits[-1].prompt
+        return pattern.search(self.prompt) if isinstance(pattern, re.Pattern) else None
+
+
+async def find_match(
+    engine: Engine, scope: str, added: RuleSet, request: ModelRequest, replies: bool
+) -> Match:
+    """Without `replies`, the reply comes from elsewhere, and only fault rules are tried.
+
+    A fault that strikes in place of the reply ends the search, so it spends no later rule.
+    """
+    rule_sets = (added, engine.rules) if added.rules else (engine.rules,)
+    hits: tuple[Rule, ...] = ()
+    spent: list[Rule] = []
+    shown = request
+    try:
+        prompt = _selected_prompt(engine, request) if engine.select_prompt else request.prompt
+        for rules in rule_sets:
+            for rule in rules.candidates(prompt):
+                if rule.generator is UNSET:
+                    if hits or (isinstance(rule.fault, ModelFault) and not replies):
+                        continue
+                elif not replies:
+                    continue
+                if rule.when is not None and shown is request:
+                    shown = detached(request)  # a user's function may change what it is given
+                if not applies(rule, shown, prompt):
+                    continue
+                number = await engine.store.claim(scope, str(rule.id), rule.times)
+                if not number:
+                    spent.append(rule)
+                    continue
+                hits += (rule,)
+                if rule.generator is not UNSET or isinstance(rule.fault, RequestFault):
+                    return Match(hits, rule.generator, prompt, number)
+    except MockGPTError as error:
+        return Match(hits, error=error)
+    except OWN_ERRORS:
+        raise
+    except BaseException as error:
+        return Match(hits, error=failure_of("A `when` or `select_prompt` function", error))
+    if not replies:
+        return Match(hits)
+    if engine.fallback is None:
+        everything = [rule for rules in rule_sets for rule in rules.rules]
+        return Match(hits, error=explain_miss(everything, spent, shown, prompt))
+    number = await engine.store.claim(scope, FALLBACK, None)
+    return Match(hits, engine.fallback, prompt, number, fallback=True)
+
+
+def _selected_prompt(engine: Engine, request: ModelRequest) -> str:
+    assert engine.select_prompt is not None
+    prompt: object = engine.select_prompt(detached(request))
+    if not isinstance(prompt, str):
+        raise bad_config(f"`select_prompt`: must return a string, not {prompt!r:.80}")
+    return prompt

@@ -1,0 +1,46 @@
+"""The faults that a call is given before any rule is tried: by its headers, and by chance."""
+
+from ..core.fault import Fault
+from ..engine.faults import disconnect, malformed_frame
+from ..engine.faults.model import ModelFault
+from ..engine.faults.request import ForcedStatus, RequestFault
+from .call import Call
+from .inputs import CallInput
+from .service import Service
+
+_DROP, _MALFORMED, _DISCONNECT = ForcedStatus(500), malformed_frame(), disconnect()
+
+
+def injected_faults(
+    service: Service, call: Call, given: CallInput, by_name_only: bool
+) -> list[Fault]:
+    """If one of them strikes in place of the reply, it is the only one."""
+    overrides = given.overrides
+    faults = [overrides.fault] if overrides.fault else []
+    if by_name_only:
+        return faults
+    by_chance = _roll(service, call, given)
+    generates = given.route.endpoint.action == "generate"
+    if by_chance and (generates or not isinstance(by_chance, ModelFault)):
+        faults.append(by_chance)
+    if overrides.status and overrides.status >= 400:
+        faults.append(ForcedStatus(overrides.status))
+    striking = next((fault for fault in faults if isinstance(fault, RequestFault)), None)
+    return [striking] if striking else faults
+
+
+def _roll(service: Service, call: Call, given: CallInput) -> Fault | None:
+    """The chances lie side by side from 0 to 100, and one roll falls on at most one of them."""
+    overrides, chaos = given.overrides, service.config.chaos
+    chances = [
+        (_DROP, overrides.drop_pct, chaos.drop_pct),
+        (_MALFORMED, overrides.malformed_pct, chaos.malformed_pct),
+        (_DISCONNECT, overrides.disconnect_pct, chaos.disconnect_pct),
+        *((fault, None, chance) for fault, chance in service.chances),
+    ]
+    roll = call.chance(b"chance") * 100
+    for fault, overridden, usual in chances:
+        roll -= usual if overridden is None else overridden
+        if roll < 0:
+            return fault
+    return None

@@ -1,0 +1,39 @@
+"""What `mode: debug` logs."""
+
+import logging
+
+from ..providers.routing.endpoint import Endpoint
+from .call import Call
+from .inputs import CallInput
+
+logger = logging.getLogger("vidai_asgi")
+
+
+def log_choices(call: Call, given: CallInput, status: int) -> None:
+    endpoint, record = given.route.endpoint, call.record
+    logger.info(
+        "call %d: %s %r, spec %s (%s), rule %r, fault %s, status %d, templates %s",
+        record.index,
+        given.incoming.method,
+        given.incoming.path,
+        endpoint.name,
+        endpoint.origin.path.name,
+        "fallback" if record.fallback else record.rule_id,
+        record.fault,
+        status,
+        _templates(endpoint, given, status),
+    )
+
+
+def _templates(endpoint: Endpoint, given: CallInput, status: int) -> str:
+    renderer = endpoint.renderer
+    templates = [renderer.error if status >= 400 else renderer.body]
+    if given.request.stream and status < 400 and (hooks := renderer.hooks(given.incoming)):
+        templates = [hook.template for hook in hooks.named.values()]
+    return ", ".join(template.source.where(1) for template in templates if template)
+
+
+def log_frames(call: Call, frames: list[bytes], secret: bytes) -> None:
+    for frame in frames:
+        shown = frame.replace(secret, b"[key]") if secret else frame
+        logger.info("call %d sends %.2000r", call.record.index, shown.decode(errors="replace"))

@@ -1,0 +1,170 @@
+"""The first step: what a request gets. Every provider's requests are decided in this order."""
+
+import asyncio
+import logging
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..core import limits
+from ..core.errors import MockGPTError, no_form
+from ..core.fault import Fault
+from ..core.outcome import Answer, Failure, Outcome, Raw
+from ..core.request import input_tokens
+from ..core.tokens import filler
+from ..engine.faults.model import ModelFault
+from ..engine.matching import Match
+from ..engine.quota import UNLIMITED
+from ..engine.state.collection import stored_responses
+from ..providers.rendering.context import RenderContext
+from ..providers.rendering.scenarios import Scenario
+from ..providers.rendering.stored import not_stored, stored_view
+from ..providers.rendering.templated import from_scenario, from_template
+from ..providers.routing.endpoint import Endpoint
+from .admission import check_key, check_request, with_history
+from .answering import drafted_answer, outcome_of
+from .call import Call
+from .chaos import injected_faults
+from .generating import generate, match_rules, striking_fault, within_limit
+from .inputs import NO_OVERRIDES, CallInput
+from .service import Service
+from .timing import NO_WAIT, Wait, answer_wait, usual_wait
+
+logger = logging.getLogger("vidai_asgi")
+
+_LONG_WORK = 8
+"""A template-only response to more inputs than this is rendered in a thread."""
+
+
+class Decision(Struct, frozen=True):
+    outcome: Outcome
+    context: RenderContext
+    wait: Wait = NO_WAIT
+    faults: tuple[Fault, ...] = ()
+    """Those that go with a reply. An outcome that stands in place of one has none."""
+
+
+async def decide(service: Service, call: Call, given: CallInput) -> Decision:
+    """It never raises: whatever goes wrong is decided as a Failure."""
+    endpoint, overrides, request = given.route.endpoint, given.overrides, given.request
+    overridden = overrides is not NO_OVERRIDES
+    wait = usual_wait(service, call, overrides) if overridden or service.latency_ms else NO_WAIT
+    context = _context(call, given, wait)
+    try:
+        if service.keys:
+            check_key(service, given.incoming)
+
+        scenario = None
+        if (overrides.scenario or endpoint.spec.scenarios) and not given.refusal:
+            renderer = endpoint.renderer
+            scenario = renderer.scenarios.choose(overrides.scenario, renderer.variables(context))
+        if overridden or service.chaotic:
+            for fault in injected_faults(service, call, given, by_name_only=scenario is not None):
+                call.note_fault(fault)
+            if strike := striking_fault(call):
+                return Decision(strike.strike(), context, wait)
+
+        if given.refusal:
+            raise given.refusal
+        if scenario is None:
+            if request.previous_id:
+                request = await with_history(call, request, request.previous_id)
+                context = replace(context, request=request)
+            check_request(service, endpoint, request)
+        if service.meter:
+            key = given.incoming.api_key
+            quota, refusal = await service.meter.admit(call.scope, key, input_tokens(request))
+            context = replace(context, quota=quota)
+            if refusal:
+                raise refusal
+        if scenario:
+            return Decision(_played(scenario, endpoint, call, context), context, wait, call.faults)
+
+        generates = endpoint.action == "generate"
+        match = await match_rules(call, request, replies=generates and not context.output_tokens)
+        if call.faults and (strike := striking_fault(call)):
+            return Decision(strike.strike(), context, wait)
+        if not generates:
+            return Decision(await _templated(endpoint, call, context), context, wait, call.faults)
+        return await _generated(service, call, given, match, context, wait)
+    except Exception as error:
+        return Decision(failure_for(error, endpoint), context, wait)
+
+
+def failure_for(error: Exception, endpoint: Endpoint) -> Failure:
+    if isinstance(error, MockGPTError):
+        return Failure(error)
+    logger.exception("Failed to answer %s", endpoint.name)
+    return Failure(MockGPTError("MOCK_INTERNAL", repr(error)))
+
+
+def _context(call: Call, given: CallInput, wait: Wait) -> RenderContext:
+    route, request, overrides = given.route, given.request, given.overrides
+    tokens = request.max_tokens if overrides.output_tokens == "max" else overrides.output_tokens
+    return RenderContext(
+        route.endpoint.spec,
+        given.incoming,
+        route.params,
+        request,
+        call.nonce,
+        call.record.started_at,
+        wait.reported_ms,
+        UNLIMITED,
+        overrides.status,
+        overrides.usage,
+        tokens and min(tokens, limits.HEADER_OUTPUT_TOKENS),
+    )
+
+
+async def _generated(
+    service: Service, call: Call, given: CallInput, match: Match, context: RenderContext, wait: Wait
+) -> Decision:
+    """The reply is a rule's, the fallback's, or the filler that a header asks for."""
+    if context.output_tokens:
+        results = [filler(context.output_tokens)] * context.request.n
+    else:
+        results = await generate(call, context.request, match)
+    limit = service.engine.settings.max_output_chars
+    outcome = outcome_of([within_limit(result, limit) for result in results], call.faults, context)
+    if not isinstance(outcome, Answer):
+        return Decision(outcome, context, wait)
+    usage = outcome.usage
+    call.note_usage(usage)
+    if service.meter:
+        key, tokens = given.incoming.api_key, usage.total - usage.input
+        context = replace(context, quota=await service.meter.charge(call.scope, key, tokens))
+    if service.token_seconds or outcome.choices[0].delay_ms is not None:
+        wait = answer_wait(service, call, given.overrides, outcome, context)
+        context = replace(context, latency_ms=wait.reported_ms)
+    return Decision(outcome, context, wait, call.faults)
+
+
+async def _templated(endpoint: Endpoint, call: Call, context: RenderContext) -> Outcome:
+    """The reply is the template's, and not the engine's."""
+    supplied: dict[str, Any] = {}
+    if endpoint.action in ("load", "delete"):
+        store, key = call.engine.store, context.params.get("id", "")
+        take = store.delete if endpoint.action == "delete" else store.get
+        found = await take(call.scope, stored_responses(), key)
+        if found is None or not found.body:
+            raise not_stored("not_stored", key)
+        supplied["stored"] = stored_view(found, context)
+    if not context.request.stream:
+        _refuse_model_faults(endpoint, call)
+    if len(context.request.messages) > _LONG_WORK:
+        result = await asyncio.to_thread(from_template, endpoint.renderer, context, supplied)
+    else:
+        result = from_template(endpoint.renderer, context, supplied)
+    return result if isinstance(result, Raw) else drafted_answer(result, call.faults, context)
+
+
+def _played(scenario: Scenario, endpoint: Endpoint, call: Call, context: RenderContext) -> Raw:
+    _refuse_model_faults(endpoint, call)
+    return from_scenario(scenario, endpoint.renderer, context)
+
+
+def _refuse_model_faults(endpoint: Endpoint, call: Call) -> None:
+    for fault in call.faults:
+        if isinstance(fault, ModelFault):
+            raise no_form(endpoint.name, fault.name, "its reply is not a model's")

@@ -1,0 +1,54 @@
+"""What a driver hands to the pipeline."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from ..core.errors import MockGPTError
+from ..core.fault import Fault
+from ..core.incoming import Incoming
+from ..core.request import ModelRequest
+from ..providers.readers.target import Target
+from ..providers.routing.router import Route
+
+
+class Overrides(Struct, frozen=True):
+    """What one request asks of the mock itself. Each beats its setting."""
+
+    latency_ms: float | None = None
+    jitter: float | None = None
+    trickle_ms: float | None = None
+    drop_pct: float | None = None
+    malformed_pct: float | None = None
+    disconnect_pct: float | None = None
+    status: int | None = None
+    fault: Fault | None = None
+    usage: dict[str, int] | None = None
+    output_tokens: int | Literal["max"] | None = None
+    scenario: str = ""
+
+
+NO_OVERRIDES = Overrides()
+
+
+class CallInput(Struct, frozen=True):
+    route: Route
+    incoming: Incoming
+    request: ModelRequest
+    """If it could not be read, just enough of it for a record."""
+    overrides: Overrides = NO_OVERRIDES
+    refusal: MockGPTError | None = None
+    """What is wrong with the request. A fault that was asked for still comes first."""
+
+
+def read_request(route: Route, incoming: Incoming, validate: bool) -> ModelRequest:
+    endpoint = route.endpoint
+    target = Target(endpoint.provider, endpoint.name, route.model, route.stream, validate)
+    return endpoint.reader(incoming.body, target)
+
+
+def unread_request(route: Route, incoming: Incoming) -> ModelRequest:
+    """What stands for a request that is refused."""
+    named = incoming.body.get("model") if isinstance(incoming.body, dict) else None
+    model = named[:200] if isinstance(named, str) else route.model
+    return ModelRequest(model, provider=route.endpoint.provider, endpoint=route.endpoint.name)

@@ -1,0 +1,72 @@
+"""What the pipeline has worked out from a config, so that a call skips the stages that it lacks."""
+
+import logging
+from collections.abc import Sequence
+
+from ..config import Config
+from ..core.errors import bad_config, unknown, within
+from ..core.fault import Fault
+from ..engine.engine import Engine
+from ..engine.quota import Meter
+from ..engine.rules import Rule
+from ..providers.catalog import built_in_router, load_router
+from ..providers.routing.router import Router
+
+logger = logging.getLogger("vidai_asgi")
+
+_REALISTIC = {"latency_ms": 300.0, "jitter": 0.1, "tokens_per_second": 50.0}
+
+
+class Service:
+    def __init__(self, config: Config, engine: Engine) -> None:
+        self.config = config
+        self.engine = engine
+        self.router = _router(config)
+        self.realistic = config.mode == "realistic"
+        self.debug = config.mode == "debug"
+        self.latency_ms = self._timing("latency_ms")
+        self.jitter = self._timing("jitter")
+        self.token_seconds = 1 / speed if (speed := self._timing("tokens_per_second")) else 0.0
+        self.chances: list[tuple[Fault, float]] = config.chaos.chances
+        chaos = config.chaos
+        self.chaotic = any(
+            (chaos.faults, chaos.drop_pct, chaos.malformed_pct, chaos.disconnect_pct)
+        )
+        self.keys = {key.encode() for key in config.api_keys}
+        limited = config.rpm or config.tpm
+        self.meter = Meter(engine.store, engine.clock, config.rpm, config.tpm) if limited else None
+
+    def _timing(self, key: str) -> float:
+        given: float | None = getattr(self.config, key)
+        if given is not None:
+            return given
+        return _REALISTIC[key] if self.realistic else 0.0
+
+    def check_providers(self, rules: Sequence[Rule]) -> None:
+        """A rule for a provider that does not exist would silently never match."""
+        known = {name for e in self.router.endpoints for name in (e.provider, e.name)}
+        for position, rule in enumerate(rules, 1):
+            if rule.provider is not None and rule.provider not in known:
+                with within(f"rule {position}"):
+                    raise bad_config(f"`provider`: {unknown('provider', rule.provider, known)}")
+
+
+def _router(config: Config) -> Router:
+    classic = config.wire == "classic"
+    if not (config.config_dir or config.isolated or config.endpoints):
+        return built_in_router(classic)
+    for endpoint in config.endpoints:
+        if endpoint.format != "echo":
+            logger.warning(
+                "%s: the format %r does nothing in VidaiMock, and is ignored",
+                endpoint.path,
+                endpoint.format,
+            )
+    return load_router(
+        config.config_dir,
+        classic=classic,
+        tera=config.template_syntax == "tera",
+        isolated=config.isolated,
+        echoes={e.path: e.content_type for e in config.endpoints if e.format == "echo"},
+        listed_paths=[e.path for e in config.endpoints],
+    )

@@ -1,0 +1,72 @@
+"""One call, from its request to its closed record."""
+
+import asyncio
+import logging
+
+from ..core.errors import MockGPTError
+from ..core.outcome import ErrorReport
+from .call import Call
+from .cancellation import if_it_waits
+from .debugging import log_choices
+from .deciding import Decision, decide, failure_for
+from .inputs import CallInput, Overrides
+from .preparing import PLAIN, Style, options_of, prepare, wire_faults
+from .service import Service
+from .timing import chunking_of, delay_of, pacing_of
+from .writing import Client, write
+
+logger = logging.getLogger("vidai_asgi")
+
+
+async def serve(service: Service, call: Call, given: CallInput, client: Client) -> None:
+    """However it ends, the call is finished."""
+    cancellation = call.cancellation
+    try:
+        work = _respond(service, call, given, client)
+        await if_it_waits(work, cancellation.watching, client.disconnected)
+    except asyncio.CancelledError:
+        await call.finish_cancelled()
+        if not cancellation.take_back():
+            raise
+        await client.cut()
+    except OSError:  # a server may say so when the client has gone
+        await call.finish_cancelled()
+    except BaseException:
+        await call.finish_cancelled()
+        raise
+
+
+async def _respond(service: Service, call: Call, given: CallInput, client: Client) -> None:
+    endpoint = given.route.endpoint
+    secret = given.incoming.api_key if service.debug else None
+
+    decision = await decide(service, call, given)
+    outcome, context = decision.outcome, decision.context
+    try:
+        style = _style(service, given.overrides, decision)
+        response = prepare(outcome, endpoint.renderer, context, style)
+    except Exception as error:
+        response = prepare(failure_for(error, endpoint), endpoint.renderer, context)
+    if service.debug:
+        log_choices(call, given, response.status)
+
+    try:
+        await write(call, client, response, delay_of(outcome, decision.wait), secret)
+    except MockGPTError as error:  # a frame could not be rendered, or the response stored
+        if client.started:
+            logger.error("A stream was cut: %s", error)
+            await call.finish(ErrorReport(error.code, error.message))
+            await client.cut()
+        else:
+            response = prepare(failure_for(error, endpoint), endpoint.renderer, context)
+            await write(call, client, response, 0.0, secret)
+
+
+def _style(service: Service, overrides: Overrides, decision: Decision) -> Style:
+    if not (decision.faults or decision.context.request.stream):
+        return PLAIN
+    options = options_of(decision.outcome)
+    faults = wire_faults(decision.faults, options, decision.context)
+    size = options.chunk_size or service.engine.stream.chunk_size
+    chunking = chunking_of(size, service.realistic, faults)
+    return Style(faults, chunking, pacing_of(service, overrides, options))

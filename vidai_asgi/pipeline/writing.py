@@ -1,0 +1,117 @@
+"""The last steps: send a response on its deadlines, and finish its call."""
+
+import asyncio
+from functools import lru_cache
+from typing import Protocol
+from urllib.parse import quote
+
+from ..core.outcome import Headers
+from ..engine.state.collection import stored_responses
+from ..wire.schedule import Playback
+from .call import Call
+from .debugging import log_frames
+from .preparing import Response
+
+
+class Client(Protocol):
+    """A driver's connection to whoever made the call."""
+
+    started: bool
+
+    async def reply(self, status: int, headers: Headers, body: bytes) -> None:
+        """Send a whole response."""
+
+    async def start(self, status: int, headers: Headers) -> None:
+        """Begin a response whose body is written in pieces."""
+
+    async def write(self, data: bytes, last: bool = False) -> None: ...
+
+    async def cut(self) -> None:
+        """Break the connection."""
+
+    async def disconnected(self) -> None:
+        """Wait until the client has left."""
+
+    def queued_until(self, moment: float) -> float:
+        """How many seconds the request had waited for its turn, by that `perf_counter` time."""
+
+
+async def write(
+    call: Call, client: Client, response: Response, delay: float, secret: bytes | None = None
+) -> None:
+    """The call is finished before the last byte goes, so all is ready when the client looks.
+
+    With a `secret`, each frame is logged, without it.
+    """
+    body = response.body
+    # Rendered now, while a frame that fails can still become an error response.
+    batch = body.take(0.0) if isinstance(body, Playback) else []
+    late = 0.0
+    if delay or (isinstance(body, Playback) and body.due is not None):
+        queued = client.queued_until(call.began)  # time lost there counts towards the waits
+        late = max(0.0, queued - delay)
+        if delay > queued:
+            await asyncio.sleep(delay - queued)
+    if body is None:
+        await call.finish(response.report)
+        return await client.cut()
+
+    call.note_response(response.status, response.id)
+    headers = response.headers
+    if rule := "fallback" if call.record.fallback else call.record.rule_id:
+        headers = [*headers, _rule_header(rule)]
+    if isinstance(body, bytes):
+        _note(call, [body], secret)
+        await _finish(call, response)
+        return await client.reply(response.status, headers, body)
+
+    await client.start(response.status, headers)
+    if body.due is not None:
+        batch = await _play(call, client, body, batch, late, secret)
+    if batch:
+        _note(call, batch, secret)
+    await _finish(call, response)
+    if batch or not body.cut:
+        await client.write(b"".join(batch), last=not body.cut)
+    return await client.cut() if body.cut else None
+
+
+async def _play(
+    call: Call,
+    client: Client,
+    playback: Playback,
+    batch: list[bytes],
+    late: float,
+    secret: bytes | None,
+) -> list[bytes]:
+    """Send `batch`, and each later one as it falls due. The last is returned, and not sent."""
+    now = asyncio.get_running_loop().time
+    start = now() - late
+    while (due := playback.due) is not None:
+        if batch:
+            _note(call, batch, secret)
+            data = b"".join(batch)
+            batch.clear()  # a stream that waits holds nothing that it has sent
+            await client.write(data)
+            del data
+        # Even with no time to wait this lets other tasks run, which a write alone does not.
+        await asyncio.sleep(start + due - now())
+        batch = playback.take(max(due, now() - start))
+    return batch
+
+
+def _note(call: Call, frames: list[bytes], secret: bytes | None) -> None:
+    call.note_frames(frames)
+    if secret is not None:
+        log_frames(call, frames, secret)
+
+
+async def _finish(call: Call, response: Response) -> None:
+    if response.to_store and response.id and call.is_open:
+        await call.engine.store.put(call.scope, stored_responses(), response.id, response.to_store)
+    await call.finish(response.report)
+
+
+@lru_cache(1024)
+def _rule_header(rule: str) -> tuple[bytes, bytes]:
+    return b"x-vidai-rule", quote(rule).encode()

@@ -1,0 +1,1 @@
+"""Renders outcomes in a provider's words, through its spec's templates."""

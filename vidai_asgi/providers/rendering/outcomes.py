@@ -1,0 +1,83 @@
+"""The render step: any outcome, in the words of one spec."""
+
+from collections.abc import Iterator, Sequence
+
+from ...core.errors import bad_request, no_form
+from ...core.outcome import Answer, ErrorReport, Failure, Outcome, Raw, RawFrame
+from ...engine.faults.request import status_error
+from ...wire.frames import Run, Stream
+from ...wire.framing import JsonArray
+from ...wire.schedule import SPLIT_PAUSE
+from .bodies import status_from, whole_body
+from .context import RenderContext
+from .envelopes import render_failure
+from .forms import StreamForms
+from .rendered import NO_CONTENT, Rendered
+from .renderer import Renderer
+from .streams import Chunking, runs_of
+from .views import view_of
+
+
+def render(
+    outcome: Outcome, renderer: Renderer, context: RenderContext, chunking: Chunking
+) -> Rendered:
+    if isinstance(outcome, Answer):
+        return _answer(outcome, renderer, context, chunking)
+    if isinstance(outcome, Failure):
+        return render_failure(outcome, renderer, context)
+    if isinstance(outcome, Raw):
+        return _raw(outcome, renderer, context, chunking)
+    return Rendered(0, [], None, ErrorReport("MOCK_NETWORK", outcome.message))
+
+
+def _answer(
+    answer: Answer, renderer: Renderer, context: RenderContext, chunking: Chunking
+) -> Rendered:
+    reply, draft = view_of(answer, context, renderer.ids), answer.draft
+    if draft:
+        variables = renderer.variables(context, reply, draft.variables)
+        status = variables["status_code"]
+    else:
+        variables, status = renderer.variables(context, reply), 200
+        if context.status or renderer.status:
+            status = context.status or status_from(renderer.status, variables)
+            variables = variables.having(status_code=status)
+    if status >= 400:
+        raise status_error(status)
+    if not (context.request.stream or draft) or status in NO_CONTENT:
+        body = b"" if status in NO_CONTENT else whole_body(renderer, variables)
+        headers = renderer.headers.render(variables, renderer.spec.content_type)
+        return Rendered(status, headers, body, None, variables)
+    if (hooks := renderer.hooks(context.incoming)) is None:
+        raise bad_request(f"{renderer.spec.name} does not stream.", "stream")
+    runs, starts = runs_of(reply, hooks, variables, chunking, draft.pieces if draft else ())
+    forms = StreamForms(renderer, hooks, variables, starts)
+    stream = Stream(runs, forms, isinstance(hooks.framing, JsonArray))
+    headers = renderer.headers.render(variables, hooks.framing.content_type)
+    return Rendered(status, headers, stream, None, variables)
+
+
+def _raw(raw: Raw, renderer: Renderer, context: RenderContext, chunking: Chunking) -> Rendered:
+    if isinstance(raw.body, bytes):
+        return Rendered(raw.status, raw.headers, raw.body, raw.error)
+    if chunking.fragments_for:
+        raise no_form(renderer.spec.name, chunking.fragments_for, "these frames are recorded")
+    hooks = renderer.event_hooks(context.incoming)
+    forms = StreamForms(renderer, hooks, renderer.variables(context))
+    stream = Stream(list(_runs(raw.body)), forms, batched=False)
+    return Rendered(raw.status, raw.headers, stream, raw.error)
+
+
+def _runs(frames: Sequence[RawFrame]) -> Iterator[Run]:
+    """Nothing says what a recorded event holds, so each but the last counts as a delta."""
+    yield Run("start", (), cost=0)
+    for number, frame in enumerate(frames, 1):
+        *pieces, end = frame.writes
+        paced, pause = frame.delay is None, frame.delay or 0.0
+        for piece in pieces:
+            yield Run("open", [piece], paced=paced, pause=pause)
+            paced, pause = True, SPLIT_PAUSE
+        if number < len(frames):
+            yield Run("delta", [end], [""], paced=paced, pause=pause)
+        else:
+            yield Run("stop", [end], paced=paced, pause=pause)

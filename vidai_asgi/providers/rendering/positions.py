@@ -1,0 +1,73 @@
+"""Where in a stream a hook is rendered, and the variables that follow from that."""
+
+from collections.abc import Iterator
+from itertools import count, repeat
+from operator import floordiv
+
+from msgspec import Struct
+
+from ...core.jsontext import Json
+from ...core.outcome import Usage
+from .views import Choice, Part
+
+COUNTERS = ("chunk_index", "running_output", "running_total")
+POSITIONAL = ("choice", "part", "chunk", "chunk_count", *COUNTERS)
+"""The attributes of a Position that hooks have as variables."""
+
+
+class Totals(Struct, frozen=True):
+    """Of a whole stream. Spoken deltas are those that are not reasoning."""
+
+    deltas: int
+    spoken: int
+    usage: Usage
+
+
+class Position(Struct, frozen=True):
+    totals: Totals
+    choice: Choice
+    part: Part | None = None
+    deltas: int = 0
+    """How many have been sent, with the one that is being rendered."""
+    spoken: int = 0
+    chunk: Json = ""
+    last: bool = False
+    """Whether it is the end of the stream."""
+
+    @property
+    def chunk_count(self) -> int:
+        return self.totals.deltas
+
+    @property
+    def chunk_index(self) -> int:
+        return next(self.counter("chunk_index"))
+
+    @property
+    def running_output(self) -> int:
+        return next(self.counter("running_output"))
+
+    @property
+    def running_total(self) -> int:
+        return next(self.counter("running_total"))
+
+    def counter(self, name: str) -> Iterator[int]:
+        """Its value here, and then at each later delta of the same part."""
+        if name == "chunk_index":
+            return count(max(self.deltas - 1, 0))
+        usage, shares = self.totals.usage, self.totals.spoken
+        if not (self.spoken or self.last):
+            return repeat(0 if name == "running_output" else usage.input)
+        base = 0 if name == "running_output" else usage.total - usage.output
+        if self.last:
+            return repeat(base + usage.output)
+        # Each spoken delta adds an equal share of the output, and the sum is rounded up.
+        first = base * shares + usage.output * self.spoken + shares - 1
+        step = 0 if self.part and self.part.kind == "reasoning" else usage.output
+        return map(floordiv, count(first, step), repeat(shares))
+
+    def further(self, deltas: int, chunk: Json = "") -> "Position":
+        """That many deltas on, in the same part."""
+        spoken = 0 if self.part and self.part.kind == "reasoning" else deltas
+        return Position(
+            self.totals, self.choice, self.part, self.deltas + deltas, self.spoken + spoken, chunk
+        )

@@ -1,0 +1,90 @@
+"""Responses that are kept, to be continued, fetched or deleted."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Raw, Struct, json
+
+from ...core.errors import MockGPTError, ProviderError
+from ...core.jsontext import Json, encode
+from ...core.parts import Part, Text, ToolCall
+from ...core.reading import read_arguments, shaped
+from ...core.request import Message
+from ...engine.state.collection import StoredResponse
+from .context import RenderContext, Variables
+from .envelopes import worded
+from .renderer import Renderer
+from .views import Choice
+
+
+class _Page(Struct):
+    limit: Annotated[int, Meta(ge=1, le=100)] = 20
+    order: Literal["asc", "desc"] = "desc"
+    after: str | None = None
+
+
+def completed_response(variables: Variables) -> StoredResponse:
+    request, answer = variables.context.request, _as_message(variables.reply.choices[0])
+    if request.keep == "thread":
+        return StoredResponse((*request.messages, answer), tools=request.tools)
+    return _fetchable(variables.context, variables["body"], answer)
+
+
+def failed_response(
+    renderer: Renderer, variables: Variables, error: MockGPTError
+) -> StoredResponse | None:
+    """For a stream that told of an error. Its history lacks what the model had begun to say."""
+    context = variables.context
+    if renderer.failed_body is None or context.request.keep == "thread":
+        return None
+    body = renderer.failed_body.render(variables.having(error=worded(error, context)))
+    return _fetchable(context, body.strip())
+
+
+def _fetchable(context: RenderContext, body: str, *answer: Message) -> StoredResponse:
+    """A response's instructions are left out of its history, since they do not carry over."""
+    request = context.request
+    earlier = request.messages[1:] if request.body.get("instructions") else request.messages
+    return StoredResponse((*earlier, *answer), body.encode(), encode(request.body.get("input")))
+
+
+def _as_message(choice: Choice) -> Message:
+    parts: list[Part] = []
+    for part in choice.parts:
+        if part.kind == "tool":
+            parts.append(ToolCall(part.name, read_arguments(part.text), part.call_id))
+        elif part.kind in ("text", "refusal"):
+            parts.append(Text(part.text))
+    return Message.of("assistant", parts)
+
+
+def not_stored(kind: str, response_id: str) -> ProviderError:
+    status = 400 if kind == "no_previous" else 404
+    message = f"Response with id '{response_id:.200}' not found."
+    return ProviderError(kind, message, status, id=response_id[:200])
+
+
+def stored_view(stored: StoredResponse, context: RenderContext) -> dict[str, Any]:
+    """The `stored` variable: the response, and the page of its input that the query asks for."""
+    page = shaped(context.incoming.query, _Page, strict=False)
+    given = json.decode(stored.input) or []
+    given = [{"role": "user", "content": given}] if isinstance(given, str) else given
+    stem = context.params["id"].rpartition("_")[2][:42]
+    items = [_item(item, f"msg_{stem}{at:08x}") for at, item in enumerate(given)]
+    if page.order == "desc":
+        items.reverse()
+    items = items[next((at for at, item in enumerate(items, 1) if item["id"] == page.after), 0) :]
+    return {
+        "response": Raw(stored.body),
+        "input": items[: page.limit],
+        "has_more": len(items) > page.limit,
+    }
+
+
+def _item(given: dict[str, Json], new_id: str) -> dict[str, Json]:
+    item = {"id": new_id, "type": "message", "status": "completed"} | given
+    if isinstance(item.get("content"), str):
+        block = {"type": "input_text", "text": item["content"]}
+        if item.get("role") == "assistant":
+            block |= {"type": "output_text", "annotations": []}
+        item["content"] = [block]
+    return item

@@ -1,0 +1,82 @@
+"""Outcomes that templates give by themselves: template-only specs, echoes and scenarios."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct
+
+from ...core.jsontext import parse_or
+from ...core.outcome import Draft, ErrorReport, Raw, is_transient
+from ...core.output import ModelOutput
+from ...core.parts import Text
+from ...engine.faults.request import status_error
+from ...wire.framing import unshield
+from ..readers.replies import read_reply
+from ..templating.environment import pick
+from .bodies import status_from, whole_body
+from .context import RenderContext, Variables
+from .rendered import NO_CONTENT
+from .renderer import Renderer
+from .scenarios import Scenario, recorded_frames
+from .variables import OF_THE_REPLY
+
+# Whatever an echoed body is, a browser must not run it as a page of this origin.
+_NOT_A_PAGE = [(b"content-security-policy", b"sandbox"), (b"x-content-type-options", b"nosniff")]
+
+
+class Drafted(Struct, frozen=True):
+    """The reply that was found in a template's body, to be streamed as a model's would be."""
+
+    output: ModelOutput
+    draft: Draft
+
+
+def from_template(
+    renderer: Renderer, context: RenderContext, given: Mapping[str, Any]
+) -> Raw | Drafted:
+    spec, variables = renderer.spec, renderer.variables(context, None, given)
+    status = context.status or status_from(renderer.status, variables)
+    has_own_errors = spec.error_template and spec.error_template.origin.path.stem != "_base"
+    if status >= 400 and has_own_errors:
+        raise status_error(status)
+    variables = variables.having(status_code=status)
+    if spec.action == "echo":
+        return _echo(renderer, variables, status)
+    body = whole_body(renderer, variables)
+    if not context.request.stream or status >= 400 or status in NO_CONTENT:
+        return _whole(renderer, variables, status, body)
+    output, pieces = read_reply(body.decode(errors="replace"))
+    seen = {name: value for name, value in variables.items() if name not in OF_THE_REPLY}
+    if isinstance(own_id := pick(parse_or(body, None), "id"), str):
+        seen["id"] = own_id
+    return Drafted(output, Draft(seen, pieces))
+
+
+def _echo(renderer: Renderer, variables: Variables, status: int) -> Raw | Drafted:
+    incoming = variables.context.incoming
+    if "stream" in incoming.path:
+        output = ModelOutput((Text(incoming.raw.decode(errors="replace")),))
+        return Drafted(output, Draft({"status_code": status}))
+    whole = _whole(renderer, variables, status, incoming.raw)
+    return Raw(status, whole.headers + _NOT_A_PAGE, whole.body)
+
+
+def from_scenario(scenario: Scenario, renderer: Renderer, context: RenderContext) -> Raw:
+    """A stream gets the `.sse` file and any other request the body, if there is one of each."""
+    files, variables = scenario.files, renderer.variables(context, None, {"scenario": scenario.id})
+    status = status_from(files.get("status"), variables)
+    variables = variables.having(status_code=status)
+    streams = context.request.stream and status < 400
+    wanted, other = ("sse", "body") if streams else ("body", "sse")
+    text = (files.get(wanted) or files[other]).render(variables)
+    if not streams:
+        return _whole(renderer, variables, status, unshield(text).encode())
+    framing = renderer.event_hooks(context.incoming).framing
+    headers = renderer.headers.render(variables, framing.content_type)
+    return Raw(status, headers, tuple(recorded_frames(text, framing)))
+
+
+def _whole(renderer: Renderer, variables: Variables, status: int, body: bytes) -> Raw:
+    headers = renderer.headers.render(variables, renderer.spec.content_type)
+    report = ErrorReport("MOCK_HTTP", retryable=is_transient(status)) if status >= 400 else None
+    return Raw(status, headers, b"" if status in NO_CONTENT else body, report)

@@ -1,0 +1,1 @@
+"""Finds the endpoint that serves a request."""

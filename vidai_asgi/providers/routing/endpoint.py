@@ -1,0 +1,22 @@
+"""A spec, ready to serve: how its requests are read, and how its responses are rendered."""
+
+from ...core.errors import bad_config, unknown
+from ..readers import READERS, Reader
+from ..readers.inputs import read_anything
+from ..rendering.renderer import Renderer
+from ..specs.fields import Origin, Spec
+from ..templating.template import TemplateSet
+
+
+class Endpoint:
+    def __init__(self, spec: Spec, origin: Origin, templates: TemplateSet) -> None:
+        self.spec = spec
+        self.origin = origin
+        self.name = spec.name
+        self.provider = spec.provider or spec.name
+        self.methods = [method.upper() for method in spec.methods] or ["POST"]
+        self.action = spec.action or ("generate" if spec.api else "render")
+        if spec.api and spec.api.text not in READERS:
+            raise bad_config(f"{spec.api.where()}: {unknown('api', spec.api.text, READERS)}")
+        self.reader: Reader = READERS[spec.api.text] if spec.api else read_anything
+        self.renderer = Renderer(spec, templates)

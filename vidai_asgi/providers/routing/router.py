@@ -1,0 +1,141 @@
+"""Finds the endpoint for a request: by method and path first, then by the spec's `match`."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from msgspec import Struct, structs
+
+from ...core.errors import MockGPTError
+from ...core.incoming import Incoming
+from ..specs.fields import Match, Text
+from ..specs.paths import path_regex
+from .endpoint import Endpoint
+
+
+class Route(Struct, frozen=True):
+    endpoint: Endpoint
+    label: str
+    """The spec's pattern, which unlike the path is one of a bounded set."""
+    params: dict[str, str]
+    model: str
+    stream: bool
+    condition: "Condition | None"
+
+
+class Router:
+    def __init__(self, endpoints: Sequence[Endpoint]) -> None:
+        self.endpoints = sorted(
+            endpoints, key=lambda e: (-e.spec.priority, not e.origin.users, e.spec.match is None)
+        )
+        self.candidates = lru_cache(1024)(self._candidates)
+
+    def _candidates(self, method: str, path: str) -> tuple[Route, ...]:
+        return tuple(
+            route
+            for route in self._routes(path)
+            if method in route.endpoint.methods or "*" in route.endpoint.methods
+        )
+
+    def _routes(self, path: str) -> Iterator[Route]:
+        """Exact paths, then those under `/<provider>/`, then the catch-alls."""
+        direct = list(filter(None, (_route(endpoint, path) for endpoint in self.endpoints)))
+        yield from (route for route in direct if route.endpoint.spec.priority >= 0)
+        provider, slash, rest = path[1:].partition("/")
+        own = [endpoint for endpoint in self.endpoints if endpoint.provider == provider]
+        for by_suffix in (False, True):
+            prefixed = list(filter(None, (_route(e, slash + rest, by_suffix) for e in own)))
+            yield from prefixed
+            yield from (structs.replace(route, condition=None) for route in prefixed)
+        yield from (route for route in direct if route.endpoint.spec.priority < 0)
+
+    def choose(self, incoming: Incoming) -> Route:
+        method, path = incoming.method, incoming.path
+        for route in self.candidates(method, path):
+            if route.condition is None or route.condition.is_met(route, incoming):
+                return route
+        allowed = sorted({m for route in self._routes(path) for m in route.endpoint.methods})
+        if allowed and method not in allowed:
+            raise wrong_method(incoming, allowed)
+        raise MockGPTError("MOCK_ROUTE", f"Invalid URL ({method} {path:.200}).")
+
+    def nearest(self, incoming: Incoming) -> Route:
+        """The route in whose words to refuse a request that may have no route of its own."""
+        own = self.candidates(incoming.method, incoming.path) or self.candidates(
+            "POST", incoming.path
+        )
+        return next(
+            route
+            for route in (*own, *self.candidates("GET", "/v1/models"), self._last_resort)
+            if route.condition is None or route.condition.is_met(route, incoming)
+        )
+
+    @property
+    def _last_resort(self) -> Route:
+        return Route(self.endpoints[-1], "", {}, "", False, None)
+
+
+def wrong_method(incoming: Incoming, allowed: list[str]) -> MockGPTError:
+    message = f"{incoming.path:.200} takes {' or '.join(allowed)}, not {incoming.method:.20}."
+    return MockGPTError("MOCK_METHOD", message, details={"allow": allowed})
+
+
+def _route(endpoint: Endpoint, path: str, by_suffix: bool = False) -> Route | None:
+    spec = endpoint.spec
+    for label, params in _matches(endpoint, path, by_suffix):
+        named = _search(spec.model_path, path)
+        model = params.get("model") or (named[named.lastindex or 0] if named else "")
+        streams = _search(spec.stream_path, path) is not None
+        condition = Condition(spec.match) if spec.match else None
+        return Route(endpoint, label, params, model, streams, condition)
+    return None
+
+
+def _search(pattern: Text | None, path: str) -> re.Match[str] | None:
+    return re.search(pattern.text, path) if pattern else None
+
+
+def _matches(
+    endpoint: Endpoint, path: str, by_suffix: bool
+) -> Iterator[tuple[str, dict[str, str]]]:
+    for pattern in endpoint.spec.paths:
+        fixed, brace, _ = pattern.partition("{")
+        if not brace:
+            if path == pattern or (by_suffix and path and pattern.endswith(path)):
+                yield pattern, {}
+        elif (
+            path.startswith(fixed)
+            and path.endswith(pattern.rpartition("}")[2])
+            and (found := path_regex(pattern).fullmatch(path))
+        ):
+            yield pattern, found.groupdict()
+    if (matcher := endpoint.spec.matcher) and (found := _search(matcher, path)):
+        yield matcher.text, found.groupdict("")
+
+
+class Condition:
+    """A spec's `match`, compiled."""
+
+    __slots__ = ("_fields", "_headers", "_model", "_query")
+
+    def __init__(self, match: Match) -> None:
+        self._model = re.compile(match.model.text) if match.model else None
+        self._headers = [
+            (name.lower().encode(), re.compile(pattern.text))
+            for name, pattern in match.headers.items()
+        ]
+        self._query, self._fields = match.query, match.fields
+
+    def is_met(self, route: Route, incoming: Incoming) -> bool:
+        body = incoming.body if type(incoming.body) is dict else {}
+        model = route.model or body.get("model")
+        if self._model and type(model) is str and self._model.search(model):
+            return True
+        for name, pattern in self._headers:
+            if name in incoming.headers and pattern.search(
+                incoming.headers[name].decode("latin-1")
+            ):
+                return True
+        if self._query and not incoming.query.keys().isdisjoint(self._query):
+            return True
+        return bool(self._fields) and not body.keys().isdisjoint(self._fields)

@@ -1,0 +1,1 @@
+"""Loads specs: their fields, their files, and what each inherits."""

@@ -1,0 +1,166 @@
+"""The fields of a provider spec. docs/custom-providers.md describes each one."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, field
+
+from ...core.documents import line_of
+from ...core.options import Name
+from ...core.parts import REPLY_KINDS
+
+FrameFormat = Literal["data", "sse", "raw"]
+
+
+class Origin(Struct, frozen=True):
+    """One document of a spec file."""
+
+    path: Path
+    document: int
+    users: bool
+
+    def where(self, *keys: object, offset: int = 0) -> str:
+        return f"{self.path}:{line_of(self.path, self.document, keys) + offset}"
+
+
+class Text:
+    """A template, a template's name or a pattern, which remembers where it was written."""
+
+    __slots__ = ("keys", "origin", "text")
+
+    def __init__(self, text: str, origin: Origin, keys: tuple[object, ...] = ()) -> None:
+        self.text = text
+        self.origin = origin
+        self.keys = keys
+
+    def where(self, line: int = 1) -> str:
+        offset = line if "\n" in self.text else 0  # a block starts on the line after its key
+        return f"{self.origin.where(*self.keys, offset=offset)}: `{'.'.join(map(str, self.keys))}`"
+
+
+class Hook(Struct, frozen=True):
+    template_path: Text | None = None
+    template_body: Text | None = None
+    event_name: Annotated[str, Meta(pattern=r"\A[^\r\n]*\Z")] | None = None
+    # Provisional. For a user's templates, they are worked out at load.
+    frame_format: FrameFormat | None = None
+    """In place of the stream's."""
+    text_only: bool = False
+    """It knows nothing of parts, as in VidaiMock."""
+    replaces: Text | None = None
+    """The built-in template whose place it takes."""
+    other_parts: "Hook | None" = None
+    """Beside an `on_chunk` that is `text_only`, the hook for the other kinds of part."""
+
+
+class Lifecycle(Struct, frozen=True):
+    on_start: Hook | None = None
+    on_part_start: Hook | None = None
+    on_chunk: Hook | None = None
+    on_part_stop: Hook | None = None
+    on_stop: Hook | None = None
+    on_error: Hook | None = None
+    on_ping: Hook | None = None
+
+
+class StreamSpec(Struct, frozen=True):
+    enabled: bool = True
+    frame_format: FrameFormat = "data"
+    encoding: Literal["sse", "ndjson", "sse-or-array", "aws-event-stream"] = "sse"
+    aws_payload: Literal["bytes", "json"] = "bytes"
+    content_type: str | None = None
+    line_end: Literal["\n", "\r\n"] = "\n"
+    comments: bool = True
+    """Whether the provider's clients skip SSE comments."""
+    padding: Literal["random", "spaces", "alphabet"] = "random"
+    tool_arguments: Literal["fragments", "whole", "at_end"] = "fragments"
+    """With `at_end`, calls get no chunk, and `on_stop` sends them."""
+    merge_last_chunk: bool = False
+    """The last chunk goes out in `on_stop`, beside the finish reason."""
+    format: Text | None = None
+    lifecycle: Lifecycle | None = None
+    # Provisional. For a user's templates, they are worked out at load.
+    delta_event: str | None = None
+    """The event name for a malformed delta, since clients skip events that they do not know."""
+    start_opens: list[str] = []
+    """Kinds of part whose first one `on_start` opens, so that it gets no `on_part_start`."""
+    stop_closes: bool = False
+    """`on_stop` closes the last part, so that it gets no `on_part_stop`."""
+
+
+class Match(Struct, frozen=True):
+    """Tells providers apart on a shared path. Any one condition is enough."""
+
+    headers: dict[str, Text] = {}
+    query: list[str] = []
+    fields: list[str] = []
+    model: Text | None = None
+
+
+class Scenarios(Struct, frozen=True):
+    dir: Text | None = None
+    key: Text | None = None
+
+
+class Spec(Struct, frozen=True):
+    name: Name = ""
+    provider: Name | None = None
+    description: str = ""
+    extends: str | list[str] = []
+
+    # Which requests it serves
+    matcher: Text | None = None
+    paths: list[Annotated[str, Meta(pattern="^/")]] = []
+    methods: list[str] = []
+    priority: int = 0
+    match: Match | None = None
+    stream_path: Text | None = None
+    """A request streams if its path has this pattern."""
+    model_path: Text | None = None
+    """Where a path that has no `{model}` names the model: a pattern with one group."""
+
+    # How they are read
+    api: Text | None = None
+    action: Literal["generate", "render", "echo", "load", "delete"] | None = None
+    required: list[str] = []
+    tool_pairs: Literal["adjacent", "anywhere", "unchecked"] = "unchecked"
+    store: bool = False
+
+    # What a reply can hold
+    parts: list[str] = field(default_factory=lambda: list(REPLY_KINDS))
+    """The kinds of part that its templates word. Any other is refused."""
+    reasoning: Literal["block", "text", "none"] = "text"
+    refusal: Literal["part", "text"] = "text"
+    tool_input: Literal["text", "object", "none"] = "text"
+    cache_apart: bool = False
+    reasoning_apart: bool = False
+    finish_reasons: dict[str, str | None] = {}
+    dimensions: dict[str, int] = {}
+
+    # What templates are given
+    ids: dict[str, Text] = {}
+    variables: dict[str, Any] = {}
+    request_mapping: dict[str, Text] = {}
+    snippets: dict[str, Text] = {}
+
+    # The response
+    status_code: Text | None = None
+    response_headers: dict[str, Text] = {}
+    response_template: Text | None = None
+    response_body: Text | None = None
+    failed_template: Text | None = None
+    """What is stored in place of the body, when a stream ends in an error."""
+    content_type: str = "application/json"
+    body_encoding: Literal["base64"] | None = None
+    indent: Annotated[int, Meta(ge=0, le=8)] = 0
+    body_end: str = ""
+    stream: StreamSpec | None = None
+    scenarios: Scenarios | None = None
+
+    # Errors
+    error_template: Text | None = None
+    error_headers: dict[str, Text] = {}
+    errors: dict[str, dict[str, Any]] = {}
+
+    classic: "Spec | None" = None
+    """What changes with `wire: classic`."""

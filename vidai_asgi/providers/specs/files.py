@@ -1,0 +1,111 @@
+"""Reads spec files, and refuses a bad one with its file, line and key."""
+
+import logging
+import re
+import types
+from pathlib import Path
+from typing import Any, Union, get_args, get_origin
+
+import msgspec
+from msgspec import Struct
+
+from ...core.documents import read_documents
+from ...core.errors import bad_config, unknown
+from ...core.options import hints
+from .fields import Origin, Spec, Text
+
+logger = logging.getLogger("vidai_asgi")
+
+Fields = dict[str, Any]
+
+
+class Document(Struct):
+    """A spec as it was written, before anything is inherited."""
+
+    fields: Fields
+    origin: Origin
+    implied: Fields = {}
+    """What it inherits although it extends nothing."""
+
+    @property
+    def name(self) -> str:
+        return str(self.fields["name"])
+
+
+def spec_files(folder: Path) -> dict[str, Path]:
+    """The spec files by name, which ignores the difference between .yaml and .yml."""
+    found: dict[str, Path] = {}
+    for path in sorted(folder.glob("[!.]*")):
+        if path.suffix.lower() in (".yaml", ".yml") and found.setdefault(path.stem, path) != path:
+            raise bad_config(f"{path}: {found[path.stem].name} has the same name; keep one")
+    return found
+
+
+def read_specs(path: Path, *, users: bool, lenient: bool = False) -> list[Document]:
+    """With `lenient`, an unknown key is a warning, since VidaiMock ignores it."""
+    documents = []
+    for number, data in enumerate(read_documents(path)):
+        origin = Origin(path, number, users)
+        if data is None:
+            continue
+        if not isinstance(data, dict):
+            raise bad_config(f"{origin.where()}: expected a mapping with `name` and `matcher`")
+        fields = _marked(data, Spec, (), origin, lenient)
+        if users:
+            _check_types(fields, origin)
+            fields = _with_parts(fields)
+        if "name" not in fields:
+            raise bad_config(f"{origin.where()}: `name` is missing; add one")
+        documents.append(Document(fields, origin))
+    if not documents:
+        raise bad_config(f"{path}:1: the file is empty; write a spec in it, or remove it")
+    return documents
+
+
+def _with_parts(fields: Fields) -> Fields:
+    """A spec that says how it words a kind of part need not also list the kinds."""
+    words_a_kind = not fields.keys().isdisjoint(("reasoning", "refusal", "tool_input"))
+    return {"parts": ["text", "reasoning", "refusal", "tool"]} | fields if words_a_kind else fields
+
+
+def _marked(value: Any, shape: Any, keys: tuple[str, ...], origin: Origin, lenient: bool) -> Any:
+    """`value` with its keys checked, and with each template and pattern made a Text."""
+    kind = _members(shape)[0]
+    if kind is Text and isinstance(value, str | int | float):
+        return Text(str(value).lower() if isinstance(value, bool) else str(value), origin, keys)
+    if not isinstance(value, dict) or kind is Any:
+        return value
+    is_struct = isinstance(kind, type) and issubclass(kind, Struct)
+    if not is_struct and get_origin(kind) is not dict:
+        return value
+    marked = {}
+    for key, item in value.items():
+        inner = hints(kind).get(key) if is_struct else get_args(kind)[1]
+        if inner is None:
+            problem = f"{origin.where(*keys, key)}: {unknown('key', key, hints(kind))}"
+            if not lenient:
+                raise bad_config(problem)
+            logger.warning("%s (ignored)", problem)
+        elif item is not None or inner is Any or type(None) in _members(inner):
+            marked[str(key)] = _marked(item, inner, (*keys, key), origin, lenient)
+    return marked
+
+
+def _members(shape: Any) -> tuple[Any, ...]:
+    return get_args(shape) if get_origin(shape) in (Union, types.UnionType) else (shape,)
+
+
+def _check_types(fields: Fields, origin: Origin) -> None:
+    try:
+        msgspec.convert(fields, Spec)
+    except msgspec.ValidationError as error:
+        problem, _, place = str(error).replace("`Text`", "`str`").partition(" - at `$")
+        keys = re.findall(r"\.(\w+)", place)
+        if problem.startswith("Invalid enum"):
+            shape: Any = Spec
+            for key in keys:
+                shape = _members(hints(shape)[key])[0]
+            problem += f"; use one of: {', '.join(map(repr, get_args(shape)))}"
+        elif "`str`" in problem and "got `object`" in problem:
+            problem += "; put a template that starts with `{` in quotes"
+        raise bad_config(f"{origin.where(*keys)}: `{'.'.join(keys)}`: {problem}") from None

@@ -1,0 +1,68 @@
+"""Works out what each spec inherits, by `extends`."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from ...core.errors import bad_config, unknown
+from .fields import Lifecycle, Spec
+from .files import Document, Fields
+
+BASE = "_base"
+_OWN = ("name", "provider", "description", "extends", "matcher", "paths", "methods", "priority")
+_NOT_INHERITED = (*_OWN, "match")
+
+
+class Family:
+    """Every spec that can be extended. Built-in ones only ever extend each other."""
+
+    def __init__(
+        self, built_in: Sequence[Document], users: Sequence[Document], lenient: bool
+    ) -> None:
+        """With `lenient`, specs may share a name, as they may in VidaiMock."""
+        self._built_in = {document.name: document for document in built_in}
+        self._users: dict[str, Document] = {}
+        for document in users:
+            first = self._users.setdefault(document.name, document)
+            if first is not document and not lenient:
+                problem = f"`name`: {first.origin.path.name} also has {document.name!r}; change one"
+                raise bad_config(f"{document.origin.where('name')}: {problem}")
+
+    def resolve(self, document: Document, classic: bool) -> Spec:
+        fields = merged(self._built_in[BASE].fields, self.whole(document))
+        if classic:
+            fields = merged(fields, fields.get("classic") or {})
+        return msgspec.convert(fields, Spec)
+
+    def whole(self, document: Document, heirs: tuple[Document, ...] = ()) -> Fields:
+        """Its fields, over those that it inherits from all but the base."""
+        if any(document is heir for heir in heirs):
+            raise bad_config(
+                f"{document.origin.where('extends')}: `extends` goes round in a circle"
+            )
+        names = document.fields.get("extends", [])
+        fields = document.implied
+        for name in [names] if isinstance(names, str) else names:
+            fields = merged(fields, self.whole(self._find(name, document), (*heirs, document)))
+        return merged({k: v for k, v in fields.items() if k not in _NOT_INHERITED}, document.fields)
+
+    def _find(self, name: str, heir: Document) -> Document:
+        found = self._users.get(name) if heir.origin.users and name != heir.name else None
+        if found := found or self._built_in.get(name):
+            return found
+        problem = unknown("spec", name, {*self._built_in, *self._users})
+        raise bad_config(f"{heir.origin.where('extends')}: `extends`: {problem}")
+
+
+def merged(parent: Fields, child: Fields) -> Fields:
+    """Mappings merge key by key, but a hook or a body replaces the inherited one whole."""
+    fields = parent | child
+    if "response_body" in child and "response_template" not in child:
+        fields.pop("response_template", None)
+    for key, value in child.items():
+        mappings = isinstance(value, dict) and isinstance(parent.get(key), dict)
+        if mappings and key not in Lifecycle.__struct_fields__:
+            fields[key] = merged(parent[key], value)
+        elif mappings and (name := parent[key].get("template_path")) and not name.origin.users:
+            fields[key] = value | {"replaces": name}
+    return fields
