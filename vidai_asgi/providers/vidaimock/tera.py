@@ -66,9 +66,10 @@ class _Parser(Parser):
         super().__init__(environment, source)
         self.bracketed: list[nodes.Node] = []
 
-    def parse_primary(self, with_namespace: bool = False) -> nodes.Expr:
+    def parse_primary(self, *args: Any, **kwargs: Any) -> nodes.Expr:
+        # Jinja passes `with_namespace` from 3.1.5 on, and does not accept it before.
         opens = self.stream.current.type == "lparen"
-        node = super().parse_primary(with_namespace)
+        node = super().parse_primary(*args, **kwargs)
         self.bracketed += [node] * opens
         return node
 
