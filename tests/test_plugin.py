@@ -23,9 +23,9 @@ def run(pytester):
 
     def go(source, *flags):
         pytester.makepyfile(PRELUDE + source)
-        return pytester.runpytest_subprocess(
-            "-p", "no:langsmith_plugin", "--strict-markers", *flags
-        )
+        # Langsmith's plugin is slow to load, and anyio's fails on the pytest of `make test-lowest`.
+        without = ["-p", "no:langsmith_plugin", "-p", "no:anyio"]
+        return pytester.runpytest_subprocess(*without, "--strict-markers", *flags)
 
     return go
 
@@ -61,7 +61,21 @@ async def test_async(vidai):
     run(source, "-n", "2").assert_outcomes(passed=4)
 
 
-def test_swallowed_failures_fail_the_test_and_calls_are_listed(run):
+def test_a_suite_that_never_uses_it_runs_without_a_warning(pytester, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    pytester.makepyfile("def test_passes(): pass\ndef test_fails(): assert False")
+    result = pytester.runpytest_subprocess("-p", "vidai_asgi.pytest_plugin", "-W", "error")
+    result.assert_outcomes(passed=1, failed=1)
+
+
+def test_the_fixture_says_which_pytest_it_needs(run, pytester):
+    pytester.makeconftest("import pytest\ndel pytest.MonkeyPatch  # as before 6.2")
+    result = run("def test_it(vidai): pass")
+    result.assert_outcomes(errors=1)
+    result.stdout.fnmatch_lines(["The vidai fixture needs pytest 6.2 or later*"])
+
+
+def test_swallowed_failures_fail_the_test(run):
     result = run("""
 @pytest.mark.vidai(strict=True)
 def test_miss(vidai):
@@ -70,11 +84,23 @@ def test_miss(vidai):
 def test_generator(vidai):
     vidai.add(Rule(generator=lambda context: 1 / 0))
     ask(vidai)
+""")
+    result.assert_outcomes(passed=2, errors=2)
+    result.stdout.fnmatch_lines_random(["*MOCK_RULE_NOT_FOUND*", "*ZeroDivisionError*"])
 
+
+def test_a_failed_test_lists_its_calls(run):
+    result = run("""
 def test_own_failure(vidai):
     ask(vidai, "my prompt")
     assert False
+""")
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["*vidai calls*", "*'my prompt' -> 200 completed rule=fallback"])
 
+
+def test_vidai_config_can_be_overridden(run):
+    run("""
 class TestConfigured:
     @pytest.fixture
     def vidai_config(self):
@@ -82,38 +108,35 @@ class TestConfigured:
 
     def test_it(self, vidai):
         assert "configured" in ask(vidai).text
-""")
-    result.assert_outcomes(passed=3, errors=2, failed=1)
-    result.stdout.fnmatch_lines_random(
-        [
-            "*MOCK_RULE_NOT_FOUND*",
-            "*ZeroDivisionError*",
-            "*vidai calls*",
-            "*'my prompt' -> 200 completed rule=fallback",
-        ]
-    )
+""").assert_outcomes(passed=1)
 
 
-def test_one_test_runs_for_each_fault(run):
-    result = run(
-        """
+def test_one_test_runs_for_each_named_fault(run):
+    source = """
 @pytest.mark.vidai_faults("overloaded", "refusal", "gateway; status=504")
 def test_named(vidai):
     assert ask(vidai).status_code == 200
+"""
+    result = run(source, "-v")
+    result.assert_outcomes(passed=1, failed=2)
+    result.stdout.fnmatch_lines(["*test_named?overloaded? FAILED*", "*test_named?refusal? PASSED*"])
 
+
+def test_a_marked_fault_can_be_limited_by_times(run):
+    run("""
 @pytest.mark.vidai_faults("overloaded", times=1)
 def test_once(vidai):
     assert [vidai.fault, ask(vidai).status_code, ask(vidai).status_code] == ["overloaded", 503, 200]
+""").assert_outcomes(passed=1)
 
+
+def test_a_bare_marker_runs_every_fault_without_naming_the_fixture(run):
+    run("""
 @pytest.mark.vidai_faults
 def test_all():
     import os
     assert "127.0.0.1" in os.environ["OPENAI_BASE_URL"]
-""",
-        "-v",
-    )
-    result.assert_outcomes(passed=2 + 22, failed=2)
-    result.stdout.fnmatch_lines(["*test_named?overloaded? FAILED*", "*test_named?refusal? PASSED*"])
+""").assert_outcomes(passed=22)
 
 
 @pytest.mark.parametrize(
@@ -191,14 +214,21 @@ def test_the_example_application_passes_its_tests():
 
 
 @pytest.mark.vidai(rules=[{"times": 3, "fault": "rate_limit; retry_after=0.3"}])
-async def test_concurrent_callers_and_other_keys_are_no_retries(vidai):
+async def test_concurrent_callers_are_no_retries(vidai):
     import asyncio
 
     import openai
 
     async with openai.AsyncOpenAI() as client:
         await asyncio.gather(*(client.chat.completions.create(**chat()) for _ in range(5)))
-        vidai.add(Rule(times=1, fault="invalid_key"))
+    vidai.assert_good_retries()
+
+
+async def test_another_key_is_no_retry(vidai):
+    import openai
+
+    vidai.add(Rule(times=1, fault="invalid_key"))
+    async with openai.AsyncOpenAI() as client:
         with pytest.raises(openai.AuthenticationError):
             await client.chat.completions.create(**chat("again"))
         await client.with_options(api_key="second").chat.completions.create(**chat("again"))

@@ -1,4 +1,10 @@
-"""The `vidai` fixture and its markers. Until a test asks for them, only pytest is imported."""
+"""The `vidai` fixture and its markers. Until a test asks for them, only pytest is imported.
+
+Pytest loads this file in every suite where the package is installed, whatever its own version.
+So at import, and in hooks that run for every test, use only what pytest 4.6 and pluggy 0.12 have.
+"""
+
+from __future__ import annotations
 
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, Any
@@ -13,7 +19,8 @@ _MARKERS = (
     "vidai(**settings): Config settings for this test's `vidai` fixture, such as strict=True",
     "vidai_faults(*faults, times=None): run the test once for each fault, or for each one named",
 )
-_IN_USE = pytest.StashKey["Vidai"]()
+_in_use: dict[pytest.Item, Vidai] = {}
+"""The fixture of each running test. `item.stash` would need pytest 7."""
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -46,7 +53,7 @@ def pytest_itemcollected(item: pytest.Item) -> None:
 
 
 @pytest.fixture
-def _vidai_early(_vidai_stage: "Stage") -> Iterator[None]:
+def _vidai_early(_vidai_stage: Stage) -> Iterator[None]:
     from .environment import point_sdks_at
 
     with pytest.MonkeyPatch.context() as patch:
@@ -66,7 +73,11 @@ def vidai_config() -> Any:
 
 
 @pytest.fixture(scope="session")
-def _vidai_stage() -> Iterator["Stage"]:
+def _vidai_stage() -> Iterator[Stage]:
+    if not hasattr(pytest, "MonkeyPatch"):
+        message = f"The vidai fixture needs pytest 6.2 or later. This is {pytest.__version__}."
+        pytest.fail(message, pytrace=False)
+
     from .stage import Stage
 
     with Stage() as stage:
@@ -75,8 +86,8 @@ def _vidai_stage() -> Iterator["Stage"]:
 
 @pytest.fixture
 def vidai(
-    request: pytest.FixtureRequest, _vidai_stage: "Stage", _vidai_fault: Any, vidai_config: Any
-) -> Iterator["Vidai"]:
+    request: pytest.FixtureRequest, _vidai_stage: Stage, _vidai_fault: Any, vidai_config: Any
+) -> Iterator[Vidai]:
     """A fresh mock on a loopback port, with every supported SDK pointed at it."""
     from .environment import point_sdks_at
 
@@ -91,18 +102,17 @@ def vidai(
         ) as fixture,
     ):
         point_sdks_at(fixture.url, patch)
-        request.node.stash[_IN_USE] = fixture
+        _in_use[request.node] = fixture
         yield fixture
-    del request.node.stash[_IN_USE]
+    del _in_use[request.node]
     if problems := fixture.problems():
         pytest.fail(f"{problems}\n\n{fixture.listing()}", pytrace=False)
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(
-    item: pytest.Item,
-) -> Generator[None, pytest.TestReport, pytest.TestReport]:
-    report = yield
-    if report.failed and _IN_USE in item.stash:
-        report.sections.append(("vidai calls", item.stash[_IN_USE].listing()))
-    return report
+@pytest.hookimpl(hookwrapper=True)  # the newer `wrapper=True` needs pluggy 1.1
+def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
+    outcome = yield
+    if item in _in_use and outcome.excinfo is None:
+        report = outcome.get_result()
+        if report.failed:
+            report.sections.append(("vidai calls", _in_use[item].listing()))
