@@ -1,9 +1,11 @@
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 import httpx2
 import pytest
+from packaging.requirements import Requirement
 
 from .support import ROOT, command, eventually, free_port, need, post, said
 
@@ -11,12 +13,30 @@ PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
 
 
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    subprocess.run([*PIP, "wheel", *OFFLINE, "--wheel-dir", folder, ROOT], check=True)
+    [path] = folder.glob("*.whl")
+    return path
+
+
+def test_the_wheel_is_marked_as_typed(wheel):
+    assert "vidai_asgi/py.typed" in zipfile.ZipFile(wheel).namelist()
+
+
+@pytest.mark.parametrize("server", ["hypercorn", "uvicorn"])
+def test_a_server_has_only_a_lower_bound(server):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    needed = map(Requirement, project["dependencies"] + project["optional-dependencies"]["fast"])
+    [bounds] = [requirement.specifier for requirement in needed if requirement.name == server]
+    assert [bound.operator for bound in bounds] == [">="]
+
+
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_an_install_serves_from_outside_the_checkout(tmp_path, source):
+def test_an_install_serves_from_outside_the_checkout(request, tmp_path, source):
     if source == "wheel":
-        subprocess.run([*PIP, "wheel", *OFFLINE, "--wheel-dir", tmp_path, ROOT], check=True)
-        [wanted] = tmp_path.glob("*.whl")
-        assert "vidai_asgi/py.typed" in zipfile.ZipFile(wanted).namelist()
+        wanted = request.getfixturevalue("wheel")
     else:
         need((ROOT / ".git").exists(), "this is not a git checkout")
         wanted = f"git+{ROOT.as_uri()}"

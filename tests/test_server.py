@@ -4,6 +4,7 @@ import asyncio
 import signal
 import socket
 import time
+from contextlib import contextmanager
 from importlib.metadata import version
 
 import httpx2
@@ -28,15 +29,46 @@ from .support import (
 STALL = "X-Vidai-Fault: stall\r\n"
 
 
+@pytest.fixture(params=["hypercorn", "uvicorn"])
+def server_name(request):
+    return request.param
+
+
+@contextmanager
+def quiet_command(server_name, *arguments):
+    """The running command and a client of it. It must log no error."""
+    with (
+        command("--server", server_name, *arguments) as process,
+        httpx2.Client(base_url=process.url) as client,
+    ):
+        yield process, client
+    assert "Traceback" not in process.output and "ERROR" not in process.output
+
+
+@contextmanager
+def strict_server(caplog):
+    """A server with a short deadline and a small limit for bodies. It must log nothing."""
+    with MockServer(port=0, request_timeout_ms=100, max_body_bytes=1000) as server:
+        yield server
+    assert caplog.text == ""
+
+
+def test_the_default_port():
+    assert MockServer(MockGPT())._port == 4317
+
+
+async def test_listening_twice_at_once_is_refused():
+    async with MockServer(port=0) as server:
+        with pytest.raises(MockGPTError) as caught:
+            await server.listen(port=0)
+    assert caught.value.code == "MOCK_ACTIVE"
+
+
 async def test_listen_close_and_listen_again():
     server = MockServer(MockGPT([Rule(generator="调试回复")]))
-    assert server._port == 4317
     for _ in range(2):
         host, port, url = await server.listen(port=0)
         assert (host, url) == ("127.0.0.1", f"http://127.0.0.1:{port}")
-        with pytest.raises(MockGPTError) as caught:
-            await server.listen(port=0)
-        assert caught.value.code == "MOCK_ACTIVE"
         async with httpx2.AsyncClient() as client:
             assert said(await client.post(url + CHAT, json=chat())) == "调试回复"
             await asyncio.gather(server.close(), server.close())
@@ -71,51 +103,95 @@ def test_a_departed_client_is_noticed(serve):
     eventually(lambda: server.mock.records[0].status == "cancelled")
 
 
-def test_slow_abandoned_and_oversized_bodies(caplog):
-    with MockServer(port=0, request_timeout_ms=100, max_body_bytes=1000) as server:
+def test_a_slow_body_times_out(caplog):
+    with strict_server(caplog) as server:
         assert b" 408 " in raw_request(server.port, wire_request(chat())[:-5], until_close=True)
+
+
+def test_an_abandoned_body_does_no_harm(caplog):
+    with strict_server(caplog) as server, httpx2.Client(base_url=server.url) as client:
         with socket.create_connection(("127.0.0.1", server.port)) as sock:
             sock.sendall(wire_request(chat())[:-5])
-        with httpx2.Client(base_url=server.url) as client:
-            assert client.post(CHAT, content=b"x" * 20_000_000).status_code == 413
-            assert client.post(CHAT, content=iter([b"x" * 600] * 50)).status_code == 413
-            assert (
-                post(client, "openai", stream=True, headers={"x-vidai-latency": "300"}).status_code
-                == 200
-            )
+        assert said(post(client, "openai"))
+
+
+def test_oversized_bodies_are_refused_and_the_client_can_go_on(caplog):
+    with strict_server(caplog) as server, httpx2.Client(base_url=server.url) as client:
+        assert client.post(CHAT, content=b"x" * 20_000_000).status_code == 413
+        assert client.post(CHAT, content=iter([b"x" * 600] * 50)).status_code == 413
+        assert said(post(client, "openai"))
+
+
+def test_the_request_timeout_does_not_limit_the_response(caplog):
+    with strict_server(caplog) as server, httpx2.Client(base_url=server.url) as client:
+        response = post(client, "openai", stream=True, headers={"x-vidai-latency": "300"})
+        assert response.status_code == 200
+
+
+def test_a_request_without_a_host_is_refused(caplog):
+    with strict_server(caplog) as server:
         assert b" 403 " in raw_request(server.port, b"GET /health HTTP/1.0\r\n\r\n")
-    assert caplog.text == ""
 
 
 def test_http2_without_tls(serve):
     with httpx2.Client(base_url=serve(fallback="a b c").url, http1=False, http2=True) as client:
         assert post(client, "openai", stream=True).http_version == "HTTP/2"
+
+
+def test_a_cut_over_http2_delivers_the_frames_before_it(serve):
+    with httpx2.Client(base_url=serve(fallback="a b c").url, http1=False, http2=True) as client:
         assert b'"a"' in until_cut(client, CHAT, chat(stream=True), {"x-vidai-fault": "disconnect"})
 
 
-@pytest.mark.parametrize("server", ["hypercorn", "uvicorn"])
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_the_command_serves_cuts_and_stops_promptly(server, number):
-    with command("--server", server, "--allowed-host", "llm.staging") as process:
-        client = httpx2.Client(base_url=process.url)
-        response = post(client, "openai", headers={"host": "llm.staging"})
-        assert said(response) and "server" not in response.headers and response.headers["date"]
+def test_the_command_serves_an_allowed_host(server_name):
+    with quiet_command(server_name, "--allowed-host", "llm.staging") as (_, client):
+        assert said(post(client, "openai", headers={"host": "llm.staging"}))
+
+
+def test_the_command_sends_a_date_and_no_server_header(server_name):
+    with quiet_command(server_name) as (_, client):
+        headers = post(client, "openai").headers
+    assert "server" not in headers and headers["date"]
+
+
+def test_the_command_has_the_control_api_on_loopback(server_name):
+    with quiet_command(server_name) as (_, client):
         assert client.get("/_vidai/rules").json() == []
+
+
+def test_the_command_cuts_a_stream(server_name):
+    with quiet_command(server_name) as (_, client):
         assert until_cut(client, CHAT, chat(stream=True), {"x-vidai-fault": "disconnect"})
-        assert (
-            raw_request(
-                client.base_url.port, wire_request(chat(), headers="X-Vidai-Fault: network\r\n")
-            )
-            == b""
-        )
-        with client.stream(
-            "POST", CHAT, json=chat(stream=True), headers={"x-vidai-fault": "stall"}
-        ):
-            began = time.monotonic()
-            process.send_signal(number)
-            assert process.wait(10) == 0 and time.monotonic() - began < 5
+
+
+def test_the_command_drops_a_connection_before_any_byte(server_name):
+    request = wire_request(chat(), headers="X-Vidai-Fault: network\r\n")
+    with quiet_command(server_name) as (_, client):
+        assert raw_request(client.base_url.port, request) == b""
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_the_command_stops_promptly_with_a_stream_open(server_name, number):
+    with (
+        quiet_command(server_name) as (process, client),
+        client.stream("POST", CHAT, json=chat(stream=True), headers={"x-vidai-fault": "stall"}),
+    ):
+        began = time.monotonic()
+        process.send_signal(number)
+        assert process.wait(10) == 0 and time.monotonic() - began < 5
+
+
+def test_workers_drop_connections_too(server_name):
+    request = wire_request(chat(), headers="X-Vidai-Fault: network\r\n")
+    with quiet_command(server_name, "--workers", 2) as (process, client):
+        assert raw_request(client.base_url.port, request) == b""
+    assert process.returncode == 0
+
+
+def test_the_command_prints_the_variables_for_sdks():
+    with quiet_command("hypercorn") as (process, client):
+        client.get("/health")  # by now it has printed everything
     assert f"export OPENAI_BASE_URL={process.url}/v1" in process.output
-    assert "Traceback" not in process.output and "ERROR" not in process.output
 
 
 def test_the_version():
@@ -133,18 +209,25 @@ def test_a_taken_port_is_said_plainly(serve):
     assert result.stderr.startswith(f"vidai-asgi: Port {port} on 127.0.0.1 is already in use")
 
 
+def test_reload_picks_up_changed_rules(folder):
+    home = folder({"c.yaml": "{rules: [{reply: one}]}"})
+    with command("--config", home / "c.yaml", "--reload") as process:
+        client = httpx2.Client(base_url=process.url)
+        assert said(post(client, "openai")) == "one"
+        folder({"c.yaml": "{rules: [{reply: two}]}"})
+        eventually(lambda: said(post(client, "openai")) == "two")
+
+
 def test_reload_keeps_the_last_good_files(folder):
     home = folder(
         {
-            "c.yaml": "{config_dir: own, rules: [{reply: one}]}",
+            "c.yaml": "{config_dir: own}",
             "own/providers/t.yaml": "{name: t, paths: [/t], response_body: A}",
         }
     )
     with command("--config", home / "c.yaml", "--reload") as process:
         client = httpx2.Client(base_url=process.url)
-        assert said(post(client, "openai")) == "one"
-        folder({"c.yaml": "{config_dir: own, rules: [{reply: two}]}"})
-        eventually(lambda: said(post(client, "openai")) == "two")
+        assert client.post("/t").text == "A"
         folder({"own/providers/t.yaml": "{name: t, paths: [/t], response_body: '{{'}"})
         while "Not reloaded" not in process.stdout.readline():
             pass

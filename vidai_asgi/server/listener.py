@@ -1,10 +1,9 @@
-"""A listening socket, with the connections and tasks that it has to end when it closes."""
+"""A listening socket, and the choice of the server that accepts its connections."""
 
-import asyncio
 import errno
 import socket
 from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from ..core.errors import MockGPTError, bad_config, missing_extra
 
@@ -40,24 +39,11 @@ def bind(host: str, port: int) -> tuple[socket.socket, Address]:
     )
 
 
-class Listener:
-    server: asyncio.Server
-
-    def __init__(self) -> None:
-        self.transports: set[Any] = set()
-        self.tasks: set[asyncio.Task[Any]] = set()
+class Listener(Protocol):
+    """A server that is accepting connections."""
 
     async def close(self, seconds: float) -> None:
-        """Break every connection, which cancels its call, and wait at most `seconds` for them."""
-        self.server.close()
-        await asyncio.sleep(0)  # lets a connection that was just accepted show itself
-        for transport in list(self.transports):
-            transport.abort()
-        if self.tasks:
-            _, late = await asyncio.wait(self.tasks, timeout=seconds)
-            for task in late:
-                task.cancel()
-        await asyncio.sleep(0)
+        """Stop accepting, cancel every open call, and wait at most `seconds` for them to end."""
 
 
 Starter = Callable[[Any, socket.socket], Awaitable[Listener]]

@@ -1,21 +1,14 @@
-"""Runs hypercorn one connection at a time, so that each request can be given its connection.
-
-The classes used here are hypercorn's internals, which is why its minor version is pinned.
-"""
+"""Runs hypercorn: through its internals where they work, or else through its public `serve`."""
 
 import asyncio
 import logging
 import socket
-import time
-from contextlib import suppress
 from typing import Any
 
-from hypercorn.app_wrappers import ASGIWrapper
-from hypercorn.asyncio.tcp_server import TCPServer
-from hypercorn.asyncio.worker_context import WorkerContext
+from hypercorn.asyncio import serve
 from hypercorn.config import Config
 
-from ..asgi.types import ARRIVAL, DROP
+from .fallback import CancellableApp, warn_once
 from .listener import BACKLOG, KEEP_ALIVE_SECONDS, Listener
 
 logger = logging.getLogger("vidai_asgi")
@@ -25,45 +18,50 @@ async def start(app: Any, sock: socket.socket) -> Listener:
     config = Config()
     config.errorlog = logger
     config.include_server_header = False
-    config.keep_alive_timeout = KEEP_ALIVE_SECONDS
     config.keep_alive_max_requests = 2**62
-    loop, context, wrapped = asyncio.get_running_loop(), WorkerContext(None), ASGIWrapper(app)
-    listener = Listener()
+    config.backlog = BACKLOG
+    try:
+        from . import hypercorn_internals
 
-    async def connected(reader: Any, writer: asyncio.StreamWriter) -> None:
-        transport, task = writer.transport, asyncio.current_task()
-        assert task is not None
-        listener.transports.add(transport)
-        listener.tasks.add(task)
-        state: Any = {DROP: transport.close, ARRIVAL: lambda: reader.arrival}
+        await hypercorn_internals.check()
+    except Exception as error:  # a changed internal can fail in any way
+        warn_once("hypercorn", repr(error))
+        listener = _PublicListener(app, sock, config)
+        await listener.until_started()
+        return listener
+    # Not for the public runner, which holds a departed client's socket until this time is up.
+    config.keep_alive_timeout = KEEP_ALIVE_SECONDS
+    return await hypercorn_internals.start(app, sock, config)
+
+
+class _PublicListener:
+    def __init__(self, app: Any, sock: socket.socket, config: Config) -> None:
+        # Hypercorn closes the descriptor that it is given, and our caller closes `sock`.
+        config.bind = [f"fd://{sock.dup().detach()}"]
+        self._app = CancellableApp(app)
+        self._started = asyncio.Event()
+        self._stop = asyncio.Event()
+        self._serving = asyncio.create_task(self._serve(self._app, config))
+
+    async def until_started(self) -> None:
+        await self._started.wait()
+        if self._serving.done():
+            self._serving.result()  # raises what kept it from starting
+
+    async def _serve(self, app: Any, config: Config) -> None:
         try:
-            with suppress(asyncio.CancelledError):
-                await _Connection(wrapped, loop, config, context, state, reader, writer).run()
+            await serve(app, config, shutdown_trigger=self._until_stopped, mode="asgi")
         finally:
-            listener.transports.discard(transport)
-            listener.tasks.discard(task)
+            self._started.set()
 
-    listener.server = await loop.create_server(
-        lambda: asyncio.StreamReaderProtocol(_Reader(), connected), sock=sock, backlog=BACKLOG
-    )
-    return listener
+    async def _until_stopped(self) -> None:
+        """Hypercorn calls this once it is accepting, and shuts down when it returns."""
+        self._started.set()
+        await self._stop.wait()
 
-
-class _Reader(asyncio.StreamReader):
-    arrival = 0.0
-
-    def feed_data(self, data: Any) -> None:
-        self.arrival = time.perf_counter()
-        super().feed_data(data)
-
-
-class _Connection(TCPServer):
-    """Ends as soon as its client does, and not when the idle timer would have fired."""
-
-    async def _read_data(self) -> None:
-        await super()._read_data()
-        await self.idle_task.stop()
-
-    async def _idle_timeout(self) -> None:
-        if not (self.reader.at_eof() or self.writer.is_closing()):
-            await super()._idle_timeout()
+    async def close(self, seconds: float) -> None:
+        self._stop.set()
+        self._app.cancel_calls()
+        await asyncio.wait([self._serving], timeout=seconds)
+        self._serving.cancel()
+        await asyncio.sleep(0)
