@@ -1,15 +1,24 @@
 # Each target sets up what it needs, in .venv. It takes Python 3.11 or later.
 PYTHON ?= python3
 BIN = .venv/bin
-INSTALL = $(BIN)/python -m uv pip install --quiet --compile-bytecode --python $(BIN)/python
+UV = $(BIN)/python -m uv
+INSTALL = $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python
+LOWEST = .venv/lowest
+LOWEST_TESTS = tests/test_server.py tests/test_plugin.py tests/providers/test_vidaimock.py \
+	tests/engine/test_generators.py tests/engine/test_state.py tests/engine/test_web.py \
+	tests/asgi/test_limits.py -k 'not (every_sdk or example_application or xdist)'
 
-.PHONY: run test check bench soak
+.PHONY: run test test-lowest check bench soak
 
 run: .venv/.run
 	$(BIN)/vidai-asgi $(ARGS)
 
 test: .venv/.dev
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+# Anyio's plugin fails on this old pytest. Bytecode is kept, since many tests start a process.
+test-lowest: .venv/.lowest
+	PYTHONDONTWRITEBYTECODE= $(LOWEST)/bin/pytest -p no:anyio $(or $(ARGS),$(LOWEST_TESTS))
 
 check: .venv/.dev
 	$(BIN)/ruff check .
@@ -34,6 +43,15 @@ soak: .venv/.dev
 
 .venv/.dev: .venv/.made pyproject.toml
 	$(INSTALL) --editable '.[dev]'
+	touch $@
+
+# Two steps, so that only our own dependencies are at their lowest, and not the test tools.
+.venv/.lowest: .venv/.made pyproject.toml
+	$(UV) venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(UV) pip compile --quiet --python $(LOWEST) --resolution lowest-direct --extra all \
+		pyproject.toml > $(LOWEST)/requirements.txt
+	$(UV) pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/requirements.txt \
+		--group lowest --editable .
 	touch $@
 
 .venv/.peers: .venv/.made
