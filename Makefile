@@ -13,8 +13,9 @@ LOWEST_TESTS = tests/test_server.py tests/test_plugin.py tests/providers/test_vi
 run: .venv/.run
 	$(BIN)/vidai-asgi $(ARGS)
 
+# Coverage is measured, and has to reach its threshold, only when the whole suite runs.
 test: .venv/.dev
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(or $(ARGS),--cov)
 
 # Anyio's plugin fails on this old pytest. Bytecode is kept, since many tests start a process.
 test-lowest: .venv/.lowest
