@@ -9,7 +9,7 @@ import pytest
 from vidai_asgi import Rule, VidaiASGI, faults, responses
 from vidai_asgi.asgi.types import ARRIVAL
 
-from ..support import Caller, chat, on_a_fake_clock, post
+from ..support import CHAT, Caller, chat, on_a_fake_clock, post
 
 FIVE = "one two three four five"
 HUGE = "word " * 150_000
@@ -124,11 +124,30 @@ async def test_a_huge_stream_lets_others_through():
     assert len(huge.writes) > 100
 
 
-def test_debug_mode_logs_choices_and_frames_but_no_key(client, caplog):
+def test_debug_mode_logs_choices_and_frames(client, caplog):
     with caplog.at_level(logging.DEBUG, "vidai_asgi"):
         mock = client(mode="debug", rules=[{"id": "hello", "reply": "Hi"}])
-        post(mock, "openai", stream=True, headers={"authorization": "Bearer sk-secret"})
+        post(mock, "openai", stream=True)
     assert all(
         word in caplog.text for word in ("openai.yaml", "'hello'", "stream_chunk.json.j2", "[DONE]")
     )
-    assert "sk-secret" not in caplog.text
+
+
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize(
+    "key",
+    [
+        {"headers": {"authorization": "Bearer sk-secret"}},
+        {"headers": {"x-api-key": "sk-secret"}},
+        {"headers": {"api-key": "sk-secret"}},
+        {"headers": {"x-goog-api-key": "sk-secret"}},
+        {"params": {"key": "sk-secret"}},
+    ],
+    ids=["bearer", "x-api-key", "api-key", "x-goog-api-key", "query"],
+)
+def test_debug_mode_masks_a_key_that_a_reply_holds(client, caplog, key, stream):
+    mock = client(mode="debug", fallback=responses.text("It is sk-secret.", chunk_size=99))
+    with caplog.at_level(logging.DEBUG, "vidai_asgi"):
+        response = mock.post(CHAT, json=chat(stream=stream), **key)
+    assert "It is sk-secret." in response.text
+    assert "It is [key]." in caplog.text and "sk-secret" not in caplog.text
