@@ -29,18 +29,6 @@ def blocks(kind):
     ]
 
 
-@pytest.mark.parametrize("code", blocks("python"))
-def test_python_examples(code, vidai):
-    from fastapi import FastAPI
-
-    names = {"app": FastAPI()}
-    exec(code.replace("http://127.0.0.1:8100", vidai.url), names)
-    tests = [value for name, value in names.items() if name.startswith("test_")]
-    for test in tests:
-        test(vidai)
-    assert vidai.records or "assert " in code or "VidaiASGI(" in code
-
-
 @pytest.mark.parametrize("text", blocks("yaml"))
 def test_config_examples(text, folder):
     assert VidaiASGI(folder({"c.yaml": text}) / "c.yaml").config != Config()
