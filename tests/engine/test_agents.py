@@ -1,5 +1,7 @@
 """Real agents, with a typed tool and a typed result, finish with no rules at all."""
 
+from unittest.mock import ANY
+
 import agents
 import anthropic
 import openai
@@ -142,10 +144,15 @@ def test_a_streamed_gemini_chat_with_parallel_calls(vidai, tool):
 
     client = gemini_client(vidai.url)
     chat = client.chats.create(model="m", config={"tools": [tool, get_time]})
-    list(chat.send_message_stream("The weather and the time in Paris?"))
-    assert "noon" in chat.get_history()[-1].model_dump_json() + str(
-        vidai.records[-1].request.messages
-    )
+    chunks = chat.send_message_stream("The weather and the time in Paris?")
+    parts = [part for chunk in chunks for part in chunk.candidates[0].content.parts]
+    answer = "".join(part.text or "" for part in parts)
+    assert "Sunny" in answer and "noon" in answer
+    calls = [call for message in vidai.records[-1].request.messages for call in message.tool_calls]
+    assert [(call.name, call.arguments) for call in calls] == [
+        ("get_weather", {"city": "Paris", "days": ANY}),
+        ("get_time", {"city": "Paris"}),
+    ]
     assert [record.http_status for record in vidai.records] == [200, 200]
 
 
