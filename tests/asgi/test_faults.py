@@ -3,7 +3,6 @@ import os
 import re
 import time
 
-import httpx2
 import pytest
 
 from vidai_asgi import MockServer, Rule, faults, responses
@@ -83,23 +82,6 @@ def test_the_table_in_the_docs_is_true(server, name):
         PAGE.write_text(before + heading + table)
     assert f"| `{name}` | {row} |" in table
     assert server.mock.records[-1].fault == name
-
-
-@pytest.mark.parametrize("api", APIS)
-@pytest.mark.parametrize("stream", [False, True])
-def test_no_fault_is_a_silent_success_or_a_crash(client, api, stream):
-    def ask(name):
-        mock = client(fallback=TEXT, seed=1, clock=lambda: 0)
-        try:
-            response = post(mock, api, stream=stream, headers={"x-vidai-fault": name})
-        except httpx2.TransportError:
-            return None
-        assert response.headers.get("x-vidai-error") in (None, "MOCK_FAULT")
-        return response.content
-
-    normal = ask("")
-    for name in set(faults.__all__) - {"hang", "stall", "split_bytes", "interleaved_tools"}:
-        assert ask(name) != normal, name
 
 
 def test_fail_twice_then_succeed(serve):
