@@ -45,8 +45,6 @@ def echoing(client, **config):
 @pytest.mark.parametrize("reply", REPLIES)
 @pytest.mark.parametrize("wire", ["real", "classic"])
 def test_bytes_are_pinned(client, api, reply, wire):
-    if wire == "classic" and reply == "mixed":
-        reply = "call"
     sent = post(
         client(rules=[Rule(generator=REPLIES[reply])], wire=wire, **FIXED), api, stream=True
     )
