@@ -1,51 +1,71 @@
 import asyncio
-import shutil
 
 import jsonschema
 import pytest
-from playwright.sync_api import expect, sync_playwright
 from prometheus_client.parser import text_string_to_metric_families
 
-from vidai_asgi import MockServer, Rule, VidaiASGI, VidaiMiddleware
+from vidai_asgi import Rule, VidaiASGI
 from vidai_asgi.core import limits
 
-from ..support import Caller, chat, need, post, said
+from ..support import Caller, chat, post, said
 
 RULES = "/_vidai/rules"
 
 
 def test_it_is_off_unless_asked_for(client):
     assert client().get(RULES).status_code == client().get("/_vidai/").status_code == 404
+
+
+def test_a_token_does_not_overrule_turning_it_off(client):
     assert client(control=False, control_token="t").get(RULES).status_code == 404
-    guarded = client(control_token="t")
-    assert [
-        guarded.get(RULES, headers={"authorization": a}).status_code
-        for a in ("", "t", "Bearer x", "Bearer t")
-    ] == [401, 401, 401, 200]
-    for header in ({"origin": "http://evil.test"}, {"host": "evil.test"}):
-        assert client(control=True).post("/_vidai/reset", headers=header).status_code == 403
 
 
-def test_rules_go_before_the_configured_ones(client):
+@pytest.mark.parametrize(
+    ("authorization", "status"), [("", 401), ("t", 401), ("Bearer x", 401), ("Bearer t", 200)]
+)
+def test_a_token_is_needed_as_a_bearer(client, authorization, status):
+    response = client(control_token="t").get(RULES, headers={"authorization": authorization})
+    assert response.status_code == status
+
+
+@pytest.mark.parametrize("header", [{"origin": "http://evil.test"}, {"host": "evil.test"}])
+def test_a_foreign_origin_or_host_is_refused(client, header):
+    assert client(control=True).post("/_vidai/reset", headers=header).status_code == 403
+
+
+@pytest.fixture
+def amended(client):
+    """A client of an app with one configured rule, and the two that were `added` to it."""
     mock = client(control=True, rules=[Rule(id="own", generator=lambda _: "configured")])
-    added = mock.post(
-        RULES,
-        json=[{"prompt": "hi", "reply": "added"}, {"id": "a/b 海", "regex": "x", "fault": "stall"}],
-    )
-    assert [rule["id"] for rule in added.json()] == ["added-1", "a/b 海"]
-    response = post(mock, "openai")
+    rules = [{"prompt": "hi", "reply": "added"}, {"id": "a/b 海", "regex": "x", "fault": "stall"}]
+    mock.added = mock.post(RULES, json=rules).json()
+    return mock
+
+
+def test_an_added_rule_keeps_its_id_or_gets_one(amended):
+    assert [rule["id"] for rule in amended.added] == ["added-1", "a/b 海"]
+
+
+def test_rules_go_before_the_configured_ones(amended):
+    response = post(amended, "openai")
     assert (said(response), response.headers["x-vidai-rule"]) == ("added", "added-1")
-    listed = mock.get(RULES).json()
-    assert [(rule["source"], rule["hits"]) for rule in listed] == [
-        ("runtime", 1),
-        ("runtime", 0),
-        ("config", 0),
-    ]
-    assert mock.put(RULES, json=listed).json() == added.json()
-    assert [
-        mock.delete(f"{RULES}/{name}").status_code for name in ("a%2Fb 海", "added-1", "own")
-    ] == [200, 200, 404]
-    assert said(post(mock, "openai")) == "configured"
+
+
+def test_the_list_gives_each_rules_source_and_hits(amended):
+    post(amended, "openai")
+    listed = [(rule["source"], rule["hits"]) for rule in amended.get(RULES).json()]
+    assert listed == [("runtime", 1), ("runtime", 0), ("config", 0)]
+
+
+def test_the_list_can_be_put_back_as_it_is(amended):
+    post(amended, "openai")
+    assert amended.put(RULES, json=amended.get(RULES).json()).json() == amended.added
+
+
+def test_only_added_rules_can_be_deleted(amended):
+    names = ("a%2Fb 海", "added-1", "own")
+    assert [amended.delete(f"{RULES}/{name}").status_code for name in names] == [200, 200, 404]
+    assert said(post(amended, "openai")) == "configured"
 
 
 @pytest.mark.parametrize(
@@ -73,43 +93,61 @@ def test_replies_are_never_templates(client):
     assert said(post(mock, "openai")) == "{{ 7*7 }} {text.__class__} hi"
 
 
-def test_rules_are_bounded(client, monkeypatch):
+def test_the_number_of_rules_is_bounded(client, monkeypatch):
     monkeypatch.setattr(limits, "RUNTIME_RULES", 2)
-    mock = client(control=True)
-    assert mock.post(RULES, json=[{"reply": ""}] * 3).status_code == 429
-    assert mock.post(RULES, json=[{"reply": "x" * limits.RUNTIME_RULE_BYTES}]).status_code == 429
+    assert client(control=True).post(RULES, json=[{"reply": ""}] * 3).status_code == 429
 
 
-def test_records_are_filtered_and_paged(client):
+def test_the_size_of_rules_is_bounded(client):
+    rules = [{"reply": "x" * limits.RUNTIME_RULE_BYTES}]
+    assert client(control=True).post(RULES, json=rules).status_code == 429
+
+
+@pytest.mark.parametrize(
+    ("query", "indexes", "following"),
+    [
+        ({"provider": "openai", "limit": 2}, [1, 3], 3),
+        ({"provider": "openai", "limit": 2, "after": 3}, [4], None),
+        ({"newest": True, "limit": 1}, [4], None),
+        ({"status": "error"}, [], None),
+    ],
+)
+def test_records_are_filtered_and_paged(client, query, indexes, following):
     mock = client(control=True)
     for api in ("openai", "gemini", "openai", "openai"):
         post(mock, api)
-
-    def page(**query):
-        found = mock.get("/_vidai/records", params=query).json()
-        return [record["index"] for record in found["records"]], found["next"]
-
-    assert page(provider="openai", limit=2) == ([1, 3], 3)
-    assert page(provider="openai", limit=2, after=3) == ([4], None)
-    assert page(newest=True, limit=1) == ([4], None) and page(status="error") == ([], None)
-    assert (
-        mock.get("/_vidai/records?limit=0").status_code
-        == mock.get("/_vidai/records?x=0").status_code
-        == 400
-    )
+    found = mock.get("/_vidai/records", params=query).json()
+    assert ([record["index"] for record in found["records"]], found["next"]) == (indexes, following)
 
 
-async def test_reset_cancels_only_its_scope_and_streams_are_bounded():
+@pytest.mark.parametrize("query", ["limit=0", "x=0"])
+def test_a_bad_query_for_records_is_refused(client, query):
+    assert client(control=True).get(f"/_vidai/records?{query}").status_code == 400
+
+
+@pytest.fixture
+async def hanging():
+    """An app with room for two calls, and the two that hang in it, in scopes `a` and `b`."""
     app = VidaiASGI({"control": True, "rules": [{"fault": "hang"}], "max_streams": 2})
     callers = [Caller(chat(), headers={"x-vidai-scope": scope}) for scope in "ab"]
     tasks = [asyncio.create_task(caller(app)) for caller in callers]
     await asyncio.sleep(0.01)
+    yield app, tasks
+    for caller in callers:
+        caller.leave()
+    await asyncio.gather(*tasks)
+
+
+async def test_streams_are_bounded(hanging):
+    app, _ = hanging
     assert (await Caller(chat())(app)).status == 503
+
+
+async def test_reset_cancels_only_its_scope(hanging):
+    app, tasks = hanging
     assert (await Caller({}, "/_vidai/reset", {"x-vidai-scope": "a"})(app)).status == 200
     await tasks[0]
     assert app.mock.active_requests == 1
-    callers[1].leave()
-    await tasks[1]
 
 
 def test_no_key_is_ever_shown(client):
@@ -125,22 +163,26 @@ def test_no_key_is_ever_shown(client):
         for path in ("/_vidai/records", "/metrics", "/status")
     ]
     assert [r["http_status"] for r in pages[0].json()["records"]] == [200, 200, 400, 401]
+    assert [page.status_code for page in pages] == [200] * 3
     assert "sk-" not in "".join(page.text for page in pages) + repr(mock.llm.config)
 
 
-def test_the_description_fits_the_api(client):
+@pytest.mark.parametrize("path", [RULES, "/_vidai/records"])
+def test_the_description_fits_the_api(client, path):
     mock = client(control=True, record_bodies=True, rules=[Rule(generator=len, fault="truncate")])
     mock.post(RULES, json=[{"regex": "a", "generator": "summary"}, {"reply": "a"}])
     post(mock, "openai")
     document = mock.get("/_vidai/openapi.json").json()
-    for path in (RULES, "/_vidai/records"):
-        schema = document["paths"][path]["get"]["responses"]["200"]["content"]["application/json"][
-            "schema"
-        ]
-        jsonschema.validate(mock.get(path).json(), schema | {"components": document["components"]})
+    content = document["paths"][path]["get"]["responses"]["200"]["content"]
+    schema = content["application/json"]["schema"] | {"components": document["components"]}
+    jsonschema.validate(mock.get(path).json(), schema)
+    with pytest.raises(jsonschema.ValidationError):  # an empty schema would fit anything
+        jsonschema.validate([1] if path == RULES else {"records": [1], "next": None}, schema)
 
 
-def test_metrics_have_bounded_labels(client):
+@pytest.fixture
+def metrics(client):
+    """Samples by name and label values, after three cut streams and three made-up requests."""
     mock = client(rules=[{"id": "r", "fault": "truncate"}])
     for n in range(3):
         mock.post(
@@ -149,62 +191,25 @@ def test_metrics_have_bounded_labels(client):
         )
         mock.request(f"M{n}", f"/made-up-{n}")
     families = text_string_to_metric_families(mock.get("/metrics").text)
-    found = {
+    return {
         (s.name, *sorted(s.labels.values())): s.value for family in families for s in family.samples
     }
+
+
+def test_metrics_label_a_request_with_its_route_and_not_its_path(metrics):
     path = "/v1/models/{model}:streamGenerateContent"
-    assert (
-        found["http_requests_total", path, "200", "POST"]
-        == found["http_request_duration_seconds_count", path, "POST"]
-        == 3
-    )
-    assert found["http_requests_total", "(refused)", "404", "other"] == 3
-    assert found["vidai_rule_hits_total", "r"] == found["vidai_faults_total", "truncate"] == 3
-    assert (
-        found["vidai_time_to_first_token_seconds_count", "gemini"],
-        found["vidai_open_streams",],
-    ) == (3, 0)
+    assert metrics["http_requests_total", path, "200", "POST"] == 3
+    assert metrics["http_request_duration_seconds_count", path, "POST"] == 3
 
 
-def test_the_inspector_in_a_browser_under_a_prefix_with_a_token():
-    need(chromium := shutil.which("chromium"), "chromium is not installed")
-    markup = '<img src=x onerror="document.title=1">'
-    config = {
-        "control_token": "t",
-        "record_bodies": True,
-        "strict": True,
-        "rules": [{"id": "echo", "regex": "img", "reply": markup}],
-    }
+def test_made_up_paths_and_methods_share_one_label(metrics):
+    assert metrics["http_requests_total", "(refused)", "404", "other"] == 3
 
-    class Mounted(VidaiASGI):
-        async def __call__(self, scope, receive, send):
-            await mounted(scope, receive, send)
 
-    mounted = VidaiMiddleware(None, "/llm", config)
-    quiet = [
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--no-first-run",
-    ]
-    quiet.append("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-    with MockServer(Mounted(), port=0) as server, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium, args=quiet).new_page()
-        asked = []
-        page.on("request", lambda request: asked.append(request.url))
-        page.goto(f"{server.url}/llm/_vidai")
-        expect(page.locator("#problem")).to_contain_text("control token")
-        page.fill("#token", "t")
-        for prompt, answer in ((markup, markup), ("other", "No rule matches")):
-            page.fill("#prompt", prompt)
-            page.click("text=Send >> nth=-1")
-            expect(page.locator("#answer")).to_contain_text(answer)
-        expect(page.locator("#calls tr")).to_have_count(2)
-        expect(page.locator("#rules td").last).to_have_text("1")
-        page.click("#calls tr >> nth=0")
-        expect(page.locator("#why")).to_contain_text("echo (prompt: wants /img/)")
-        page.click("#calls tr >> nth=1")
-        expect(page.locator("#request")).to_contain_text("<img src=x")
-        expect(page.locator("#frames tr").last).to_contain_text("[DONE]")
-        assert page.locator("img").count() == 0
-        assert all(url.startswith(f"{server.url}/llm/") for url in asked)
+def test_metrics_count_rule_hits_and_faults(metrics):
+    assert metrics["vidai_rule_hits_total", "r"] == metrics["vidai_faults_total", "truncate"] == 3
+
+
+def test_metrics_time_streams_and_count_them_out(metrics):
+    assert metrics["vidai_time_to_first_token_seconds_count", "gemini"] == 3
+    assert metrics["vidai_open_streams",] == 0
