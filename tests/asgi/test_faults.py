@@ -93,15 +93,21 @@ def test_fail_twice_then_succeed(serve):
     assert server.mock.counts == {"rule-1": 2, "rule-2": 1}
 
 
-def test_retry_hints(client):
-    headers = {"x-vidai-fault": "rate_limit; retry_after=2.5"}
-    limited = post(client(), "anthropic", headers=headers).headers
+HINTED = {"x-vidai-fault": "rate_limit; retry_after=2.5"}
+
+
+def test_anthropics_retry_hint_is_in_whole_seconds(client):
+    limited = post(client(), "anthropic", headers=HINTED).headers
     assert (limited["retry-after"], limited["anthropic-ratelimit-requests-remaining"]) == ("3", "0")
-    assert post(client(), "openai", headers=headers).headers["retry-after-ms"] == "2500"
-    assert (
-        post(client(), "gemini", headers=headers).json()["error"]["details"][0]["retryDelay"]
-        == "2.5s"
-    )
+
+
+def test_openais_retry_hint_is_in_milliseconds(client):
+    assert post(client(), "openai", headers=HINTED).headers["retry-after-ms"] == "2500"
+
+
+def test_geminis_retry_hint_is_in_the_body(client):
+    error = post(client(), "gemini", headers=HINTED).json()["error"]
+    assert error["details"][0]["retryDelay"] == "2.5s"
 
 
 @pytest.mark.parametrize("api", APIS)
@@ -147,15 +153,33 @@ def test_interrupt_after_the_end_does_nothing(client):
     assert post(mock, "openai", stream=True).text.endswith("[DONE]\n\n")
 
 
-def test_chaos_headers_beat_their_settings(client):
-    mock = client(chaos={"drop_pct": 100}, fallback=TEXT)
-    calm = {"x-vidai-chaos-drop": "0"}
-    assert post(mock, "anthropic").json()["error"]["type"] == "api_error"
-    assert said(post(mock, "openai", headers=calm)) == TEXT
-    assert mock.post(f"{CHAT}?chaos_status=418", json=chat(), headers=calm).status_code == 418
+CALM = {"x-vidai-chaos-drop": "0"}
+
+
+@pytest.fixture
+def dropping(client):
+    return client(chaos={"drop_pct": 100}, fallback=TEXT)
+
+
+def test_a_chaos_drop_is_the_providers_server_error(dropping):
+    assert post(dropping, "anthropic").json()["error"]["type"] == "api_error"
+
+
+def test_a_chaos_header_beats_its_setting(dropping):
+    assert said(post(dropping, "openai", headers=CALM)) == TEXT
+
+
+def test_a_query_can_force_a_status(dropping):
+    assert dropping.post(f"{CHAT}?chaos_status=418", json=chat(), headers=CALM).status_code == 418
+
+
+def test_a_chaos_header_breaks_the_body(dropping):
     with pytest.raises(json.JSONDecodeError):
-        post(mock, "openai", headers=calm | {"x-vidai-chaos-malformed": "100"}).json()
-    cut = until_cut(mock, CHAT, chat(stream=True), calm | {"x-vidai-chaos-disconnect": "100"})
+        post(dropping, "openai", headers=CALM | {"x-vidai-chaos-malformed": "100"}).json()
+
+
+def test_a_chaos_header_cuts_the_stream(dropping):
+    cut = until_cut(dropping, CHAT, chat(stream=True), CALM | {"x-vidai-chaos-disconnect": "100"})
     assert "海".encode() in cut and b"[DONE]" not in cut
 
 
@@ -171,31 +195,45 @@ def test_chances_are_seeded(client):
     assert 20 < found.count(503) < 60 and 40 < found.count(504) < 80
 
 
-def test_quotas_are_truthful_and_by_key(client):
-    now = [time.time() * 1000]
-    mock = client(rpm=60, tpm=100, fallback="a b", clock=lambda: now[0])
+@pytest.fixture
+def metered(client):
+    """`metered(key, words)` asks an app with quotas, whose clock is `metered.now`."""
 
-    def ask(key, words=1):
+    def ask(key, words):
         return post(mock, "openai", "word" * words, headers={"authorization": f"Bearer {key}"})
 
-    first = ask("a", 60)
+    ask.now = time.time() * 1000
+    mock = client(rpm=60, tpm=100, fallback="a b", clock=lambda: ask.now)
+    return ask
+
+
+def test_quota_headers_show_what_is_left(metered):
+    first = metered("a", 60)
     used = first.json()["usage"]["total_tokens"]
-    assert (
-        first.headers["x-ratelimit-remaining-requests"],
-        first.headers["x-ratelimit-reset-requests"],
-    ) == ("59", "1s")
+    assert first.headers["x-ratelimit-remaining-requests"] == "59"
+    assert first.headers["x-ratelimit-reset-requests"] == "1s"
     assert first.headers["x-ratelimit-remaining-tokens"] == str(100 - used)
-    refused = ask("a", 60)
-    assert (refused.status_code, refused.json()["error"]["type"], ask("b", 60).status_code) == (
-        429,
-        "tokens",
-        200,
-    )
-    now[0] += int(refused.headers["retry-after-ms"]) - 10
-    assert ask("a", 60).status_code == 429
-    now[0] += 11
-    assert ask("a", 60).status_code == 200
-    assert "retry-after" not in ask("c", 500).headers
+
+
+def test_each_key_has_its_own_quota(metered):
+    metered("a", 60)
+    refused = metered("a", 60)
+    assert (refused.status_code, refused.json()["error"]["type"]) == (429, "tokens")
+    assert metered("b", 60).status_code == 200
+
+
+def test_a_spent_quota_hints_at_the_real_wait(metered):
+    metered("a", 60)
+    refused = metered("a", 60)
+    metered.now += int(refused.headers["retry-after-ms"]) - 10
+    assert metered("a", 60).status_code == 429
+    metered.now += 11
+    assert metered("a", 60).status_code == 200
+
+
+def test_a_request_larger_than_the_quota_gets_no_hint(metered):
+    refused = metered("c", 500)
+    assert refused.status_code == 429 and "retry-after" not in refused.headers
 
 
 def test_only_listed_keys_are_accepted(serve):

@@ -51,28 +51,30 @@ def test_a_refusal_names_the_setting_in_the_providers_envelope(client):
     assert body["type"] == "error" and "allowed_hosts" in body["error"]["message"]
 
 
-def test_origins(client):
-    mock = client(allowed_origins=[PAGE], allowed_hosts=["other.example"])
-    for origin, expected in (
+@pytest.mark.parametrize(
+    ("origin", "expected"),
+    [
         (PAGE, 200),
         ("http://localhost", 200),
         ("http://localhost:81", 403),
         ("null", 403),
         ("http://other.example", 403),
-    ):
-        response = post(mock, "openai", headers={"origin": origin})
-        assert response.status_code == expected
-        assert response.headers.get("access-control-allow-origin") == (
-            origin if expected == 200 else None
-        )
+    ],
+)
+def test_only_a_listed_origin_or_the_apps_own_is_allowed(client, origin, expected):
+    mock = client(allowed_origins=[PAGE], allowed_hosts=["other.example"])
+    response = post(mock, "openai", headers={"origin": origin})
+    assert response.status_code == expected
+    allowed = response.headers.get("access-control-allow-origin")
+    assert allowed == (origin if expected == 200 else None)
+
+
+def test_a_preflight_allows_the_headers_that_it_asks_for(client):
     asked = "authorization,x-stainless-os,x-vidai-fault,anthropic-version"
-    preflight = mock.options(
-        CHAT, headers={"origin": PAGE, "access-control-request-headers": asked}
-    )
-    assert (preflight.status_code, preflight.headers["access-control-allow-headers"]) == (
-        204,
-        asked,
-    )
+    headers = {"origin": PAGE, "access-control-request-headers": asked}
+    preflight = client(allowed_origins=[PAGE]).options(CHAT, headers=headers)
+    assert preflight.status_code == 204
+    assert preflight.headers["access-control-allow-headers"] == asked
     assert preflight.headers["vary"] == "Origin"
 
 
@@ -124,21 +126,28 @@ def test_no_route_takes_a_broken_or_empty_body(client, path):
     assert statuses == [400, 400, 200 if needs_no_field else 400]
 
 
-def test_wrong_paths_and_methods(client):
-    mock = client()
-    assert mock.get("/nowhere").json()["error"]["code"] == "MOCK_ROUTE"
-    assert (
-        mock.post("/v1/nowhere", headers={"anthropic-version": "1"}).json()["error"]["type"]
-        == "not_found_error"
-    )
-    wrong = mock.get(CHAT)
-    assert (wrong.status_code, wrong.headers["allow"], wrong.json()["error"]["code"]) == (
-        405,
-        "POST",
-        "MOCK_METHOD",
-    )
-    assert [mock.post("/health").status_code, mock.get("/" + "a" * 3000).status_code] == [405, 414]
-    assert mock.get("/health").json() == {"status": "ok"}
+def test_an_unknown_path_has_its_own_code(client):
+    assert client().get("/nowhere").json()["error"]["code"] == "MOCK_ROUTE"
+
+
+def test_an_unknown_path_gets_the_envelope_of_the_clients_provider(client):
+    response = client().post("/v1/nowhere", headers={"anthropic-version": "1"})
+    assert response.json()["error"]["type"] == "not_found_error"
+
+
+def test_a_wrong_method_is_told_the_right_one(client):
+    wrong = client().get(CHAT)
+    assert (wrong.status_code, wrong.headers["allow"]) == (405, "POST")
+    assert wrong.json()["error"]["code"] == "MOCK_METHOD"
+
+
+def test_a_path_that_is_too_long_is_refused(client):
+    assert client().get("/" + "a" * 3000).status_code == 414
+
+
+def test_health_answers_a_get_and_refuses_a_post(client):
+    assert client().get("/health").json() == {"status": "ok"}
+    assert client().post("/health").status_code == 405
 
 
 @pytest.mark.parametrize(

@@ -6,6 +6,8 @@ import socket
 import subprocess
 import sys
 
+import httpx2
+import openai
 import pytest
 from fastapi import FastAPI
 from litestar.testing import TestClient as LitestarClient
@@ -19,14 +21,18 @@ from ..support import CHAT, ROOT, Caller, chat, deltas, eventually, free_port
 HOSTS = ["in_fastapi", "in_starlette", "in_litestar", "in_django"]
 
 
-@pytest.mark.parametrize("host", HOSTS)
-@pytest.mark.parametrize(
-    ("server", "root"), [("hypercorn", ""), ("hypercorn", "/api"), ("uvicorn", "/api")]
+@pytest.fixture(
+    scope="module",
+    params=[
+        (host, server, root)
+        for server, root in [("hypercorn", ""), ("hypercorn", "/api"), ("uvicorn", "/api")]
+        for host in HOSTS
+    ],
+    ids="-".join,
 )
-def test_mounted(host, server, root):
-    import httpx2
-    import openai
-
+def url(request):
+    """An example on a running server, which must log no traceback until it has stopped."""
+    host, server, root = request.param
     port = free_port()
     where = (
         ["--bind", f"127.0.0.1:{port}", "--workers", "0"]
@@ -44,22 +50,28 @@ def test_mounted(host, server, root):
 
     try:
         eventually(is_up, 60)
-        url = f"http://127.0.0.1:{port}"
-        for name in ("OpenAI chat", "Gemini", "Bedrock"):
-            assert SDKS[name](f"{url}/llm").ask("hello", stream=True).text == "Hi there"
-        assert httpx2.get(f"{url}/").json() == {"service": "shop"}
-        client = openai.OpenAI(base_url=f"{url}/llm/v1", api_key="k", max_retries=0)
-        for fault in ("disconnect", "network"):
-            with pytest.raises(openai.APIConnectionError):
-                list(
-                    client.chat.completions.create(
-                        **chat(stream=True), extra_headers={"x-vidai-fault": fault}
-                    )
-                )
+        yield f"http://127.0.0.1:{port}"
     finally:
         process.terminate()
         output = process.communicate(timeout=20)[0]
     assert "Traceback" not in output
+
+
+def test_sdks_stream_from_a_mounted_app(url):
+    for name in ("OpenAI chat", "Gemini", "Bedrock"):
+        assert SDKS[name](f"{url}/llm").ask("hello", stream=True).text == "Hi there"
+
+
+def test_the_host_keeps_its_own_routes(url):
+    assert httpx2.get(f"{url}/").json() == {"service": "shop"}
+
+
+def test_a_mounted_app_can_drop_the_connection(url):
+    client = openai.OpenAI(base_url=f"{url}/llm/v1", api_key="k", max_retries=0)
+    for fault in ("disconnect", "network"):
+        headers = {"x-vidai-fault": fault}
+        with pytest.raises(openai.APIConnectionError):
+            list(client.chat.completions.create(**chat(stream=True), extra_headers=headers))
 
 
 @pytest.mark.parametrize(

@@ -56,15 +56,25 @@ def test_the_size_of_a_file(folder):
         VidaiASGI(str(path))
 
 
-def test_what_one_record_keeps(client):
-    rules = [Rule(prompt="many", generator="word " * 2000), Rule(generator="x" * 3000)]
-    mock = client(record_bodies=True, rules=rules)
+def test_the_frames_in_one_record(client):
+    mock = client(record_bodies=True, fallback="word " * 2000)
+    post(mock, "openai", "many", stream=True)
+    [record] = mock.llm.mock.records
+    assert sum(len(write.frames) for write in record.timeline) == 1000
+
+
+def test_a_record_keeps_a_small_request_and_not_a_large_one(client):
+    mock = client(record_bodies=True, fallback="a")
     post(mock, "openai", "many", stream=True)
     post(mock, "openai", "a" * 2**20)
-    many, large = mock.llm.mock.records
-    assert sum(len(write.frames) for write in many.timeline) == 1000
-    assert many.request.prompt == "many" and large.request is None
-    assert len(large.timeline[0].frames[0]) == 2000
+    small, large = mock.llm.mock.records
+    assert small.request.prompt == "many" and large.request is None
+
+
+def test_the_text_of_one_recorded_frame(client):
+    mock = client(record_bodies=True, fallback="x" * 3000)
+    post(mock, "openai", "a" * 2**20)
+    assert len(mock.llm.mock.records[0].timeline[0].frames[0]) == 2000
 
 
 def test_rule_ids_in_metrics(client):

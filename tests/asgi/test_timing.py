@@ -32,14 +32,28 @@ def test_benchmark_mode_sends_one_write_with_no_task_or_timer():
     assert (len(caller.writes), tasks) == (1, 1)
 
 
-def test_latency_and_token_pacing():
+def test_latency_delays_the_first_write():
     assert times(latency_ms=300) == [0.3]
+
+
+def test_tokens_are_paced_after_the_latency():
     assert times(latency_ms=300, tokens_per_second=10) == [0.3, 0.4, 0.5, 0.6, 0.7, 0.8]
+
+
+def test_a_whole_reply_waits_as_long_as_its_stream_would():
     assert times(stream=False, latency_ms=300, tokens_per_second=10) == [0.8]
-    assert times(
-        {"x-vidai-latency": "20"}, generator=responses.text("a", delay_ms=90), latency_ms=300
-    ) == [0.02]
+
+
+def test_a_replys_delay_beats_the_setting():
     assert times(generator=responses.text("a", delay_ms=90), latency_ms=300) == [0.09]
+
+
+def test_the_latency_header_beats_a_replys_delay():
+    delayed = responses.text("a", delay_ms=90)
+    assert times({"x-vidai-latency": "20"}, generator=delayed, latency_ms=300) == [0.02]
+
+
+def test_an_error_waits_for_the_latency():
     assert times({"x-mock-status": "500"}, latency_ms=300) == [0.3]
 
 
@@ -64,6 +78,9 @@ def test_an_interval_precedes_every_frame():
 
 def test_a_stall_delays_the_rest():
     assert times(fault=faults.stall(after=2, seconds=3)) == [0, 3]
+
+
+def test_a_stall_can_send_pings():
     assert times(fault=faults.stall(seconds=1, pings=True)) == [0, 0.25, 0.5, 0.75, 1]
 
 
