@@ -102,21 +102,31 @@ def test_langgraph(vidai, tool, model, strategy, stream):
     assert [record.stream for record in vidai.records] == [stream] * 2
 
 
-def test_parse(vidai):
-    client, messages = openai.OpenAI(), [{"role": "user", "content": ASK}]
-    gemini = gemini_client(vidai.url)
+MESSAGES = [{"role": "user", "content": ASK}]
+
+
+def test_openai_chat_parses_a_typed_result(vidai):
+    completions = openai.OpenAI().chat.completions
+    reply = completions.parse(model="m", messages=MESSAGES, response_format=Forecast)
+    assert reply.choices[0].message.parsed.city == "Paris"
+
+
+def test_responses_parses_a_typed_result(vidai):
+    reply = openai.OpenAI().responses.parse(model="m", input=ASK, text_format=Forecast)
+    assert reply.output_parsed.city == "Paris"
+
+
+def test_anthropic_parses_a_typed_result(vidai):
+    messages = anthropic.Anthropic().messages
+    reply = messages.parse(model="m", max_tokens=999, messages=MESSAGES, output_format=Forecast)
+    assert reply.parsed_output.city == "Paris"
+
+
+def test_gemini_parses_a_typed_result(vidai):
+    client = gemini_client(vidai.url)
     config = {"response_mime_type": "application/json", "response_schema": Forecast}
-    parsed = [
-        client.chat.completions.parse(model="m", messages=messages, response_format=Forecast)
-        .choices[0]
-        .message.parsed,
-        client.responses.parse(model="m", input=ASK, text_format=Forecast).output_parsed,
-        anthropic.Anthropic()
-        .messages.parse(model="m", max_tokens=999, messages=messages, output_format=Forecast)
-        .parsed_output,
-        gemini.models.generate_content(model="m", contents=ASK, config=config).parsed,
-    ]
-    assert [forecast.city for forecast in parsed] == ["Paris"] * 4
+    reply = client.models.generate_content(model="m", contents=ASK, config=config)
+    assert reply.parsed.city == "Paris"
 
 
 @BOTH
@@ -133,8 +143,13 @@ def test_anthropics_tool_runner_which_uses_threads(vidai, tool, stream):
         "get_weather",
         1,
     )
+
+
+def test_an_unknown_thread_is_not_found(vidai):
+    messages = anthropic.Anthropic().beta.messages
+    thread = {"type": "continue", "previous_message_id": "msg_lost"}
     with pytest.raises(anthropic.NotFoundError) as caught:
-        messages.create(thread={"type": "continue", "previous_message_id": "msg_lost"}, **usual)
+        messages.create(model="m", max_tokens=999, messages=MESSAGES, thread=thread)
     assert caught.value.body["error"]["details"] == {"error_code": "thread_not_found"}
 
 

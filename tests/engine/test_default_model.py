@@ -40,16 +40,23 @@ def test_the_tool_that_fits_is_called(serve, name):
     assert calls == [("get_weather", {"city": "Paris"})]
 
 
-def test_tool_choice(client):
-    mock, offered = client(), tools("get_weather", "get_time")
-    both = "What is the weather and the time?"
-    named = {"type": "function", "function": {"name": "get_time"}}
-    allowed = {"type": "allowed_tools", "allowed_tools": {"mode": "required", "tools": [named]}}
-    assert called(mock, both, tools=offered) == ["get_weather", "get_time"]
-    assert called(mock, both, tools=offered, parallel_tool_calls=False) == ["get_weather"]
-    assert called(mock, both, tools=offered, tool_choice="none") == []
-    assert called(mock, "weather", tools=offered, tool_choice=named) == ["get_time"]
-    assert called(mock, "weather", tools=offered, tool_choice=allowed) == ["get_time"]
+BOTH_TOOLS = "What is the weather and the time?"
+NAMED = {"type": "function", "function": {"name": "get_time"}}
+ALLOWED = {"type": "allowed_tools", "allowed_tools": {"mode": "required", "tools": [NAMED]}}
+
+
+@pytest.mark.parametrize(
+    ("prompt", "fields", "names"),
+    [
+        pytest.param(BOTH_TOOLS, {}, ["get_weather", "get_time"], id="auto"),
+        pytest.param(BOTH_TOOLS, {"parallel_tool_calls": False}, ["get_weather"], id="serial"),
+        pytest.param(BOTH_TOOLS, {"tool_choice": "none"}, [], id="none"),
+        pytest.param("weather", {"tool_choice": NAMED}, ["get_time"], id="named"),
+        pytest.param("weather", {"tool_choice": ALLOWED}, ["get_time"], id="allowed"),
+    ],
+)
+def test_tool_choice_is_obeyed(client, prompt, fields, names):
+    assert called(client(), prompt, tools=tools("get_weather", "get_time"), **fields) == names
 
 
 @pytest.mark.parametrize(
@@ -134,28 +141,39 @@ def test_a_token_limit_truncates(client, api, fields, reason):
     assert text_of(api, response) == "You wrote:" and f'"{reason}"' in response.text
 
 
-def test_limits_stops_and_n(client):
-    mock = client()
-    cut = post(mock, "openai", tools=tools("a"), max_tokens=2).json()["choices"][0]
-    assert (cut["finish_reason"], cut["message"]["tool_calls"][0]["function"]["arguments"]) == (
-        "length",
-        '{"',
-    )
-    stopped = post(mock, "anthropic", stop_sequences=[":"]).json()
-    assert (stopped["content"][0]["text"], stopped["stop_reason"], stopped["stop_sequence"]) == (
-        "You wrote",
-        "stop_sequence",
-        ":",
-    )
-    nothing = post(mock, "anthropic", max_tokens=0, thinking={"type": "adaptive"}).json()
+def test_a_token_limit_cuts_a_calls_arguments(client):
+    cut = post(client(), "openai", tools=tools("a"), max_tokens=2).json()["choices"][0]
+    assert cut["finish_reason"] == "length"
+    assert cut["message"]["tool_calls"][0]["function"]["arguments"] == '{"'
+
+
+def test_a_stop_sequence_ends_the_text(client):
+    stopped = post(client(), "anthropic", stop_sequences=[":"]).json()
+    assert stopped["content"][0]["text"] == "You wrote"
+    assert (stopped["stop_reason"], stopped["stop_sequence"]) == ("stop_sequence", ":")
+
+
+def test_a_limit_of_no_tokens_leaves_no_content(client):
+    nothing = post(client(), "anthropic", max_tokens=0, thinking={"type": "adaptive"}).json()
     assert (nothing["content"], nothing["stop_reason"]) == ([], "max_tokens")
-    assert post(mock, "bedrock", inputText="a", embeddingTypes=1).status_code == 400
-    assert [c["index"] for c in post(mock, "openai", n=3).json()["choices"]] == [0, 1, 2]
-    ends = [p["choices"][0] for p in payloads(post(mock, "openai", stream=True, n=2))]
+
+
+def test_bedrock_refuses_embedding_types_that_are_not_a_list(client):
+    assert post(client(), "bedrock", inputText="a", embeddingTypes=1).status_code == 400
+
+
+def test_n_gives_that_many_choices(client):
+    assert [c["index"] for c in post(client(), "openai", n=3).json()["choices"]] == [0, 1, 2]
+
+
+def test_each_streamed_choice_has_its_own_ending(client):
+    ends = [p["choices"][0] for p in payloads(post(client(), "openai", stream=True, n=2))]
     assert [c["index"] for c in ends if c["finish_reason"]] == [0, 1]
-    assert (
-        len(post(mock, "gemini", generationConfig={"candidateCount": 2}).json()["candidates"]) == 2
-    )
+
+
+def test_a_candidate_count_gives_that_many_candidates(client):
+    response = post(client(), "gemini", generationConfig={"candidateCount": 2})
+    assert len(response.json()["candidates"]) == 2
 
 
 @pytest.mark.parametrize(
@@ -207,70 +225,129 @@ def test_token_counts_agree_with_usage(client):
         )
 
 
-def test_usage_and_size_by_header(client):
-    mock, given = client(), {"x-vidai-usage": "input=10,output=4,cached=30,reasoning=6"}
-    usage = post(mock, "openai", headers=given).json()["usage"]
-    assert (usage["prompt_tokens"], usage["completion_tokens"], usage["total_tokens"]) == (
-        30,
-        6,
-        36,
-    )
-    usage = post(mock, "anthropic", headers=given).json()["usage"]
-    assert (usage["input_tokens"], usage["cache_read_input_tokens"]) == (10, 30)
-    assert post(mock, "gemini", headers=given).json()["usageMetadata"]["totalTokenCount"] == 40
-    for asked, words in (("25", 25), ("max", 7), ("999999", 100_000)):
-        sized = post(mock, "openai", max_tokens=7, headers={"x-vidai-output-tokens": asked})
-        assert len(said(sized).split()) == sized.json()["usage"]["completion_tokens"] == words
+@pytest.mark.parametrize(
+    ("api", "expected"),
+    [
+        (
+            "openai",
+            {"usage.prompt_tokens": 30, "usage.completion_tokens": 6, "usage.total_tokens": 36},
+        ),
+        ("anthropic", {"usage.input_tokens": 10, "usage.cache_read_input_tokens": 30}),
+        ("gemini", {"usageMetadata.totalTokenCount": 40}),
+    ],
+)
+def test_a_header_sets_usage_as_each_provider_counts_it(client, api, expected):
+    given = {"x-vidai-usage": "input=10,output=4,cached=30,reasoning=6"}
+    body = post(client(), api, headers=given).json()
+    assert {path: dig(body, path) for path in expected} == expected
 
 
-def test_stored_responses(serve):
-    api = openai.OpenAI(base_url=f"{serve().url}/v1", api_key="k").responses
-    offered = [{"type": "function", "name": "get_weather", "parameters": SCHEMA}]
-    with api.stream(model="m", input="weather in Rome", tools=offered) as stream:
-        first = stream.get_final_response()
+@pytest.mark.parametrize(("asked", "words"), [("25", 25), ("max", 7), ("999999", 100_000)])
+def test_a_header_sets_the_size_of_the_reply(client, asked, words):
+    sized = post(client(), "openai", max_tokens=7, headers={"x-vidai-output-tokens": asked})
+    assert len(said(sized).split()) == sized.json()["usage"]["completion_tokens"] == words
+
+
+OFFERED = [{"type": "function", "name": "get_weather", "parameters": SCHEMA}]
+
+
+@pytest.fixture
+def stored(vidai):
+    """The Responses API of a new mock."""
+    return openai.OpenAI().responses
+
+
+@pytest.fixture
+def first(stored):
+    """A stored response that was streamed, and that calls a tool."""
+    with stored.stream(model="m", input="weather in Rome", tools=OFFERED) as stream:
+        return stream.get_final_response()
+
+
+@pytest.fixture
+def second(stored, first):
     result = {"type": "function_call_output", "call_id": first.output[0].call_id, "output": "warm"}
-    second = api.create(model="m", input=[result], previous_response_id=first.id, tools=offered)
+    return stored.create(model="m", input=[result], previous_response_id=first.id, tools=OFFERED)
+
+
+def test_a_response_continues_a_stored_one(first, second):
     assert "warm" in second.output_text and second.usage.input_tokens > first.usage.input_tokens
-    assert api.retrieve(second.id).output_text == second.output_text
-    assert api.input_items.list(first.id).data[0].content[0].text == "weather in Rome"
-    many = api.create(model="m", input=[{"role": "user", "content": str(n)} for n in range(5)])
-    assert [
-        item.content[0].text for item in api.input_items.list(many.id, limit=2, order="asc")
-    ] == list("01234")
-    api.delete(first.id)
+
+
+def test_a_stored_response_can_be_retrieved(stored, second):
+    assert stored.retrieve(second.id).output_text == second.output_text != ""
+
+
+def test_a_stored_response_lists_its_input(stored, first):
+    assert stored.input_items.list(first.id).data[0].content[0].text == "weather in Rome"
+
+
+def test_input_items_come_in_pages(stored):
+    many = stored.create(model="m", input=[{"role": "user", "content": str(n)} for n in range(5)])
+    items = stored.input_items.list(many.id, limit=2, order="asc")
+    assert len(items.data) == 2
+    assert [item.content[0].text for item in items] == list("01234")
+
+
+def test_a_deleted_response_is_not_found(stored, first):
+    stored.delete(first.id)
     with pytest.raises(openai.NotFoundError):
-        api.retrieve(first.id)
+        stored.retrieve(first.id)
+
+
+def test_a_response_that_was_not_stored_cannot_be_continued(stored):
+    unstored = stored.create(model="m", input="a", store=False)
     with pytest.raises(openai.BadRequestError, match="Previous response with id"):
-        api.create(
-            model="m",
-            input="a",
-            previous_response_id=api.create(model="m", input="a", store=False).id,
-        )
+        stored.create(model="m", input="a", previous_response_id=unstored.id)
 
 
-def test_embeddings(client):
-    def embed(texts, model="text-embedding-3-small", **fields):
+@pytest.fixture
+def embed(client):
+    def vectors(texts, model="text-embedding-3-small", **fields):
         body = {"model": model, "input": texts, **fields}
-        return [
-            item["embedding"] for item in client().post("/v1/embeddings", json=body).json()["data"]
-        ]
+        data = client().post("/v1/embeddings", json=body).json()["data"]
+        return [item["embedding"] for item in data]
 
-    def closeness(a, b):
-        return sum(x * y for x, y in zip(a, b, strict=True))
+    return vectors
 
-    query, near, far, same = embed(
-        ["red apple pie", "an apple pie recipe", "tax law", "red apple pie"]
-    )
+
+def closeness(a, b):
+    return sum(x * y for x, y in zip(a, b, strict=True))
+
+
+def test_the_same_text_has_the_same_unit_vector(embed):
+    query, _, same = embed(["red apple pie", "tax law", "red apple pie"])
     assert query == same and len(query) == 1536 and math.hypot(*query) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        ["red apple pie", "an apple pie recipe", "tax law"],
+        ["机器学习很有趣", "我在学习机器", "今天下雨"],
+    ],
+    ids=["English", "Chinese"],
+)
+def test_texts_that_share_words_are_closer(embed, texts):
+    query, near, far = embed(texts)
     assert closeness(query, near) > closeness(query, far) + 0.3
-    query, near, far = embed(["机器学习很有趣", "我在学习机器", "今天下雨"])
-    assert closeness(query, near) > closeness(query, far) + 0.3
+
+
+def test_base64_packs_the_same_vector(embed):
     [packed] = embed("red apple pie", encoding_format="base64")
+    _, same = embed(["tax law", "red apple pie"])
     assert list(struct.unpack("<1536f", base64.b64decode(packed))) == same
-    assert [
-        len(embed("a", "text-embedding-3-large")[0]),
-        len(embed([[1, 2], [3]], dimensions=8)[1]),
-    ] == [3072, 8]
+
+
+def test_the_model_sets_a_vectors_length(embed):
+    assert len(embed("a", "text-embedding-3-large")[0]) == 3072
+
+
+def test_token_lists_are_embedded_in_the_dimensions_asked_for(embed):
+    assert len(embed([[1, 2], [3]], dimensions=8)[1]) == 8
+
+
+def test_gemini_embeds_a_single_content(client):
     single = client().post(
         "/v1beta/models/gemini-embedding-001:embedContent",
         json={"content": {"parts": [{"text": "a"}]}},

@@ -50,31 +50,54 @@ def sdk(request, server):
     return SDKS[name](server.url)
 
 
-@pytest.mark.parametrize("stream", [False, True])
-def test_replies(sdk, stream):
-    assert sdk.ask("text", stream).text == 'Line "one"\n海 🌊'
-    assert sdk.ask("data", stream).text == '{"age":41}'
-    assert sdk.ask("bytes", stream).text == "海 🌊"
+BOTH = pytest.mark.parametrize("stream", [False, True])
+
+
+@BOTH
+@pytest.mark.parametrize(
+    ("prompt", "text"), [("text", 'Line "one"\n海 🌊'), ("data", '{"age":41}'), ("bytes", "海 🌊")]
+)
+def test_text_arrives_intact(sdk, stream, prompt, text):
+    assert sdk.ask(prompt, stream).text == text
+
+
+@BOTH
+def test_a_rule_sees_the_system_prompt_tools_and_turn(sdk, stream):
     assert sdk.ask("x", stream, tools=["sail"], system="You are a pirate").text == "Arr"
+
+
+@BOTH
+def test_text_calls_and_reasoning_arrive_together(sdk, stream):
     mixed = sdk.ask("mixed", stream)
     assert (mixed.text, mixed.parsed_calls) == ("Sure.", [("a", {"city": "海"}), ("b", {})])
     assert mixed.reasoning == ("" if type(sdk).__name__ == "Chat" else "Hm.")
+
+
+@BOTH
+def test_a_scripted_usage_and_finish_reason_arrive(sdk, stream):
     limited = sdk.ask("usage", stream)
     assert limited.usage == (70, 9)
     assert limited.finish in ("length", "max_output_tokens", "max_tokens", "MAX_TOKENS")
 
 
 def test_estimated_usage_is_the_same_streamed(sdk):
-    assert sdk.ask("text").usage == sdk.ask("text", True).usage > (0, 0)
+    usage = sdk.ask("text").usage
+    assert usage == sdk.ask("text", True).usage and min(usage) > 0
 
 
-def test_failures(sdk, server):
+def test_a_scripted_error_keeps_its_message(sdk):
     with pytest.raises(Exception, match="Not for you"):
         sdk.ask("error")
+
+
+def test_a_miss_names_its_code(sdk):
     with pytest.raises(Exception, match="MOCK_RULE_NOT_FOUND"):
         sdk.ask("unknown")
-    for prompt, text in (("reject", ""), ("cut", "逐步")):
-        with pytest.raises(Exception, match=r"(?i)connection|disconnected|prematurely") as caught:
-            sdk.ask(prompt, True)
-        assert sdk.said.text == text and not isinstance(caught.value, httpx2.TimeoutException)
-        assert server.mock.records[-1].error_code == "MOCK_NETWORK"
+
+
+@pytest.mark.parametrize(("prompt", "text"), [("reject", ""), ("cut", "逐步")])
+def test_a_dropped_connection_is_a_connection_error(sdk, server, prompt, text):
+    with pytest.raises(Exception, match=r"(?i)connection|disconnected|prematurely") as caught:
+        sdk.ask(prompt, True)
+    assert sdk.said.text == text and not isinstance(caught.value, httpx2.TimeoutException)
+    assert server.mock.records[-1].error_code == "MOCK_NETWORK"

@@ -55,8 +55,9 @@ def test_fields_that_depend_on_the_input():
     assert "天气很好" in mock.generate_sync(chat("总结：今天天气很好。"))
 
 
-def test_explicit_responses(client):
-    mock = MockGPT(
+@pytest.fixture
+def explicit():
+    return MockGPT(
         [
             Rule(
                 prompt="限流",
@@ -68,14 +69,17 @@ def test_explicit_responses(client):
             Rule(generator=responses.tool_calls([{"name": "lookup", "arguments": {"id": "demo"}}])),
         ]
     )
-    assert [mock.generate_sync(chat(p)).kind for p in ("限流", "中断", "x")] == [
-        "http",
-        "model",
-        "model",
-    ]
-    limited = client(VidaiASGI(mock=mock)).post(CHAT, json=chat("限流"))
+
+
+@pytest.mark.parametrize(("prompt", "kind"), [("限流", "http"), ("中断", "model"), ("x", "model")])
+def test_an_explicit_response_is_returned_as_its_description(explicit, prompt, kind):
+    assert explicit.generate_sync(chat(prompt)).kind == kind
+
+
+def test_an_explicit_error_is_sent_as_it_was_written(client, explicit):
+    limited = client(VidaiASGI(mock=explicit)).post(CHAT, json=chat("限流"))
     assert (limited.status_code, limited.json()) == (429, {"error": {"message": "limited"}})
-    assert mock.records[-1].error_code == "MOCK_HTTP"
+    assert explicit.records[-1].error_code == "MOCK_HTTP"
 
 
 def test_the_first_rule_that_applies_and_has_hits_left_wins():
@@ -117,9 +121,12 @@ def test_conditions_are_read_from_the_request_itself():
     assert [mock.generate_sync(request) for request in asked.values()] == list(asked)
 
 
-def test_the_prompt_is_the_last_users_text_blocks_or_what_is_selected():
+def test_the_prompt_is_the_last_users_text_blocks():
     blocks = [{"type": "text", "text": "a"}, {"type": "image_url"}, {"type": "text", "text": "b"}]
     assert answer(lambda context: context.prompt, blocks) == "a\nb"
+
+
+def test_the_prompt_can_be_selected():
     assert answer(lambda c: c.prompt, select_prompt=lambda request: request.model) == "gpt-4o"
 
 
@@ -183,39 +190,71 @@ async def test_cancelling_keeps_the_hit_and_sets_the_signal():
     assert (mock.active_requests, mock.records[0].status) == (0, "cancelled")
 
 
-def test_reset_and_seeds():
-    def numbers(mock):
-        return [mock.generate_sync(chat()) for _ in range(3)]
+def numbers(mock):
+    return [mock.generate_sync(chat()) for _ in range(3)]
 
-    rules = [Rule(generator=generators.float())]
-    first = numbers(mock := MockGPT(rules))
+
+def test_reset_forgets_calls_and_starts_the_seed_again():
+    first = numbers(mock := MockGPT([Rule(generator=generators.float())]))
     mock.reset()
     assert (mock.records, mock.counts) == ([], {})
-    assert (
-        first == numbers(mock) == numbers(MockGPT(rules, seed=1)) != numbers(MockGPT(rules, seed=2))
-    )
+    assert numbers(mock) == first
 
 
-def test_data_is_detached_and_never_control(client):
-    data = {"kind": "http", "value": {"status": 500}, "__proto__": []}
+def test_the_seed_decides_the_values_and_is_1_by_default():
+    rules = [Rule(generator=generators.float())]
+    usual = numbers(MockGPT(rules))
+    assert usual == numbers(MockGPT(rules, seed=1)) != numbers(MockGPT(rules, seed=2))
+
+
+def test_data_is_detached_from_what_was_given_and_returned():
+    data = {"kind": "http", "value": {"status": 500}}
     mock = MockGPT([Rule(generator=data)])
     data["kind"] = "changed"
     mock.generate_sync(chat())["value"].clear()
+    assert mock.generate_sync(chat()) == {"kind": "http", "value": {"status": 500}}
+
+
+def test_records_are_copies():
+    mock = MockGPT([Rule(generator="a")])
+    mock.generate_sync(chat())
     mock.records[0].metadata["x"] = 1
     assert mock.records[0].metadata == {}
+
+
+def test_data_that_looks_like_a_description_is_sent_as_data(client):
+    data = {"kind": "http", "value": {"status": 500}, "__proto__": []}
+    mock = MockGPT([Rule(generator=data)])
+    data["kind"] = "changed"
     sent = said(client(VidaiASGI(mock=mock)).post(CHAT, json=chat()))
     assert sent == '{"kind":"http","value":{"status":500},"__proto__":[]}'
 
 
-def test_defaults_of_a_bare_engine(client):
-    mock = MockGPT([Rule(generator="x" * 50)])
-    http = client(VidaiASGI(mock=mock))
-    assert list(map(len, deltas("openai", post(http, "openai", stream=True)))) == [24, 24, 2]
-    too_big = post(http, "openai", "x" * 1_048_576)
+@pytest.fixture
+def bare(client):
+    return client(VidaiASGI(mock=MockGPT([Rule(generator="x" * 50)])))
+
+
+def test_a_bare_engine_streams_24_characters_at_a_time(bare):
+    assert list(map(len, deltas("openai", post(bare, "openai", stream=True)))) == [24, 24, 2]
+
+
+def test_a_bare_engine_refuses_a_body_over_a_mebibyte(bare):
+    too_big = post(bare, "openai", "x" * 1_048_576)
     assert (too_big.status_code, too_big.json()["error"]["code"]) == (413, "MOCK_BODY_LIMIT")
+
+
+def test_a_body_that_is_too_big_leaves_no_record(bare):
+    post(bare, "openai", "x" * 1_048_576)
+    post(bare, "openai")
+    assert [record.index for record in bare.llm.mock.records] == [1]
+
+
+def test_a_bare_engine_keeps_the_last_100_records(bare):
+    post(bare, "openai", stream=True)
     for _ in range(101):
-        mock.generate_sync(chat())
-    assert [record.index for record in mock.records] == list(range(3, 103))
+        bare.llm.mock.generate_sync(chat())
+    assert [record.index for record in bare.llm.mock.records] == list(range(3, 103))
 
 
 def nested(depth):
@@ -316,16 +355,30 @@ def test_bad_options(build):
     assert code_of(build) == "MOCK_CONFIG"
 
 
-def test_encoding_for_another_adapter():
+INTERRUPTED = responses.text("abc", chunk_size=1, interrupt_after=2)
+
+
+def test_routes_are_listed_for_another_adapter():
     assert {("POST", CHAT), ("POST", "/chat/completions")} < set(routes)
-    output = responses.text("abc", chunk_size=1, interrupt_after=2)
-    assert isinstance(output, ResponseDescription)
-    whole = encode_response(chat(), output, "chatcmpl-own", 12)
+
+
+def test_an_explicit_response_is_a_description():
+    assert isinstance(INTERRUPTED, ResponseDescription)
+
+
+def test_an_encoded_reply_takes_its_id_and_time():
+    whole = encode_response(chat(), INTERRUPTED, "chatcmpl-own", 12)
     body = b"".join(whole.body)
     assert whole.status == 200 and b'"chatcmpl-own"' in body and b'"created": 12' in body
-    stream = encode_response(chat(stream=True, max_tokens=5), output, provider="anthropic")
+
+
+def test_an_encoded_stream_raises_where_it_is_interrupted():
+    stream = encode_response(chat(stream=True, max_tokens=5), INTERRUPTED, provider="anthropic")
     assert stream.headers["content-type"].startswith("text/event-stream")
     assert code_of(list, stream.body) == "MOCK_NETWORK"
+
+
+def test_an_encoded_error_has_its_status():
     assert encode_response(chat(), responses.http_error(503)).status == 503
 
 

@@ -220,8 +220,11 @@ def test_several_patterns_at_once(client, patterns):
         assert len(text) >= 8 and all(regex.search(p, text) for p in patterns)
 
 
-def test_a_description_is_only_advice(client):
+def test_bounds_in_a_description_are_followed(client):
     assert check(client(), {"type": "integer", "description": "minimum: 700; maximum: 700."}) == 700
+
+
+def test_a_description_is_only_advice(client):
     assert check(client(), {"type": "integer", "maximum": 1, "description": "{minimum: 9}"}) <= 1
 
 

@@ -48,37 +48,55 @@ def test_records_are_bounded_and_whole(pair):
     assert records[0].usage.total and records[0].timeline[0].frames
 
 
-def test_rules_scopes_and_reset(pair):
+SCOPE = {"x-vidai-scope": "one two"}
+
+
+@pytest.fixture
+def scoped(pair):
+    """A pair with one rule in `SCOPE`, which has one hit to give."""
     a, b = pair(fallback="usual")
-    scope = {"x-vidai-scope": "one two"}
-    a.post(
-        "/_vidai/rules",
-        json=[{"id": "r", "regex": "h", "times": 1, "reply": "added"}],
-        headers=scope,
-    )
-    assert [said(post(b, "openai", headers=h)) for h in (None, scope, scope)] == [
-        "usual",
-        "added",
-        "usual",
-    ]
-    assert a.get("/_vidai/rules", headers=scope).json()[0]["hits"] == 1
-    b.put("/_vidai/rules", json=[{"id": "r", "times": 1, "reply": "new"}], headers=scope)
-    assert said(post(a, "openai", headers=scope)) == "new"
-    stored = post(a, "openai_responses", headers=scope).json()["id"]
-    a.post("/_vidai/reset", headers=scope)
-    assert b.get("/_vidai/rules", headers=scope).json() == []
-    assert b.get(f"/v1/responses/{stored}", headers=scope).status_code == 404
+    rule = {"id": "r", "regex": "h", "times": 1, "reply": "added"}
+    a.post("/_vidai/rules", json=[rule], headers=SCOPE)
+    return a, b
+
+
+def test_an_added_rule_applies_and_is_counted_in_its_scope_alone(scoped):
+    a, b = scoped
+    replies = [said(post(b, "openai", headers=h)) for h in (None, SCOPE, SCOPE)]
+    assert replies == ["usual", "added", "usual"]
+    assert a.get("/_vidai/rules", headers=SCOPE).json()[0]["hits"] == 1
+
+
+def test_a_replaced_rule_has_its_hits_back(scoped):
+    a, b = scoped
+    assert said(post(b, "openai", headers=SCOPE)) == "added"
+    b.put("/_vidai/rules", json=[{"id": "r", "times": 1, "reply": "new"}], headers=SCOPE)
+    assert said(post(a, "openai", headers=SCOPE)) == "new"
+
+
+def test_reset_clears_its_scope_and_no_other(scoped):
+    a, b = scoped
+    post(b, "openai")
+    stored = post(a, "openai_responses", headers=SCOPE).json()["id"]
+    assert b.get(f"/v1/responses/{stored}", headers=SCOPE).status_code == 200
+    a.post("/_vidai/reset", headers=SCOPE)
+    assert b.get("/_vidai/rules", headers=SCOPE).json() == []
+    assert b.get(f"/v1/responses/{stored}", headers=SCOPE).status_code == 404
     assert len(b.llm.mock.records) == 1
 
 
-def test_stored_responses_are_bounded(pair, monkeypatch):
+def test_the_stored_response_used_longest_ago_is_dropped(pair, monkeypatch):
     monkeypatch.setattr(limits, "STORED_RESPONSES", 2)
     a, b = pair(rules=[Rule(turn=2, generator="again")])
     first, second = (post(a, "openai_responses").json() for _ in range(2))
     assert b.get(f"/v1/responses/{first['id']}").json() == first
     assert "again" in post(b, "openai_responses", previous_response_id=first["id"]).text
     assert [a.get(f"/v1/responses/{r['id']}").status_code for r in (first, second)] == [200, 404]
+
+
+def test_the_size_of_stored_responses_is_bounded(pair, monkeypatch):
     monkeypatch.setattr(limits, "STORED_RESPONSE_BYTES", 100)
+    a, _ = pair()
     assert a.get(f"/v1/responses/{post(a, 'openai_responses').json()['id']}").status_code == 404
 
 

@@ -91,29 +91,26 @@ def test_a_page_is_fetched_from_the_address_that_was_checked(site):
     assert "cookie" not in last and "authorization" not in last
 
 
-@pytest.mark.parametrize(
-    ("path", "why"),
-    [
-        ("/loop", "redirects"),
-        ("/members", "login"),
-        ("/challenge", "verification"),
-        ("/denied", "http"),
-        ("/image", "content_type"),
-        ("/bomb", "too_large"),
-    ],
-)
-def test_a_failure_keeps_its_cause_or_gives_the_fallback(site, path, why):
+FAILURES = {
+    "/loop": "redirects",
+    "/members": "login",
+    "/challenge": "verification",
+    "/denied": "http",
+    "/image": "content_type",
+    "/bomb": "too_large",
+}
+
+
+@pytest.mark.parametrize(("path", "why"), FAILURES.items())
+def test_a_failure_keeps_its_cause(site, path, why):
     assert reason(**site(path)) == why
     assert len(site.seen) == {"/loop": 4, "/members": 2}.get(path, 1)
-    mock = MockGPT(
-        [
-            Rule(
-                generator=generators.summary(
-                    source=sources.web(fallback="无法取得网页正文。", **site(path))
-                )
-            )
-        ]
-    )
+
+
+@pytest.mark.parametrize("path", FAILURES)
+def test_a_failure_gives_the_fallback(site, path):
+    source = sources.web(fallback="无法取得网页正文。", **site(path))
+    mock = MockGPT([Rule(generator=generators.summary(source=source))])
     assert mock.generate_sync(chat()) == "无法取得网页正文。"
     assert mock.records[0].metadata["source_fallback"] is True
 
@@ -142,21 +139,37 @@ def test_public_addresses():
     assert sources.is_public_address("8.8.8.8") and sources.is_public_address("2606:4700::1111")
 
 
-def test_urls():
-    def load(url, max_bytes):
-        return sources.LoadedPage(f"{url} {max_bytes}".encode(), url, "text/plain")
+def load(url, max_bytes):
+    return sources.LoadedPage(f"{url} {max_bytes}".encode(), url, "text/plain")
 
+
+def test_a_loader_gets_the_prompts_url_and_the_byte_limit():
     assert answer(text(sources.web(load=load)), "看 http://a.test/x。") == "http://a.test/x 2097152"
-    assert (
-        answer(text(sources.web(lambda c: f"http://{c.prompt}", load=load, max_chars=9)))
-        == "http://hi"
-    )
-    for prompt in ("none", "http://a.test http://b.test"):
-        assert reason(prompt, load=load, fallback="x") == "invalid_url"
-    assert reason("http://me:secret@a.test", load=load, fallback="x") == "credentials"
-    for options in ({"url": "file:///x"}, {"headers": {"cookie": "a"}}, {"profile": "x"}):
-        with pytest.raises(MockGPTError, match=next(iter(options)).rstrip("s")):
-            sources.web(**options)
+
+
+def test_a_function_gives_the_url_and_the_text_is_clipped():
+    source = sources.web(lambda c: f"http://{c.prompt}", load=load, max_chars=9)
+    assert answer(text(source)) == "http://hi"
+
+
+@pytest.mark.parametrize(
+    ("prompt", "why"),
+    [
+        ("none", "invalid_url"),
+        ("http://a.test http://b.test", "invalid_url"),
+        ("http://me:secret@a.test", "credentials"),
+    ],
+)
+def test_a_prompt_needs_one_plain_url_even_with_a_fallback(prompt, why):
+    assert reason(prompt, load=load, fallback="x") == why
+
+
+@pytest.mark.parametrize(
+    "options", [{"url": "file:///x"}, {"headers": {"cookie": "a"}}, {"profile": "x"}]
+)
+def test_a_bad_option_is_named(options):
+    with pytest.raises(MockGPTError, match=next(iter(options)).rstrip("s")):
+        sources.web(**options)
 
 
 def test_the_timeout_covers_the_whole_load():
