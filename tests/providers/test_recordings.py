@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -7,4 +8,4 @@ def test_every_recorded_case_conforms(shared, serve):
         [sys.executable, shared / "conform.py", serve().url], capture_output=True, text=True
     )
     assert result.returncode == 0, result.stdout
-    assert result.stdout.strip().endswith(" passed, 0 failed")
+    assert re.search(r"\b[1-9]\d* passed, 0 failed$", result.stdout.strip())

@@ -69,13 +69,26 @@ def test_deltas_join_to_the_whole_reply_on_both_paths(client, api, text, size):
 
 @pytest.mark.parametrize("api", APIS)
 @pytest.mark.parametrize("stream", [False, True])
-def test_each_api_reaches_its_own_spec_and_keeps_the_model_as_text(client, api, stream):
+def test_each_api_reaches_its_own_spec(client, api, stream):
     mock = client(record_bodies=True)
-    response = post(
-        mock, api, stream=stream, **{"model": 'a"\n{{ 1 }}'} if api != "mistral" else {}
-    )
-    assert payloads(response) if stream else response.json()
+    assert post(mock, api, stream=stream).status_code == 200
     assert mock.llm.mock.records[0].request.endpoint == api
+
+
+# These take the model from the path, or leave it out of their replies.
+NO_ECHO = ("gemini", "vertex", "bedrock", "bedrock_converse", "cohere", "cohere_v2")
+
+
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("stream", [False, True])
+def test_the_model_is_kept_as_text(client, api, stream):
+    model = "mistral-" * (api == "mistral") + 'a"\n{{ 1 }}'
+    mock = client(record_bodies=True)
+    response = post(mock, api, stream=stream, model=model)
+    data = payloads(response) if stream else response.json()
+    assert response.status_code == 200 and data
+    assert mock.llm.mock.records[0].request.endpoint == api
+    assert (json.dumps(model) in json.dumps(data)) == (api not in NO_ECHO)
 
 
 @pytest.mark.parametrize("api", sorted(set(APIS) - {"openai_completions", "ollama_generate"}))
@@ -84,7 +97,7 @@ def test_each_api_reaches_its_own_spec_and_keeps_the_model_as_text(client, api, 
 def test_a_reply_of_every_part_is_valid_json(client, api, stream, wire):
     response = post(client(rules=[Rule(generator=REPLIES["mixed"])], wire=wire), api, stream=stream)
     text = json.dumps(payloads(response) if stream else response.json(), ensure_ascii=False)
-    assert all(word in text for word in ("weather", "time", "海", " it"))
+    assert all(word in text for word in ('"weather"', '"time"', "海", " it"))
 
 
 def test_openai_ends_with_finish_usage_and_done(client):
@@ -94,7 +107,11 @@ def test_openai_ends_with_finish_usage_and_done(client):
     assert finish["choices"][0]["finish_reason"] == "stop" and finish["usage"] is None
     assert usage["choices"] == [] and usage["usage"]["completion_tokens"] == 1
     assert response.text.endswith("}\n\ndata: [DONE]\n\n")
-    assert "usage" not in echoing(client).post(CHAT, json=chat(stream=True)).text
+
+
+def test_openai_streams_no_usage_unless_asked(client):
+    text = echoing(client).post(CHAT, json=chat(stream=True)).text
+    assert text.endswith("data: [DONE]\n\n") and "usage" not in text
 
 
 def test_anthropic_has_seven_events(client):
@@ -141,7 +158,10 @@ def test_ids_repeat_only_with_a_seed(client):
 
     assert ids(seed=1) == ids(seed=1) != ids(seed=2)
     assert len({*ids(), *ids()}) == 4
-    assert re.fullmatch("chatcmpl-[0-9A-Za-z]{29}", ids()[0])
+
+
+def test_an_id_has_the_providers_shape(client):
+    assert re.fullmatch("chatcmpl-[0-9A-Za-z]{29}", post(client(), "openai").json()["id"])
 
 
 @pytest.mark.parametrize("api", APIS)

@@ -89,21 +89,48 @@ format = "openai"
 """
 
 
-def test_its_files_flags_and_variables_in_their_order(folder):
-    spec = "name: t\nmatcher: ^/t$\nextra: 1\nresponse_body: '{{ json | json_encode() }}'"
-    home = folder({"mock-server.toml": TOML, "config/providers/t.yaml": spec})
+@pytest.fixture(scope="module")
+def old_setup(tmp_path_factory):
+    """A client of the command, run among VidaiMock's files, with what it said on `starting`."""
+    home = tmp_path_factory.mktemp("vidaimock")
+    (home / "mock-server.toml").write_text(TOML)
+    (home / "config/providers").mkdir(parents=True)
+    (home / "config/providers/t.yaml").write_text(
+        "name: t\nmatcher: ^/t$\nextra: 1\nresponse_body: '{{ json | json_encode() }}'"
+    )
     env = {"VIDAIMOCK_MAX_BODY_MB": "3", "VIDAIMOCK_PORT": "1", "VIDAIMOCK_LOG_LEVEL": "info"}
-    with command("--latency", 1, "--response-file", "x", cwd=home, env=env) as process:
-        mock = httpx2.Client(base_url=process.url)
-        status = mock.get("/status").json()
-        assert status["latency"] == {"mode": "benchmark", "base_ms": 1, "jitter_pct": 0.2}
-        assert (status["max_body_mb"], status["log_level"]) == (3, "info")
-        assert process.url.endswith(f":{status['port']}")
-        assert mock.post("/t", json={"b": 1, "a": 2}).text == '{"a":2,"b":1}'
-        assert mock.patch("/echo", content=b"\xffany").content == b"\xffany"
-        assert mock.post(CHAT, json=chat()).status_code == 200
-    for ignored in ("`workers`", "`chaos.enabled`", "'openai'", "--response-file", "'extra'"):
-        assert ignored in process.output
+    with (
+        command("--latency", 1, "--response-file", "x", cwd=home, env=env) as process,
+        httpx2.Client(base_url=process.url) as mock,
+    ):
+        mock.starting = process.output
+        yield mock
+
+
+def test_flags_beat_variables_which_beat_its_file(old_setup):
+    status = old_setup.get("/status").json()
+    assert status["latency"] == {"mode": "benchmark", "base_ms": 1, "jitter_pct": 0.2}
+    assert (status["max_body_mb"], status["log_level"]) == (3, "info")
+    assert status["port"] == old_setup.base_url.port
+
+
+def test_its_config_folder_is_found_and_read_as_tera(old_setup):
+    assert old_setup.post("/t", json={"b": 1, "a": 2}).text == '{"a":2,"b":1}'
+
+
+def test_an_echo_endpoint_returns_any_bytes(old_setup):
+    assert old_setup.patch("/echo", content=b"\xffany").content == b"\xffany"
+
+
+def test_an_endpoint_of_another_format_leaves_the_built_in_one(old_setup):
+    assert old_setup.post(CHAT, json=chat()).status_code == 200
+
+
+@pytest.mark.parametrize(
+    "ignored", ["`workers`", "`chaos.enabled`", "'openai'", "--response-file", "'extra'"]
+)
+def test_what_is_ignored_is_named(old_setup, ignored):
+    assert ignored in old_setup.starting
 
 
 SCENARIOS = {
@@ -115,7 +142,7 @@ SCENARIOS = {
 }
 
 
-def test_scenario_playback(client, folder):
+def test_a_streamed_scenario_keeps_its_delays_and_splits(client, folder):
     mock = client(config_dir=folder(SCENARIOS))
     caller = on_a_fake_clock(
         Caller(chat(stream=True), headers={"x-vidai-scenario": "slow"})(mock.llm)
@@ -125,9 +152,16 @@ def test_scenario_playback(client, folder):
         (0.25, b"event: b\n"),
         (0.251, b"data: 2\n\n"),
     ]
-    assert post(
-        mock, "openai", headers={"x-vidai-scenario": "slow", "x-mock-status": "500"}
-    ).json() == {"whole": True}
+
+
+def test_a_whole_scenario_beats_a_forced_status(client, folder):
+    mock = client(config_dir=folder(SCENARIOS))
+    headers = {"x-vidai-scenario": "slow", "x-mock-status": "500"}
+    assert post(mock, "openai", headers=headers).json() == {"whole": True}
+
+
+def test_a_scenario_can_have_its_own_status(client, folder):
+    mock = client(config_dir=folder(SCENARIOS))
     busy = post(mock, "openai", stream=True, headers={"x-vidai-scenario": "busy"})
     assert (busy.status_code, busy.json()) == (503, {"error": "busy"})
 
@@ -237,7 +271,7 @@ def test_a_built_in_template_can_be_included(client, folder):
     ]
 
 
-@pytest.mark.parametrize(
+ITS_NAMES = pytest.mark.parametrize(
     ("name", "api"),
     [
         ("groq/chat", "groq"),
@@ -246,15 +280,18 @@ def test_a_built_in_template_can_be_included(client, folder):
         ("cohere/response", "cohere"),
     ],
 )
-def test_each_of_its_names_can_be_named_or_replaced(client, folder, name, api):
-    path, body = APIS[api][0]("hi", False)
-    named = {
-        "providers/own.yaml": f"name: own\nmatcher: ^/models/m/own$\nresponse_template: {name}.json.j2"
-    }
-    mock = client(config_dir=folder(named), fallback="Named")
+
+
+@ITS_NAMES
+def test_each_of_its_templates_can_be_named(client, folder, name, api):
+    _, body = APIS[api][0]("hi", False)
+    spec = f"name: own\nmatcher: ^/models/m/own$\nresponse_template: {name}.json.j2"
+    mock = client(config_dir=folder({"providers/own.yaml": spec}), fallback="Named")
     assert text_of(api, mock.post("/models/m/own", json=body)) == "Named"
+
+
+@ITS_NAMES
+def test_each_of_its_templates_can_be_replaced_alone(client, folder, name, api):
     mock = client(config_dir=folder({f"templates/{name}.json.j2": "replaced"}), fallback="Usual")
-    assert (mock.post(path, json=body).text, text_of("openai", post(mock, "openai"))) == (
-        "replaced",
-        "Usual",
-    )
+    assert post(mock, api).text == "replaced"
+    assert text_of("openai", post(mock, "openai")) == "Usual"
