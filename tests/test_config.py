@@ -90,27 +90,50 @@ def test_a_mistake_names_file_rule_and_key(folder, text, message):
         VidaiASGI(folder({"bad.yaml": text}) / "bad.yaml")
 
 
-def test_check_and_schema(folder):
-    home = folder({"good.yaml": FILE, "bad.yaml": "- {promt: a}"})
+def test_check_counts_the_rules_of_a_good_file(folder):
+    home = folder({"good.yaml": FILE})
     assert run_command("check", "good.yaml", cwd=home).stdout == "good.yaml: OK, 9 rules\n"
-    for name in ("bad.yaml", "absent.yaml"):
-        result = run_command("check", name, cwd=home)
-        assert result.returncode == 1 and result.stderr.startswith(f"vidai-asgi: {name}: ")
-    validator = jsonschema.Draft202012Validator(json.loads(run_command("schema").stdout))
+
+
+@pytest.mark.parametrize("name", ["bad.yaml", "absent.yaml"])
+def test_check_fails_and_names_the_file(folder, name):
+    result = run_command("check", name, cwd=folder({"bad.yaml": "- {promt: a}"}))
+    assert result.returncode == 1 and result.stderr.startswith(f"vidai-asgi: {name}: ")
+
+
+@pytest.fixture(scope="module")
+def validator():
+    return jsonschema.Draft202012Validator(json.loads(run_command("schema").stdout))
+
+
+def test_the_schema_is_a_valid_one(validator):
     validator.check_schema(validator.schema)
+
+
+def test_the_schema_accepts_a_good_file(validator):
     validator.validate(yaml.safe_load(FILE.replace("yes", "'yes'").replace("2026-01-02", "a")))
-    for bad in (
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
         [{"promt": "a", "reply": 1}],
         {"mode": "x"},
         [{"fault": "x"}],
         [{"generator": {"summary": {"count": 0}}}],
-    ):
-        assert not validator.is_valid(bad)
+    ],
+)
+def test_the_schema_refuses_a_mistake(validator, bad):
+    assert not validator.is_valid(bad)
 
 
-def test_the_preset_and_its_strict_form(client):
+def test_the_preset_answers_a_large_request(client):
     assert post(client(VidaiASGI(Config())), "openai", "x" * 2_000_000).status_code == 200
-    assert post(client(strict=True), "openai").status_code == 500
+
+
+def test_strict_leaves_no_default_model(client):
+    response = post(client(strict=True), "openai")
+    assert (response.status_code, response.json()["error"]["code"]) == (500, "MOCK_RULE_NOT_FOUND")
 
 
 def test_two_apps_share_nothing(client):
