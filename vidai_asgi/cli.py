@@ -116,7 +116,8 @@ def _serve(flags: dict[str, Any]) -> int:
     gc.disable()  # starting up makes no garbage; serving turns it back on
     from .asgi.app import VidaiASGI
     from .server import process
-    from .server.listener import bind, starter
+    from .server.listener import bind
+    from .server.starters import starter
 
     how = {key: flags.pop(key) for key in ("server", "workers", "reload") if key in flags}
     file = flags.pop("config", None)

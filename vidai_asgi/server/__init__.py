@@ -13,7 +13,8 @@ from ..config.loading import ConfigLike
 from ..core.errors import MockGPTError
 from ..core.options import Positive, check
 from ..mock import MockGPT
-from .listener import Address, Listener, bind, starter
+from .listener import Address, Listener, bind
+from .starters import starter
 
 _Deadline = Annotated[float, Meta(ge=0, le=86_400_000)]
 _Port = Annotated[int, Meta(ge=0, le=65_535)]

@@ -7,7 +7,7 @@ import asyncio
 import logging
 from typing import Any
 
-from ..asgi.types import App, Receive, Scope, Send
+from ..asgi.types import AnyConnection, App, Receive, Send
 
 logger = logging.getLogger("vidai_asgi")
 
@@ -33,7 +33,7 @@ class CancellableApp:
         self._calls: set[asyncio.Task[Any]] = set()
         self._closing = False
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+    async def __call__(self, scope: AnyConnection, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return

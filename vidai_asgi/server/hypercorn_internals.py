@@ -15,7 +15,7 @@ from hypercorn.asyncio.tcp_server import TCPServer
 from hypercorn.asyncio.worker_context import WorkerContext
 from hypercorn.config import Config
 
-from ..asgi.types import ARRIVAL, DROP, Receive, Scope, Send
+from ..asgi.types import ARRIVAL, DROP, Connection, Receive, Send
 from .listener import BACKLOG, Listener
 
 _TRIAL_REQUEST = b"GET / HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n"
@@ -39,9 +39,9 @@ async def check() -> None:
             raise AttributeError(f"TCPServer has no {name}")
     dropped = False
 
-    async def drop_it(scope: Scope, receive: Receive, send: Send) -> None:
+    async def drop_it(connection: Connection, receive: Receive, send: Send) -> None:
         nonlocal dropped
-        scope["state"][DROP]()
+        connection["state"][DROP]()
         while (await receive())["type"] != "http.disconnect":
             pass
         dropped = True

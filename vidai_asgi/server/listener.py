@@ -1,11 +1,10 @@
-"""A listening socket, and the choice of the server that accepts its connections."""
+"""A listening socket, and what any server that accepts its connections offers."""
 
 import errno
 import socket
-from collections.abc import Awaitable, Callable
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
-from ..core.errors import MockGPTError, bad_config, missing_extra
+from ..core.errors import MockGPTError, bad_config
 
 BACKLOG = 4096
 KEEP_ALIVE_SECONDS = 75
@@ -44,18 +43,3 @@ class Listener(Protocol):
 
     async def close(self, seconds: float) -> None:
         """Stop accepting, cancel every open call, and wait at most `seconds` for them to end."""
-
-
-Starter = Callable[[Any, socket.socket], Awaitable[Listener]]
-
-
-def starter(server: str) -> Starter:
-    if server == "hypercorn":
-        from . import on_hypercorn
-
-        return on_hypercorn.start
-    try:
-        from . import on_uvicorn
-    except ImportError:
-        raise missing_extra("--server uvicorn", "fast") from None
-    return on_uvicorn.start

@@ -18,7 +18,7 @@ from ..asgi.guard import is_loopback
 from ..config import Config
 from ..config.loading import config_path, from_environment
 from ..core.errors import MockGPTError
-from .listener import starter
+from .starters import starter
 
 logger = logging.getLogger("vidai_asgi")
 
