@@ -6,14 +6,13 @@ from typing import Any
 
 from msgspec import Struct
 
-from .core.entropy import new_nonce
 from .core.errors import MockGPTError, bad_config, unknown
 from .core.incoming import Incoming
 from .core.jsontext import snapshot
 from .core.outcome import Drop, Outcome
 from .core.output import ResponseDescription, describe
 from .core.request import ModelRequest
-from .pipeline.answering import outcome_of
+from .pipeline.answering import Wording, word
 from .pipeline.preparing import Style, options_of, prepare, wire_faults
 from .pipeline.timing import chunking_of
 from .providers.catalog import built_in_router
@@ -64,10 +63,11 @@ def encode_response(
         request = _read(request, endpoint)
     incoming = Incoming("POST", "/", {}, {"alt": "sse"}, body=request.body)
     now_ms = (time.time() if created is None else created) * 1000
-    context = RenderContext(endpoint.spec, incoming, {}, request, new_nonce(), now_ms, id=id)
+    context = RenderContext(endpoint.spec, incoming, {}, request, now_ms, id=id)
     if not isinstance(output, ResponseDescription):
         output = describe(snapshot(output, "MOCK_GENERATION"))
-    outcome = outcome_of([output], output.faults, context)
+    worded = word([output], output.faults, endpoint.renderer, context)
+    outcome = worded.answer(context) if isinstance(worded, Wording) else worded
     if isinstance(outcome, Drop):
         raise MockGPTError("MOCK_NETWORK", outcome.message)
     response = prepare(outcome, endpoint.renderer, context, _style(outcome, output, context))

@@ -21,7 +21,7 @@ from .engine.engine import Engine
 from .engine.records import CallRecord
 from .engine.rules import Rule
 from .engine.settings import EngineSettings
-from .pipeline.call import Call
+from .pipeline.call import CANCELLED, Call
 from .pipeline.generating import generate, match_rules, striking_fault, within_limit
 
 T = TypeVar("T")
@@ -74,13 +74,13 @@ class MockGPT:
             raise bad_request("generate() returns one result, so `n` must be 1.", "n")
         call = await Call.begin(self._engine, read)
         try:
-            result = await _described(call, read)
+            result = await call.cancellation.watching(_described(call, read), None)
             await call.finish()
         except MockGPTError as error:
             await call.finish(ErrorReport(error.code, error.message, retryable=None))
             raise
         finally:
-            await call.finish_cancelled()
+            await call.finish(CANCELLED)
         return result
 
     def generate_sync(self, request: Mapping[str, Any]) -> Any:

@@ -5,13 +5,13 @@ import time
 from msgspec.structs import replace
 
 from ..core import limits
-from ..core.entropy import new_nonce
 from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
 from ..core.outcome import Failure
+from ..core.overrides import NO_OVERRIDES
 from ..core.request import ModelRequest
 from ..pipeline.call import Call
-from ..pipeline.inputs import NO_OVERRIDES, CallInput, read_request, unread_request
+from ..pipeline.inputs import CallInput, read_request, unread_request
 from ..pipeline.preparing import prepare
 from ..pipeline.serving import serve
 from ..providers.rendering.context import RenderContext
@@ -72,7 +72,7 @@ async def refuse(
         incoming = replace(incoming, path="/")
     route = runtime.router.nearest(incoming)
     endpoint, request, now_ms = route.endpoint, ModelRequest(route.model), runtime.engine.clock()
-    context = RenderContext(endpoint.spec, incoming, route.params, request, new_nonce(), now_ms)
+    context = RenderContext(endpoint.spec, incoming, route.params, request, now_ms)
     response = prepare(Failure(error), endpoint.renderer, context)
     assert isinstance(response.body, bytes)
     seconds = time.perf_counter() - began

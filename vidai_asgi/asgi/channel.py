@@ -77,10 +77,17 @@ class Channel(Struct):
         await self.send({"type": "http.response.body", "body": data, "more_body": not last})
 
     async def reply(self, status: int, headers: Headers, body: bytes) -> None:
+        headers = headers + self.extra
         if status not in (204, 304):
-            headers = [*headers, (b"content-length", b"%d" % len(body))]
-        await self.start(status, headers)
-        await (self._drain_after(body) if self._unread else self.write(body, last=True))
+            headers.append((b"content-length", b"%d" % len(body)))
+        self.started = True
+        await self.send(
+            {"type": "http.response.start", "status": status, "headers": headers, "trailers": False}
+        )
+        if self._unread:
+            await self._drain_after(body)
+        else:
+            await self.send({"type": "http.response.body", "body": body, "more_body": False})
 
     async def _drain_after(self, body: bytes) -> None:
         """Servers choke on an unread request, so the response ends only once it has been read."""

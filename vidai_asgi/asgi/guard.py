@@ -3,7 +3,6 @@
 import ipaddress
 import re
 from functools import lru_cache
-from typing import cast
 
 from ..config import Config
 from ..core.errors import MockGPTError
@@ -31,7 +30,8 @@ class Guard:
 
     def check(self, connection: Connection, incoming: Incoming) -> Headers:
         """Refuse the request, or give the CORS headers that its response needs."""
-        headers, every = incoming.headers, cast("Headers", connection["headers"])
+        headers = incoming.headers
+        every: Headers = connection["headers"]  # type: ignore[assignment]
         if len(headers) != len(every) and sum(name == b"host" for name, _ in every) > 1:
             raise MockGPTError("MOCK_HOST", "The request has more than one Host header.")
         host = headers.get(b"host", b"")

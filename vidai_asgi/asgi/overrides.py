@@ -12,8 +12,8 @@ from ..core import limits
 from ..core.errors import MockGPTError, bad_request, unknown
 from ..core.incoming import Incoming
 from ..core.options import Chance, Count
+from ..core.overrides import NO_OVERRIDES, Overrides
 from ..engine.faults import parse_fault
-from ..pipeline.inputs import NO_OVERRIDES, Overrides
 
 _Status = Annotated[int, Meta(ge=200, le=599)]
 _USAGE_KEYS = ("input", "output", "cached", "cache_write", "reasoning")

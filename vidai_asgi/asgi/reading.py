@@ -3,6 +3,8 @@
 from typing import Any
 from urllib.parse import parse_qsl
 
+from msgspec.structs import replace
+
 from ..core import limits
 from ..core.errors import MockGPTError, bad_request
 from ..core.incoming import Incoming
@@ -16,11 +18,10 @@ def split_path(connection: Connection) -> tuple[str, str]:
     if "litestar_app" in connection:
         whole = connection["raw_path"].decode("latin-1").rstrip("/")
         return whole.removesuffix(path.rstrip("/")), path
-    for prefix in (
-        (root, root.removeprefix(str(connection.get("app_root_path", "")))) if root else ()
-    ):
-        if f"{path}/".startswith(f"{prefix}/"):
-            return root, path.removeprefix(prefix)
+    if root:
+        for prefix in (root, root.removeprefix(str(connection.get("app_root_path", "")))):
+            if f"{path}/".startswith(f"{prefix}/"):
+                return root, path.removeprefix(prefix)
     return root, path
 
 
@@ -39,16 +40,13 @@ def read_head(connection: Connection) -> Incoming:
 
 def with_body(head: Incoming, raw: bytes) -> tuple[Incoming, MockGPTError | None]:
     """What is wrong with the body is for the endpoint to refuse, or to ignore."""
-    content_type, body, problem = head.headers.get(b"content-type", b""), None, None
+    content_type = head.headers.get(b"content-type", b"")
     try:
-        is_form = content_type[:19].lower() == b"multipart/form-data"
-        body = _read_form(content_type, raw) if is_form else parse_body(raw)
+        if content_type.lower().startswith(b"multipart/form-data"):
+            return replace(head, raw=raw, body=_read_form(content_type, raw)), None
+        return replace(head, raw=raw, body=parse_body(raw)), None
     except MockGPTError as error:
-        problem = error
-    whole = Incoming(
-        head.method, head.path, head.headers, head.query, head.scheme, head.prefix, raw, body
-    )
-    return whole, problem
+        return replace(head, raw=raw), error
 
 
 def _read_form(content_type: bytes, raw: bytes) -> Json:

@@ -6,7 +6,7 @@ from msgspec import Meta, Struct
 
 from .errors import bad_request, missing_field
 from .jsontext import Json
-from .parts import ToolCall
+from .parts import Text, ToolCall
 from .reading import (
     Choices,
     Content,
@@ -122,11 +122,13 @@ class _Body(Struct):
 
 def read_chat(body: Json, provider: str = "openai", endpoint: str = "openai") -> ModelRequest:
     chat = shaped(body, _Body)
-    tools, choice, parallel = read_tools(chat.tools), chat.tool_choice, chat.parallel_tool_calls
+    tools = read_tools(chat.tools) if chat.tools else ()
+    choice, parallel = chat.tool_choice, chat.parallel_tool_calls
     if chat.functions and not tools:
         tools = tuple(function.as_tool(form="legacy") for function in chat.functions)
         choice, parallel = chat.function_call, False
-    mode, allowed = read_tool_choice(choice)
+    mode, allowed = ("auto", None) if choice is None else read_tool_choice(choice)
+    stop = chat.stop or chat.stop_sequences
     return ModelRequest(
         chat.model,
         tuple(map(read_message, chat.messages)),
@@ -134,41 +136,44 @@ def read_chat(body: Json, provider: str = "openai", endpoint: str = "openai") ->
         body,
         provider,
         endpoint,
-        tools=tools,
+        tools,
         tool_choice=mode,
         allowed_tools=allowed,
         parallel_tool_calls=parallel is not False,
         output_schema=chat.response_format and _read_format(chat.response_format),
         reasoning=_read_reasoning(chat),
         max_tokens=chat.max_completion_tokens or chat.max_tokens,
-        stop=read_stop(chat.stop or chat.stop_sequences),
+        stop=read_stop(stop) if stop else (),
         n=chat.n or 1,
         include_usage=bool(chat.stream_options and chat.stream_options.include_usage),
     )
 
 
 def read_message(message: ChatMessage) -> Message:
-    calls: tuple[ToolCall, ...] = ()
-    if message.tool_calls:
-        calls = tuple(
-            called.as_call(entry.id)
-            for entry in message.tool_calls
-            if (called := entry.function or entry.custom)
-        )
-    elif message.function_call:
-        calls = (message.function_call.as_call(None),)
+    role, content = ROLES[message.role], message.content
+    calls = _read_calls(message) if message.tool_calls or message.function_call else ()
     # The deprecated `function` role has no call ids, so its results cannot be paired.
     call_id = message.tool_call_id or ("" if message.role == "tool" else None)
-    role, content = ROLES[message.role], message.content or ""
+    if not content:
+        return Message(role, "", calls, call_id, 0, calls)
     if isinstance(content, str):
-        return Message(role, content, calls, call_id)
+        return Message(role, content, calls, call_id, 0, (Text(content), *calls))
     return Message.of(role, [*read_content(content), *calls], call_id)
 
 
+def _read_calls(message: ChatMessage) -> tuple[ToolCall, ...]:
+    if message.function_call and not message.tool_calls:
+        return (message.function_call.as_call(None),)
+    calls = []
+    for entry in message.tool_calls or ():
+        if called := entry.function or entry.custom:
+            calls.append(called.as_call(entry.id))
+    return tuple(calls)
+
+
 def read_tools(entries: list[Entry] | None) -> tuple[Tool, ...]:
-    if not entries:
-        return ()
-    return tuple(tool.as_tool() for entry in entries if (tool := entry.function or entry.custom))
+    offered = [entry.function or entry.custom for entry in entries or ()]
+    return tuple([tool.as_tool() for tool in offered if tool])
 
 
 def read_tool_choice(choice: str | Object | None) -> tuple[ToolChoice, tuple[str, ...] | None]:

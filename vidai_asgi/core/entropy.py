@@ -7,7 +7,4 @@ _entropy = Random()
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_entropy.seed)
 
-
-def new_nonce() -> bytes:
-    """What all the ids of one call are made from."""
-    return _entropy.getrandbits(128).to_bytes(16)
+random_bits = _entropy.getrandbits

@@ -2,6 +2,7 @@
 
 import gc
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -14,25 +15,32 @@ Json = Any
 
 encode = msgspec.json.Encoder().encode
 _decode = msgspec.json.Decoder().decode
+_TOO_SHORT_TO_BE_DEEP = 2 * limits.BODY_DEPTH
+
+LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+"""JSON allows these three bare, but clients that use str.splitlines() break lines at them."""
+_ESCAPES = [(mark.encode(), rb"\u%04x" % ord(mark)) for mark in "\x85\u2028\u2029"]
 
 
 def dumps(value: Json) -> str:
     """Compact JSON that stays on one line for every reader, with other text left as UTF-8."""
-    text = encode(value).decode()
-    if text.isascii():
-        return text
-    # JSON allows these three bare, but clients that use str.splitlines() break lines at them.
-    return text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
+    data = encode(value)
+    return (data if data.isascii() else on_one_line(data)).decode()
 
 
-def parse_body(raw: bytes) -> Json:
+def on_one_line(data: bytes) -> bytes:
+    for mark, escape in _ESCAPES:
+        data = data.replace(mark, escape)
+    return data
+
+
+def parse_body(raw: bytes | str) -> Json:
     """Decode a request body, refusing what is not JSON or is nested too deeply."""
     try:
         value = _decode(raw)
-        too_short_to_be_deep = len(raw) <= 2 * limits.BODY_DEPTH
-        if too_short_to_be_deep or not _deeper_than(limits.BODY_DEPTH, value):
+        if len(raw) <= _TOO_SHORT_TO_BE_DEEP or not _deeper_than(limits.BODY_DEPTH, value):
             return value
-    except (msgspec.DecodeError, UnicodeDecodeError) as error:
+    except (msgspec.DecodeError, UnicodeError) as error:
         raise bad_request(f"The request body is not valid UTF-8 JSON: {error}.") from None
     except RecursionError:
         pass
@@ -42,7 +50,7 @@ def parse_body(raw: bytes) -> Json:
 def parse_or(text: str | bytes, default: Json) -> Json:
     """The value of text that may or may not be JSON, such as a tool's arguments or result."""
     try:
-        return parse_body(text.encode() if isinstance(text, str) else text)
+        return parse_body(text)
     except MockGPTError:
         return default
 

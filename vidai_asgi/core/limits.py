@@ -26,8 +26,11 @@ METADATA_BYTES = 8192
 FILE_BYTES = 32 * MIB
 RULES = 100_000
 
-# Stored state
+# What is worked out once, and remembered
 PLAN_STEPS = 10_000
+FIXED_REPLIES = 256
+
+# Stored state
 SCOPES = 10_000
 SCOPE_IDLE_SECONDS = 24 * 3600
 RUNTIME_RULES = 10_000

@@ -8,6 +8,7 @@ from msgspec import Struct
 from .errors import MockGPTError
 from .jsontext import Json
 from .output import ModelOutput
+from .reply import Choice
 
 Headers = list[tuple[bytes, bytes]]
 
@@ -40,10 +41,12 @@ class Draft(Struct, frozen=True):
 
 
 class Answer(Struct, frozen=True):
-    """What the model says, as far as its provider can carry it: one output for each choice."""
+    """What the model says, as far as its provider can carry it."""
 
-    choices: tuple[ModelOutput, ...]
+    choices: list[Choice]
     usage: Usage
+    options: ModelOutput
+    """The first choice as it was said. How it wants to be delivered holds for them all."""
     draft: Draft | None = None
 
 

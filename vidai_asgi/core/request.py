@@ -124,10 +124,12 @@ def detached(request: ModelRequest) -> ModelRequest:
 
 
 def input_tokens(request: ModelRequest) -> int:
-    total = 3
+    total = 3 + _TOKENS_PER_MESSAGE * len(request.messages)
     for message in request.messages:
-        total += _TOKENS_PER_MESSAGE + estimate_tokens(message.content)
-        total += _TOKENS_PER_ATTACHMENT * message.attachments
+        if message.content:
+            total += estimate_tokens(message.content)
+        if message.attachments:
+            total += _TOKENS_PER_ATTACHMENT * message.attachments
         for call in message.tool_calls:
             total += estimate_tokens(call.name + call.text)
     for tool in request.tools:

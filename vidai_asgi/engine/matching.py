@@ -47,16 +47,18 @@ async def find_match(
     try:
         prompt = _selected_prompt(engine, request) if engine.select_prompt else request.prompt
         for rules in rule_sets:
-            for rule in rules.candidates(prompt):
+            for candidate in rules.candidates(prompt):
+                rule = candidate.rule
                 if rule.generator is UNSET:
                     if hits or (isinstance(rule.fault, ModelFault) and not replies):
                         continue
                 elif not replies:
                     continue
-                if rule.when is not None and shown is request:
-                    shown = detached(request)  # a user's function may change what it is given
-                if not applies(rule, shown, prompt):
-                    continue
+                if candidate.needs_checking:
+                    if rule.when is not None and shown is request:
+                        shown = detached(request)  # a user's function may change what it is given
+                    if not applies(rule, shown, prompt):
+                        continue
                 number = await engine.store.claim(scope, str(rule.id), rule.times)
                 if not number:
                     spent.append(rule)

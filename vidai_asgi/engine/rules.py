@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from heapq import merge, nsmallest
 from itertools import count
+from operator import attrgetter
 from typing import Any
 
 from msgspec import UNSET, Struct, structs
@@ -19,6 +20,7 @@ from .faults import parse_fault
 Pattern = re.Pattern[str]
 
 _NEAREST = 3
+_NO_CHECK = ("generator", "fault", "id", "prompt", "times")
 _UNNAMED = re.compile(r"rule-[0-9]+")
 
 
@@ -96,6 +98,18 @@ def _contains(wanted: bool | str | Pattern, text: str | None) -> bool:
     return wanted in text if isinstance(wanted, str) else wanted.search(text) is not None
 
 
+class Candidate(Struct, frozen=True):
+    rule: Rule
+    position: int
+    needs_checking: bool
+    """Whether it has any condition but an exact prompt, by which it is looked up."""
+
+
+def _has_more_to_check(rule: Rule) -> bool:
+    conditions = (getattr(rule, key) for key in Rule.__struct_fields__ if key not in _NO_CHECK)
+    return isinstance(rule.prompt, re.Pattern) or any(value is not None for value in conditions)
+
+
 class RuleSet:
     """Ordered rules, each with an id. Exact prompts are looked up, so many cost the same as one."""
 
@@ -107,17 +121,18 @@ class RuleSet:
         if len(self.rules) > limits.RULES:
             raise bad_config(f"`rules`: more than {limits.RULES:,} rules")
         self.ids: dict[str, int] = {}
-        self._by_prompt: dict[str, list[int]] = {}
-        self._others: list[int] = []
+        self._by_prompt: dict[str, list[Candidate]] = {}
+        self._others: list[Candidate] = []
         self._retired: set[str] = set()
         for at, rule in enumerate(self.rules):
             if (first := self.ids.setdefault(str(rule.id), at)) != at:
                 problem = f"duplicate id {rule.id!r}, which rule {first + 1} has; change one"
                 raise bad_config(f"rule {at + 1}: `id`: {problem}")
+            candidate = Candidate(rule, at, _has_more_to_check(rule))
             if isinstance(rule.prompt, str):
-                self._by_prompt.setdefault(rule.prompt, []).append(at)
+                self._by_prompt.setdefault(rule.prompt, []).append(candidate)
             else:
-                self._others.append(at)
+                self._others.append(candidate)
 
     def succeeded_by(self, rules: Sequence[Rule]) -> "RuleSet":
         """Hits go by id, so an unnamed rule keeps its own if it moves, and a new one has none."""
@@ -138,10 +153,12 @@ class RuleSet:
         successor._retired = self._retired | self.ids.keys()
         return successor
 
-    def candidates(self, prompt: str) -> Iterator[Rule]:
-        exact = self._by_prompt.get(prompt) if self._by_prompt else None
-        order = merge(exact, self._others) if exact and self._others else exact or self._others
-        return map(self.rules.__getitem__, order)
+    def candidates(self, prompt: str) -> Iterable[Candidate]:
+        """In order: the rules for exactly this prompt, and those that are not for one prompt."""
+        exact = self._by_prompt.get(prompt)
+        if exact and self._others:
+            return merge(exact, self._others, key=attrgetter("position"))
+        return exact or self._others
 
 
 def _content(rule: Rule) -> str:

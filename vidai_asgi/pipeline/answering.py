@@ -2,21 +2,44 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
+
 from ..core.fault import Fault
 from ..core.jsontext import encode
 from ..core.outcome import Answer, Draft, Drop, Failure, Outcome
 from ..core.output import HttpFault, ModelOutput, ResponseDescription
+from ..core.reply import Choice
 from ..engine.faults.model import Abilities, ModelFault
 from ..engine.faults.request import status_error
+from ..providers.rendering.choices import choice_of
 from ..providers.rendering.context import RenderContext
-from ..providers.rendering.kinds import carried
+from ..providers.rendering.renderer import Renderer
 from ..providers.rendering.templated import Drafted
-from ..providers.rendering.usage import usage_of
+from ..providers.rendering.usage import Written, usage_of, written_in
 
 
-def outcome_of(
-    descriptions: Sequence[ResponseDescription], faults: Sequence[Fault], context: RenderContext
-) -> Outcome:
+class Wording(Struct, frozen=True):
+    """An answer, but for the counts that depend on the request."""
+
+    choices: list[Choice]
+    written: Written
+    options: ModelOutput
+
+    @property
+    def is_reusable(self) -> bool:
+        """Whether it has nothing of the call in it: no id, and no call to an offered tool."""
+        return not any(part.id or part.call_id for choice in self.choices for part in choice.parts)
+
+    def answer(self, context: RenderContext, draft: Draft | None = None) -> Answer:
+        return Answer(self.choices, usage_of(self.written, context), self.options, draft)
+
+
+def word(
+    descriptions: Sequence[ResponseDescription],
+    faults: Sequence[Fault],
+    renderer: Renderer,
+    context: RenderContext,
+) -> Wording | Failure | Drop:
     """There is a description for each choice. One that is not a model's reply decides the call."""
     outputs = []
     for description in descriptions:
@@ -26,22 +49,23 @@ def outcome_of(
             return _scripted_error(description.value)
         output = description.value
         outputs.append(_distorted(output, faults, context) if faults else output)
-    return _answer(outputs, context)
+    return _wording(outputs, renderer, context)
 
 
-def drafted_answer(drafted: Drafted, faults: Sequence[Fault], context: RenderContext) -> Answer:
+def drafted_answer(
+    drafted: Drafted, faults: Sequence[Fault], renderer: Renderer, context: RenderContext
+) -> Outcome:
     output, draft = _distorted(drafted.output, faults, context), drafted.draft
     if output is not drafted.output:  # it is no longer what the template wrote
         draft = Draft(draft.variables)
-    return _answer([output], context, draft)
+    return _wording([output], renderer, context).answer(context, draft)
 
 
-def _answer(
-    outputs: Sequence[ModelOutput], context: RenderContext, draft: Draft | None = None
-) -> Answer:
-    """All that the model said is paid for, even what its provider does not send."""
-    choices = [carried(output, context.spec, context.request) for output in outputs]
-    return Answer(tuple(choices), usage_of(outputs, context), draft)
+def _wording(outputs: Sequence[ModelOutput], renderer: Renderer, context: RenderContext) -> Wording:
+    choices: list[Choice] = []
+    for output in outputs:
+        choices.append(choice_of(len(choices), output, context, renderer.ids))
+    return Wording(choices, written_in(outputs), outputs[0])
 
 
 def _scripted_error(scripted: HttpFault) -> Failure:

@@ -1,13 +1,15 @@
 """An open call, and the one writer of its record. Steps tell it what they have found."""
 
 import hashlib
-import time
 import zlib
 from contextlib import suppress
+from time import perf_counter
 from typing import Any
 
+from msgspec import Struct
+
 from ..core import limits
-from ..core.entropy import new_nonce
+from ..core.entropy import random_bits
 from ..core.errors import MockGPTError
 from ..core.fault import Fault
 from ..core.incoming import Incoming
@@ -16,66 +18,54 @@ from ..core.outcome import ErrorReport, Usage
 from ..core.request import ModelRequest, detached
 from ..engine.engine import Engine
 from ..engine.matching import Match
-from ..engine.records import Burst, CallRecord, Status
+from ..engine.records import Burst, CallRecord
 from ..engine.rules import Rule, RuleSet
 from .cancellation import Cancellation
 
-_CANCELLED = "MOCK_CANCELLED"
+CANCELLED = ErrorReport("MOCK_CANCELLED", retryable=None)
 
 
-class Call:
-    __slots__ = (
-        *("_aborted", "_frames_left", "_text_left", "added_rules", "began", "cancellation"),
-        *("engine", "faults", "hits", "nonce", "record", "scope"),
-    )
+class Call(Struct, eq=False):
+    engine: Engine
+    scope: str
+    added_rules: RuleSet
+    record: CallRecord
+    seed: bytes | None
+    """The source of the call's ids, if they are to repeat."""
+    began: float
+    cancellation: Cancellation
+    hits: tuple[Rule, ...] = ()
+    faults: tuple[Fault, ...] = ()
+    _aborted: bool = False
+    _frames_left: int = limits.RECORDED_FRAMES
+    _text_left: int = limits.RECORDED_BODY_BYTES
 
-    def __init__(
-        self, engine: Engine, scope: str, index: int, added_rules: RuleSet, request: ModelRequest
-    ) -> None:
-        self.engine = engine
-        self.scope = scope
-        self.added_rules = added_rules
-        self.began = time.perf_counter()
-        self.cancellation = Cancellation()
-        self.faults: tuple[Fault, ...] = ()
-        self.hits: tuple[Rule, ...] = ()
-        settings = engine.settings
-        if settings.seed is None:
-            self.nonce = new_nonce()
-            """The source of the call's ids, which repeat only when a seed was given."""
-            name = self.nonce[:8].hex()
-        else:
-            self.nonce = engine.label(scope, index)
-            name = f"{_digest(b'id', self.nonce):x}"
-        self.record = CallRecord(
-            f"mock-{name}",
-            index,
-            request.model,
-            request.provider,
-            engine.clock(),
-            None,
-            request.stream,
-        )
-        self._aborted = False
-        self._frames_left = limits.RECORDED_FRAMES if settings.record_limit else 0
-        self._text_left = limits.RECORDED_BODY_BYTES if settings.record_bodies else 0
-
-    @classmethod
+    @staticmethod
     async def begin(
-        cls,
         engine: Engine,
         request: ModelRequest,
         scope: str = "",
         incoming: Incoming | None = None,
     ) -> "Call":
+        settings = engine.settings
         index, added_rules = await engine.store.begin(scope)
-        call = cls(engine, scope, index, added_rules, request)
-        if incoming:
-            call.record.path = incoming.path
-        if engine.settings.record_bodies:
+        seed = None if settings.seed is None else engine.label(scope, index)
+        name = random_bits(64) if seed is None else _digest(b"id", seed)
+        path = incoming.path if incoming else None
+        record = CallRecord(
+            f"mock-{name:x}",
+            index,
+            request.model,
+            request.provider,
+            engine.clock(),
+            path,
+            request.stream,
+        )
+        call = Call(engine, scope, added_rules, record, seed, perf_counter(), Cancellation())
+        if settings.record_bodies:
             call._note_request(request, incoming)
-        if engine.settings.record_limit:
-            await engine.store.add_record(scope, call.record, engine.settings.record_limit)
+        if settings.record_limit:
+            await engine.store.add_record(scope, record, settings.record_limit)
         engine.active.add(call)
         return call
 
@@ -83,9 +73,6 @@ class Call:
         """A seeded number from 0 up to 1, which is this call's own for each purpose."""
         label = self.engine.label(self.scope, self.record.index)
         return (_digest(purpose, label) >> 16) / 2**48
-
-    def elapsed_ms(self) -> float:
-        return (time.perf_counter() - self.began) * 1000
 
     def _note_request(self, request: ModelRequest, incoming: Incoming | None) -> None:
         record = self.record
@@ -131,13 +118,13 @@ class Call:
 
     def note_frames(self, frames: list[bytes]) -> None:
         """For frames that are about to be written together."""
-        record, elapsed = self.record, self.elapsed_ms()
+        record, settings = self.record, self.engine.settings
+        elapsed = (perf_counter() - self.began) * 1000
         if record.ttft_ms is None:
             record.ttft_ms = elapsed
-        if self._frames_left > 0:
-            kept = frames if len(frames) <= self._frames_left else frames[: self._frames_left]
+        if settings.record_limit and (kept := frames[: self._frames_left]):
             self._frames_left -= len(kept)
-            texts = self._texts(kept) if self._text_left > 0 else None
+            texts = self._texts(kept) if settings.record_bodies and self._text_left > 0 else None
             record.timeline.append(Burst(elapsed, tuple(map(len, kept)), texts))
 
     def _texts(self, frames: list[bytes]) -> tuple[str, ...]:
@@ -152,48 +139,40 @@ class Call:
     async def finish(self, report: ErrorReport | None = None) -> None:
         """Close the record as completed, or with an error. Only the first ending counts."""
         self.cancellation.release()
-        if report is None:
-            closed = self._close("completed")
-        else:
-            closed = self._close("error", report.code, report.message, report)
-        if self.engine.store.shared:
-            await self._share(closed)
-
-    async def finish_cancelled(self) -> None:
-        self.cancellation.release()
-        closed = self._close("cancelled", _CANCELLED)
-        if self.engine.store.shared:
-            await self._share(closed)
+        closed = self._close(report)
+        if self.engine.store.shared and (closed or self._aborted):
+            await self._share()
 
     def abort(self) -> None:
         """Cancel the call from any thread. It counts as finished at once."""
-        if self._close("cancelled", _CANCELLED):
+        if self._close(CANCELLED):
             self._aborted = True
             self.cancellation.cancel_soon()
 
-    def _close(
-        self,
-        status: Status,
-        code: str | None = None,
-        message: str | None = None,
-        report: ErrorReport | None = None,
-    ) -> bool:
+    def _close(self, report: ErrorReport | None) -> bool:
         record = self.record
         if record.status != "pending":
             return False
-        record.error_code, record.duration_ms = code, self.elapsed_ms()
-        record.error = message and message[: limits.RECORDED_TEXT_CHARS]
-        if report is not None:
-            record.retry_after, record.retryable = report.retry_after, report.retryable
-        record.status = status
+        record.duration_ms = (perf_counter() - self.began) * 1000
+        if report is None:
+            record.status = "completed"
+        else:
+            self._note_error(report)
         self.engine.active.discard(self)
-        if status == "error" and self.engine.errors is not None:
-            self.engine.errors.append(record)
         return True
 
-    async def _share(self, just_closed: bool) -> None:
+    def _note_error(self, report: ErrorReport) -> None:
+        record = self.record
+        record.error_code = report.code
+        record.error = report.message and report.message[: limits.RECORDED_TEXT_CHARS]
+        record.retry_after, record.retryable = report.retry_after, report.retryable
+        record.status = "cancelled" if report is CANCELLED else "error"
+        if record.status == "error" and self.engine.errors is not None:
+            self.engine.errors.append(record)
+
+    async def _share(self) -> None:
         """The client's response does not depend on a record, so a lost one is let go."""
-        if (just_closed or self._aborted) and self.engine.settings.record_limit:
+        if self.engine.settings.record_limit:
             with suppress(MockGPTError):
                 await self.engine.store.update_record(self.scope, self.record)
 

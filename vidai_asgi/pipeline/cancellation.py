@@ -9,45 +9,49 @@ from collections.abc import Awaitable, Callable, Coroutine, Generator
 from contextlib import suppress
 from typing import Any, TypeVar
 
+from msgspec import Struct
+
 A = TypeVar("A")
 T = TypeVar("T")
 
 
-class Cancellation:
-    """The right to cancel the current task, from now until `release`."""
+class Cancellation(Struct):
+    """The right to cancel a call's task. It can only be used while the call waits."""
 
-    __slots__ = ("_requests", "_task", "_watcher")
-
-    def __init__(self) -> None:
-        self._task = asyncio.current_task()
-        self._watcher: asyncio.Task[None] | None = None
-        self._requests = 0
+    _task: "asyncio.Task[Any] | None" = None
+    _watcher: "asyncio.Task[None] | None" = None
+    _wanted: bool = False
+    _released: bool = False
+    _requests: int = 0
 
     def cancel_soon(self) -> None:
         """From any thread."""
+        self._wanted = True
         if task := self._task:
             with suppress(RuntimeError):  # its loop has closed
                 task.get_loop().call_soon_threadsafe(self._cancel)
 
     def _cancel(self) -> None:
-        if self._task is not None:
+        if self._task is not None and not self._released:
             self._requests += 1
             self._task.cancel()
 
-    async def watching(self, work: Awaitable[T], event: Callable[[], Awaitable[None]]) -> T:
-        """Await `work`, and cancel it if `event` comes before `release`."""
-
-        async def watch() -> None:
-            await event()
-            self._cancel()
-
-        if self._task is not None:
-            self._watcher = asyncio.create_task(watch())
+    async def watching(self, work: Awaitable[T], event: Callable[[], Awaitable[None]] | None) -> T:
+        """Await `work`, and cancel it if that is asked for, or if `event` comes first."""
+        self._task = asyncio.current_task()
+        if self._wanted:
+            self.cancel_soon()
+        if event and not self._released:
+            self._watcher = asyncio.create_task(self._cancel_on(event))
         return await work
+
+    async def _cancel_on(self, event: Callable[[], Awaitable[None]]) -> None:
+        await event()
+        self._cancel()
 
     def release(self) -> None:
         """The call is over. Servers report even a normal end as a disconnect, so stop watching."""
-        self._task = None
+        self._released = True
         if self._watcher is not None:
             self._watcher.cancel()
 

@@ -4,18 +4,18 @@ import asyncio
 import logging
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
-from ..core import limits
 from ..core.errors import MockGPTError, no_form
 from ..core.fault import Fault
-from ..core.outcome import Answer, Failure, Outcome, Raw
+from ..core.outcome import Failure, Outcome, Raw
+from ..core.output import ResponseDescription
+from ..core.overrides import NO_OVERRIDES
 from ..core.request import input_tokens
 from ..core.tokens import filler
 from ..engine.faults.model import ModelFault
 from ..engine.matching import Match
-from ..engine.quota import UNLIMITED
 from ..engine.state.collection import stored_responses
 from ..providers.rendering.context import RenderContext
 from ..providers.rendering.scenarios import Scenario
@@ -23,11 +23,11 @@ from ..providers.rendering.stored import not_stored, stored_view
 from ..providers.rendering.templated import from_scenario, from_template
 from ..providers.routing.endpoint import Endpoint
 from .admission import check_key, check_request, with_history
-from .answering import drafted_answer, outcome_of
+from .answering import Wording, drafted_answer, word
 from .call import Call
 from .chaos import injected_faults
 from .generating import generate, match_rules, striking_fault, within_limit
-from .inputs import NO_OVERRIDES, CallInput
+from .inputs import CallInput
 from .service import Service
 from .timing import NO_WAIT, Wait, answer_wait, usual_wait
 
@@ -50,7 +50,16 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
     endpoint, overrides, request = given.route.endpoint, given.overrides, given.request
     overridden = overrides is not NO_OVERRIDES
     wait = usual_wait(service, call, overrides) if overridden or service.latency_ms else NO_WAIT
-    context = _context(call, given, wait)
+    context = RenderContext(
+        endpoint.spec,
+        given.incoming,
+        given.route.params,
+        request,
+        call.record.started_at,
+        call.seed,
+        overrides,
+        wait.reported_ms,
+    )
     try:
         if service.keys:
             check_key(service, given.incoming)
@@ -82,7 +91,9 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             return Decision(_played(scenario, endpoint, call, context), context, wait, call.faults)
 
         generates = endpoint.action == "generate"
-        match = await match_rules(call, request, replies=generates and not context.output_tokens)
+        match = await match_rules(
+            call, request, generates and not (overridden and context.output_tokens)
+        )
         if call.faults and (strike := striking_fault(call)):
             return Decision(strike.strike(), context, wait)
         if not generates:
@@ -99,45 +110,40 @@ def failure_for(error: Exception, endpoint: Endpoint) -> Failure:
     return Failure(MockGPTError("MOCK_INTERNAL", repr(error)))
 
 
-def _context(call: Call, given: CallInput, wait: Wait) -> RenderContext:
-    route, request, overrides = given.route, given.request, given.overrides
-    tokens = request.max_tokens if overrides.output_tokens == "max" else overrides.output_tokens
-    return RenderContext(
-        route.endpoint.spec,
-        given.incoming,
-        route.params,
-        request,
-        call.nonce,
-        call.record.started_at,
-        wait.reported_ms,
-        UNLIMITED,
-        overrides.status,
-        overrides.usage,
-        tokens and min(tokens, limits.HEADER_OUTPUT_TOKENS),
-    )
-
-
 async def _generated(
     service: Service, call: Call, given: CallInput, match: Match, context: RenderContext, wait: Wait
 ) -> Decision:
     """The reply is a rule's, the fallback's, or the filler that a header asks for."""
-    if context.output_tokens:
-        results = [filler(context.output_tokens)] * context.request.n
-    else:
-        results = await generate(call, context.request, match)
-    limit = service.engine.settings.max_output_chars
-    outcome = outcome_of([within_limit(result, limit) for result in results], call.faults, context)
-    if not isinstance(outcome, Answer):
-        return Decision(outcome, context, wait)
+    renderer, choices = given.route.endpoint.renderer, context.request.n
+    fixed = service.fixed_replies
+    worded = None if call.faults else fixed.get(match.generator, renderer, choices)
+    if worded is None:
+        said = word(await _descriptions(call, match, context), call.faults, renderer, context)
+        if not isinstance(said, Wording):
+            return Decision(said, context, wait)
+        worded = said
+        if not call.faults:
+            fixed.offer(match.generator, renderer, choices, worded)
+    outcome = worded.answer(context)
     usage = outcome.usage
     call.note_usage(usage)
     if service.meter:
         key, tokens = given.incoming.api_key, usage.total - usage.input
         context = replace(context, quota=await service.meter.charge(call.scope, key, tokens))
-    if service.token_seconds or outcome.choices[0].delay_ms is not None:
+    if service.token_seconds or outcome.options.delay_ms is not None:
         wait = answer_wait(service, call, given.overrides, outcome, context)
         context = replace(context, latency_ms=wait.reported_ms)
     return Decision(outcome, context, wait, call.faults)
+
+
+async def _descriptions(
+    call: Call, match: Match, context: RenderContext
+) -> list[ResponseDescription]:
+    if match.generator is UNSET:
+        results = [filler(context.output_tokens or 0)] * context.request.n
+    else:
+        results = await generate(call, context.request, match)
+    return [within_limit(result, call.engine.settings.max_output_chars) for result in results]
 
 
 async def _templated(endpoint: Endpoint, call: Call, context: RenderContext) -> Outcome:
@@ -156,7 +162,11 @@ async def _templated(endpoint: Endpoint, call: Call, context: RenderContext) -> 
         result = await asyncio.to_thread(from_template, endpoint.renderer, context, supplied)
     else:
         result = from_template(endpoint.renderer, context, supplied)
-    return result if isinstance(result, Raw) else drafted_answer(result, call.faults, context)
+    return (
+        result
+        if isinstance(result, Raw)
+        else drafted_answer(result, call.faults, endpoint.renderer, context)
+    )
 
 
 def _played(scenario: Scenario, endpoint: Endpoint, call: Call, context: RenderContext) -> Raw:

@@ -1,34 +1,13 @@
 """What a driver hands to the pipeline."""
 
-from typing import Literal
-
 from msgspec import Struct
 
 from ..core.errors import MockGPTError
-from ..core.fault import Fault
 from ..core.incoming import Incoming
+from ..core.overrides import NO_OVERRIDES, Overrides
 from ..core.request import ModelRequest
 from ..providers.readers.target import Target
 from ..providers.routing.router import Route
-
-
-class Overrides(Struct, frozen=True):
-    """What one request asks of the mock itself. Each beats its setting."""
-
-    latency_ms: float | None = None
-    jitter: float | None = None
-    trickle_ms: float | None = None
-    drop_pct: float | None = None
-    malformed_pct: float | None = None
-    disconnect_pct: float | None = None
-    status: int | None = None
-    fault: Fault | None = None
-    usage: dict[str, int] | None = None
-    output_tokens: int | Literal["max"] | None = None
-    scenario: str = ""
-
-
-NO_OVERRIDES = Overrides()
 
 
 class CallInput(Struct, frozen=True):

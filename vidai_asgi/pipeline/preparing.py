@@ -51,7 +51,7 @@ class Response(Struct, frozen=True):
 
 def options_of(outcome: Outcome) -> ModelOutput:
     """The choice whose delivery options hold for the whole response."""
-    return outcome.choices[0] if isinstance(outcome, Answer) else _NO_OPTIONS
+    return outcome.options if isinstance(outcome, Answer) else _NO_OPTIONS
 
 
 def wire_faults(

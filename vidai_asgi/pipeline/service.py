@@ -11,6 +11,7 @@ from ..engine.quota import Meter
 from ..engine.rules import Rule
 from ..providers.catalog import built_in_router, load_router
 from ..providers.routing.router import Router
+from .fixed import FixedReplies
 
 logger = logging.getLogger("vidai_asgi")
 
@@ -22,6 +23,7 @@ class Service:
         self.config = config
         self.engine = engine
         self.router = _router(config)
+        self.fixed_replies = FixedReplies()
         self.realistic = config.mode == "realistic"
         self.debug = config.mode == "debug"
         self.latency_ms = self._timing("latency_ms")

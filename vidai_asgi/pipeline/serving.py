@@ -5,11 +5,12 @@ import logging
 
 from ..core.errors import MockGPTError
 from ..core.outcome import ErrorReport
-from .call import Call
+from ..core.overrides import Overrides
+from .call import CANCELLED, Call
 from .cancellation import if_it_waits
 from .debugging import log_choices
 from .deciding import Decision, decide, failure_for
-from .inputs import CallInput, Overrides
+from .inputs import CallInput
 from .preparing import PLAIN, Style, options_of, prepare, wire_faults
 from .service import Service
 from .timing import chunking_of, delay_of, pacing_of
@@ -25,14 +26,14 @@ async def serve(service: Service, call: Call, given: CallInput, client: Client) 
         work = _respond(service, call, given, client)
         await if_it_waits(work, cancellation.watching, client.disconnected)
     except asyncio.CancelledError:
-        await call.finish_cancelled()
+        await call.finish(CANCELLED)
         if not cancellation.take_back():
             raise
         await client.cut()
     except OSError:  # a server may say so when the client has gone
-        await call.finish_cancelled()
+        await call.finish(CANCELLED)
     except BaseException:
-        await call.finish_cancelled()
+        await call.finish(CANCELLED)
         raise
 
 

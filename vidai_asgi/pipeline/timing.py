@@ -6,13 +6,13 @@ from msgspec import Struct
 
 from ..core.outcome import Answer, Drop, Outcome
 from ..core.output import ModelOutput
+from ..core.overrides import Overrides
 from ..core.tokens import count_tokens
 from ..providers.rendering.context import RenderContext
 from ..providers.rendering.streams import Chunking
 from ..wire.faults import WireFault
 from ..wire.sending import Pacing
 from .call import Call
-from .inputs import Overrides
 from .service import Service
 
 
@@ -36,7 +36,7 @@ def answer_wait(
     service: Service, call: Call, overrides: Overrides, answer: Answer, context: RenderContext
 ) -> Wait:
     """An unstreamed reply also waits as long as its stream would have taken."""
-    latency = total = _latency(service, call, overrides, answer.choices[0].delay_ms)
+    latency = total = _latency(service, call, overrides, answer.options.delay_ms)
     if service.token_seconds:
         tokens = sum(count_tokens(part.text) for choice in answer.choices for part in choice.parts)
         total += tokens * service.token_seconds

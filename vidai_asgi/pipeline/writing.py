@@ -43,37 +43,57 @@ async def write(
 
     With a `secret`, each frame is logged, without it.
     """
-    body = response.body
-    # Rendered now, while a frame that fails can still become an error response.
-    batch = body.take(0.0) if isinstance(body, Playback) else []
-    late = 0.0
-    if delay or (isinstance(body, Playback) and body.due is not None):
-        queued = client.queued_until(call.began)  # time lost there counts towards the waits
-        late = max(0.0, queued - delay)
-        if delay > queued:
-            await asyncio.sleep(delay - queued)
+    body, headers, record = response.body, response.headers, call.record
+    if rule := "fallback" if record.fallback else record.rule_id:
+        headers = [*headers, _rule_header(rule)]
+    if isinstance(body, Playback):
+        return await _write_stream(call, client, response, headers, body, delay, secret)
+    if delay:
+        await _wait(call, client, delay)
     if body is None:
         await call.finish(response.report)
         return await client.cut()
-
     call.note_response(response.status, response.id)
-    headers = response.headers
-    if rule := "fallback" if call.record.fallback else call.record.rule_id:
-        headers = [*headers, _rule_header(rule)]
-    if isinstance(body, bytes):
-        _note(call, [body], secret)
-        await _finish(call, response)
-        return await client.reply(response.status, headers, body)
+    _note(call, [body], secret)
+    if response.to_store:
+        await _store(call, response)
+    await call.finish(response.report)
+    return await client.reply(response.status, headers, body)
 
+
+async def _write_stream(
+    call: Call,
+    client: Client,
+    response: Response,
+    headers: Headers,
+    playback: Playback,
+    delay: float,
+    secret: bytes | None,
+) -> None:
+    batch = playback.take(0.0)  # now, while a frame that fails can still become an error response
+    late = await _wait(call, client, delay) if delay or playback.due is not None else 0.0
+    call.note_response(response.status, response.id)
     await client.start(response.status, headers)
-    if body.due is not None:
-        batch = await _play(call, client, body, batch, late, secret)
+    if playback.due is not None:
+        batch = await _play(call, client, playback, batch, late, secret)
     if batch:
         _note(call, batch, secret)
-    await _finish(call, response)
-    if batch or not body.cut:
-        await client.write(b"".join(batch), last=not body.cut)
-    return await client.cut() if body.cut else None
+    if response.to_store:
+        await _store(call, response)
+    await call.finish(response.report)
+    if batch or not playback.cut:
+        await client.write(b"".join(batch), last=not playback.cut)
+    if playback.cut:
+        await client.cut()
+
+
+async def _wait(call: Call, client: Client, delay: float) -> float:
+    """Time that was lost in a server's queue counts. Gives what is left of it for later waits."""
+    queued = client.queued_until(call.began)
+    if queued >= delay:
+        return queued - delay
+    await asyncio.sleep(delay - queued)
+    return 0.0
 
 
 async def _play(
@@ -106,10 +126,9 @@ def _note(call: Call, frames: list[bytes], secret: bytes | None) -> None:
         log_frames(call, frames, secret)
 
 
-async def _finish(call: Call, response: Response) -> None:
-    if response.to_store and response.id and call.is_open:
+async def _store(call: Call, response: Response) -> None:
+    if response.id and response.to_store and call.is_open:  # or a reset has cancelled it
         await call.engine.store.put(call.scope, stored_responses(), response.id, response.to_store)
-    await call.finish(response.report)
 
 
 @lru_cache(1024)

@@ -22,6 +22,8 @@ def status_from(template: Template | None, variables: Variables) -> int:
 
 
 def whole_body(renderer: Renderer, variables: Variables) -> bytes:
+    if renderer.indented_body and (body := renderer.indented_body.fill(variables)):
+        return body
     text, template = variables[BODY_TEXT], renderer.body
     assert template is not None  # or there would be no text
     try:

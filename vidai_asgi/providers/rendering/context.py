@@ -5,7 +5,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from ...core import limits
 from ...core.incoming import Incoming
+from ...core.outcome import Answer
+from ...core.overrides import NO_OVERRIDES, Overrides
 from ...core.request import ModelRequest
 from ...engine.quota import UNLIMITED, Quota
 from ..specs.fields import Spec
@@ -19,22 +22,26 @@ class RenderContext(Struct, frozen=True):
     params: Mapping[str, str]
     """The named parts of the path."""
     request: ModelRequest
-    nonce: bytes
-    """Ids and padding are made from it, so they repeat only if it does."""
     now_ms: float
+    seed: bytes | None = None
+    """With it, ids, padding and random values are the same on every run."""
+    overrides: Overrides = NO_OVERRIDES
     latency_ms: int = 1
     """How long the response is meant to take, which some providers report."""
     quota: Quota = UNLIMITED
-    # What the request's headers ask for
-    status: int | None = None
-    usage_override: Mapping[str, int] | None = None
-    output_tokens: int | None = None
     id: str | None = None
     """The response's id, if its caller has chosen one."""
 
     @property
     def timestamp(self) -> int:
         return int(self.now_ms // 1000)
+
+    @property
+    def output_tokens(self) -> int | None:
+        """How many filler words the request asks for, in place of any reply."""
+        tokens = self.overrides.output_tokens
+        tokens = self.request.max_tokens if tokens == "max" else tokens
+        return tokens and min(tokens, limits.HEADER_OUTPUT_TOKENS)
 
 
 Maker = Callable[["Variables"], Any]
@@ -52,24 +59,18 @@ class Makers(dict[str, Maker]):
 
 
 class Variables(dict[str, Any]):
-    """What templates read. Each variable is worked out when it is first read, and then kept."""
+    """What templates read. Each variable is worked out when it is first read, and then kept.
 
-    __slots__ = ("_makers", "context", "reply")
+    A Renderer makes them, and nothing else writes to them.
+    """
 
-    def __init__(
-        self, makers: Makers, context: RenderContext, reply: Any, given: Mapping[str, Any]
-    ) -> None:
-        self._makers = makers
-        self.context = context
-        self.reply = reply
-        self["timestamp"] = context.timestamp
-        if context.id:
-            self["id"] = context.id
-        if given:
-            self.update(given)
+    __slots__ = ("answer", "context", "makers")
+    makers: Makers
+    context: RenderContext
+    answer: Answer | None
 
     def __missing__(self, name: str) -> Any:
-        value = self[name] = self._makers[name](self)
+        value = self[name] = self.makers[name](self)
         return value
 
     def while_being(self, name: str, value: Any, make: Maker) -> Any:
@@ -77,6 +78,8 @@ class Variables(dict[str, Any]):
         self[name] = value
         return make(self)
 
-    def having(self, **given: Any) -> "Variables":
+    def having(self, given: Mapping[str, Any]) -> "Variables":
         """These variables, and some more."""
-        return Variables(self._makers, self.context, self.reply, self | given)
+        more = Variables({**self, **given})
+        more.makers, more.context, more.answer = self.makers, self.context, self.answer
+        return more

@@ -70,7 +70,7 @@ def render_failure(failure: Failure, renderer: Renderer, context: RenderContext)
     status, wait = words["status"], words["retry_after"]
     if status == 429 and wait is not None and context.quota is UNLIMITED:
         context = replace(context, quota=exhausted(UNLIMITED, wait))
-    variables = renderer.variables(context, None, {"error": words, "status_code": status})
+    variables = renderer.variables(context).having({"error": words, "status_code": status})
     body = _body(renderer, variables) if failure.body is None else failure.body
     headers = _headers(renderer, variables)
     simulated = error.code == "MOCK_HTTP"

@@ -25,7 +25,7 @@ class StreamForms(Struct, frozen=True):
     def error(self, error: MockGPTError, sent: int) -> Callable[[], bytes]:
         def frame() -> bytes:
             words = worded(error, self.variables.context)
-            variables = self.variables.having(error=words, status_code=words["status"])
+            variables = self.variables.having({"error": words, "status_code": words["status"]})
             if hook := self.hooks.named.get("on_error"):
                 return b"".join(hook.frames(variables, self._position(sent)))
             return b"".join(self.hooks.framing.frames(minify(envelope(self.renderer, variables))))

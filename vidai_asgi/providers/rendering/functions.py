@@ -20,7 +20,7 @@ RANDOM = "call random"
 
 
 def random_of(variables: Variables) -> Random:
-    return Random(variables.context.nonce)
+    return Random(variables.context.seed)
 
 
 def uuid_function(uuids: IdFormat, variables: Variables) -> Callable[[], str]:

@@ -12,6 +12,7 @@ from ..templating.template import Template, TemplateSet
 from .context import Variables
 
 _NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
+_PLAIN_ID = re.compile(r"[\w{}:.-]+", re.ASCII)
 _FRAMING = ("content-length", "transfer-encoding", "connection")
 _STEADY = frozenset({"quota", "timestamp", "streaming", "latency_ms"})
 
@@ -28,6 +29,8 @@ class HeaderSet:
     def __init__(self, written: Mapping[str, Text], templates: TemplateSet, spec: Spec) -> None:
         self._steady: list[tuple[bytes, Template]] = []
         self._varying: list[tuple[bytes, Template]] = []
+        self._ids: list[tuple[bytes, str]] = []
+        """Headers that are nothing but one of the spec's ids, with its name."""
         self._content_type: Template | None = None
         self._latest: dict[str, tuple[object, Headers]] = {}
         """By content type: the steady headers, and the values that they were rendered from."""
@@ -38,6 +41,8 @@ class HeaderSet:
             template = templates.inline(text)
             if name == "content-type":
                 self._content_type = template
+            elif (kind := template.linked.lone_name) and _is_plain_id(kind, spec):
+                self._ids.append((name.encode(), kind))
             elif steady.issuperset(template.linked.needs):
                 self._steady.append((name.encode(), template))
             else:
@@ -54,7 +59,10 @@ class HeaderSet:
         headers = latest[1].copy()
         if self._content_type and (own := header_value(self._content_type.render(variables))):
             headers[0] = (b"content-type", own)
-        _add(self._varying, variables, headers)
+        for name, kind in self._ids:
+            headers.append((name, variables[kind].encode()))
+        if self._varying:
+            _add(self._varying, variables, headers)
         return headers
 
     def _render_steady(self, variables: Variables, content_type: str) -> Headers:
@@ -63,6 +71,13 @@ class HeaderSet:
         if "text/event-stream" in content_type and b"cache-control" not in dict(self._steady):
             headers.append((b"cache-control", b"no-cache"))
         return headers
+
+
+def _is_plain_id(name: str, spec: Spec) -> bool:
+    """Whether a variable is always made from a pattern that a header can hold as it is."""
+    if name == "id" or name not in spec.ids or name in (*spec.variables, *spec.request_mapping):
+        return False
+    return _PLAIN_ID.fullmatch(spec.ids[name].text) is not None
 
 
 def _add(templates: list[tuple[bytes, Template]], variables: Variables, headers: Headers) -> None:

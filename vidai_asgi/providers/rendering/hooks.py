@@ -1,7 +1,7 @@
 """A spec's stream hooks, ready to give frames in one framing."""
 
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, repeat
 from operator import itemgetter
 
@@ -11,6 +11,7 @@ from ...wire.framing import Framing
 from ..specs.fields import Hook, Lifecycle, StreamSpec
 from ..templating.expressions import Inputs
 from ..templating.plans import Planner
+from ..templating.printing import Layout
 from ..templating.slots import BREAK, Form, Unplannable
 from ..templating.template import TemplateSet
 from .context import Variables
@@ -45,12 +46,14 @@ class HookRenderer:
 
     @cached_property
     def _frame_plans(self) -> Planner:
-        return self.template.planner(Inputs(self._constants, POSITIONAL), self._lay_out_frames)
+        return self.template.planner(
+            Inputs(self._constants, POSITIONAL), Layout(self._lay_out_frames)
+        )
 
     @cached_property
     def _delta_plans(self) -> Planner:
         inputs = Inputs(self._constants, POSITIONAL, _COLUMNS)
-        return self.template.planner(inputs, self._lay_out_delta)
+        return self.template.planner(inputs, Layout(self._lay_out_delta))
 
     def _laid_out(self, text: str) -> list[str]:
         check_layout(text, self._raw)
@@ -67,13 +70,13 @@ class HookRenderer:
 
     def frames(self, variables: Variables, position: Position) -> Iterator[bytes]:
         """Nothing is rendered until the first of them is wanted."""
-        text = self._frame_plans.fill(variables, position)
-        if text is None:
+        data = self._frame_plans.fill(variables, position)
+        if data is None:
             local = self._constants | {name: getattr(position, name) for name in POSITIONAL}
             text = self.template.render_plainly(variables, local)
             yield from self._framing.frames(text, self._raw, self.event)
-        elif text:
-            frames, pack = text.encode().split(_BREAK), self._framing.pack
+        elif data:
+            frames, pack = data.split(_BREAK), self._framing.pack
             yield from frames if pack is None else map(pack, frames)
 
     def deltas(
@@ -82,9 +85,9 @@ class HookRenderer:
         """One frame for each of the first `count` pieces of the part that starts at `before`."""
         if isinstance(pieces, Chunks):
             first = before.further(1)
-            text = self._delta_plans.fill(variables, first)
-            if text is not None:
-                frames, pack = _spliced(text, variables, first, pieces, count), self._framing.pack
+            plan = self._delta_plans.fill(variables, first)
+            if plan is not None:
+                frames, pack = _spliced(plan, variables, first, pieces, count), self._framing.pack
                 return frames if pack is None else map(pack, frames)
         return (
             b"".join(self.frames(variables, before.further(number, piece)))
@@ -93,22 +96,29 @@ class HookRenderer:
 
 
 def _spliced(
-    plan: str, variables: Variables, first: Position, chunks: Chunks, count: int
+    plan: bytes, variables: Variables, first: Position, chunks: Chunks, count: int
 ) -> Iterator[bytes]:
     """A filled plan is fixed text and the names of columns, in turn. Each row is a frame."""
-    pieces = plan.encode().split(_BREAK)
+    first_text, *rest = plan.split(_BREAK)
     # Fixed text comes first and runs out first, so that no ticker is drawn on once too often.
-    columns: list[Iterable[bytes]] = [repeat(pieces[0], count)]
-    for at in range(1, len(pieces), 2):
-        name, form = pieces[at].decode().split()
+    columns: list[Iterable[bytes]] = [repeat(first_text, count)]
+    while rest:
+        column, text, *rest = rest
+        name, form = _column(column)
         if name == "chunk":
-            columns.append(chunks.quoted() if form == "json" else map(_UNQUOTED, chunks.quoted()))
+            values = chunks.quoted() if form == "json" else map(_UNQUOTED, chunks.quoted())
         elif name in COUNTERS:
-            columns.append(map(b"%d".__mod__, first.counter(name)))
+            values = map(b"%d".__mod__, first.counter(name))
         else:
-            columns.append(variables[name].values)
-        columns.append(repeat(pieces[at + 1]))
-    return map(b"".join, zip(*columns, strict=False))
+            values = variables[name].values
+        columns += values, repeat(text)
+    return map(b"".join, zip(*columns))  # noqa: B905 - only the first column has an end
+
+
+@cache
+def _column(written: bytes) -> list[str]:
+    """Its name and its form."""
+    return written.decode().split()
 
 
 class Hooks:

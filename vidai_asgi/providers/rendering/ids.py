@@ -4,9 +4,10 @@ import re
 from hashlib import shake_128
 from string import ascii_lowercase, ascii_uppercase, digits
 
+from ...core.entropy import random_bits
 from ...core.errors import bad_config, unknown
 from ..specs.fields import Text
-from .context import RenderContext, Variables
+from .context import Maker, RenderContext, Variables
 
 _ALPHABETS = {
     "digits": digits,
@@ -21,8 +22,6 @@ _FIELD = re.compile(r"\{(\w+):(\d{1,4})\}")
 
 
 class IdFormat:
-    """An id is a function of the call's nonce, so every template that asks gets the same one."""
-
     def __init__(self, kind: str, pattern: Text) -> None:
         *pieces, self._tail = _FIELD.split(pattern.text.replace("{uuid}", _UUID))
         self._kind = kind.encode()
@@ -38,12 +37,25 @@ class IdFormat:
 
     def make(self, context: RenderContext, use: bytes = b"") -> str:
         """Where a call needs several ids of one kind, `use` tells them apart."""
-        noise = shake_128(context.nonce + self._kind + use).digest(self._size)
+        if context.seed is None:
+            noise = random_bits(8 * self._size).to_bytes(self._size)
+        else:
+            noise = shake_128(context.seed + self._kind + use).digest(self._size)
         made = ""
         for before, table, span in self._runs:
             made += before + noise[span].translate(table).decode()
         made += self._tail
         return made.replace("{time}", str(context.timestamp)) if self._timed else made
 
-    def variable(self, variables: Variables) -> str:
-        return self.make(variables.context)
+    def as_variable(self) -> Maker:
+        if len(self._runs) != 1 or self._tail or self._timed:
+            return lambda variables: self.make(variables.context)
+        [(prefix, table, _)], size = self._runs, self._size
+
+        def prefixed(variables: Variables) -> str:
+            """The usual pattern, which most responses need twice, in fewer steps."""
+            if variables.context.seed is not None:
+                return self.make(variables.context)
+            return prefix + random_bits(8 * size).to_bytes(size).translate(table).decode()
+
+        return prefixed

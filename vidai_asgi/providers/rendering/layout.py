@@ -1,6 +1,8 @@
-"""Lays a hook's traced text out as frames ahead of time, where no slot could change the result."""
+"""Lays a template's traced text out ahead of time, where no slot could change the result."""
 
 import re
+
+from msgspec import DecodeError, json
 
 from ...wire.framing import outside_strings, split_events
 from ..templating.slots import MARK, PLACEHOLDER, Unplannable
@@ -8,6 +10,7 @@ from ..templating.slots import MARK, PLACEHOLDER, Unplannable
 # The inside of a string may be empty, or have spaces at its ends. No other slot may.
 _STRING_SLOT = rf"{MARK}string[0-9]+@"
 _STRING_AT_AN_EDGE = re.compile(rf"^[ \t\r]*{_STRING_SLOT}|{_STRING_SLOT}[ \t\r]*$", re.MULTILINE)
+_VALUE_SLOT = rf"{MARK}(?:json|number)[0-9]+@"
 
 
 def check_layout(text: str, raw: bool) -> None:
@@ -36,3 +39,14 @@ def _brackets_are_fixed(event: str) -> bool:
     everywhere = forms(event)
     whole_values = [form for form in everywhere if form == "json"]
     return "bare" not in everywhere and forms(outside_strings(event)) == whole_values
+
+
+def indented(text: str, indent: int, end: str) -> str:
+    """A compact body in its provider's layout. Meanwhile, each slot for a value is a string."""
+    if f"{MARK}bare" in text:
+        raise Unplannable
+    try:
+        text = json.format(re.sub(_VALUE_SLOT, r'"\g<0>"', text.strip()), indent=indent)
+    except DecodeError:
+        raise Unplannable from None
+    return re.sub(f'"({_VALUE_SLOT})"', r"\1", text) + end

@@ -9,13 +9,12 @@ from ...wire.frames import Run, Stream
 from ...wire.framing import JsonArray
 from ...wire.schedule import SPLIT_PAUSE
 from .bodies import status_from, whole_body
-from .context import RenderContext
+from .context import RenderContext, Variables
 from .envelopes import render_failure
 from .forms import StreamForms
 from .rendered import NO_CONTENT, Rendered
 from .renderer import Renderer
 from .streams import Chunking, runs_of
-from .views import view_of
 
 
 def render(
@@ -33,24 +32,31 @@ def render(
 def _answer(
     answer: Answer, renderer: Renderer, context: RenderContext, chunking: Chunking
 ) -> Rendered:
-    reply, draft = view_of(answer, context, renderer.ids), answer.draft
-    if draft:
-        variables = renderer.variables(context, reply, draft.variables)
+    variables, status = renderer.variables(context, answer), 200
+    if answer.draft:
+        variables = variables.having(answer.draft.variables)
         status = variables["status_code"]
+    elif context.overrides.status or renderer.spec.status_code:
+        status = context.overrides.status or status_from(renderer.status, variables)
+        variables = variables.having({"status_code": status})
+        if status >= 400:
+            raise status_error(status)
+    if status in NO_CONTENT:
+        body = b""
+    elif context.request.stream or answer.draft:
+        return _streamed(answer, renderer, variables, chunking, status)
     else:
-        variables, status = renderer.variables(context, reply), 200
-        if context.status or renderer.status:
-            status = context.status or status_from(renderer.status, variables)
-            variables = variables.having(status_code=status)
-    if status >= 400:
-        raise status_error(status)
-    if not (context.request.stream or draft) or status in NO_CONTENT:
-        body = b"" if status in NO_CONTENT else whole_body(renderer, variables)
-        headers = renderer.headers.render(variables, renderer.spec.content_type)
-        return Rendered(status, headers, body, None, variables)
-    if (hooks := renderer.hooks(context.incoming)) is None:
+        body = whole_body(renderer, variables)
+    headers = renderer.headers.render(variables, renderer.spec.content_type)
+    return Rendered(status, headers, body, None, variables)
+
+
+def _streamed(
+    answer: Answer, renderer: Renderer, variables: Variables, chunking: Chunking, status: int
+) -> Rendered:
+    if (hooks := renderer.hooks(variables.context.incoming)) is None:
         raise bad_request(f"{renderer.spec.name} does not stream.", "stream")
-    runs, starts = runs_of(reply, hooks, variables, chunking, draft.pieces if draft else ())
+    runs, starts = runs_of(answer, hooks, variables, chunking)
     forms = StreamForms(renderer, hooks, variables, starts)
     stream = Stream(runs, forms, isinstance(hooks.framing, JsonArray))
     headers = renderer.headers.render(variables, hooks.framing.content_type)

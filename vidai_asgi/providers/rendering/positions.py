@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from ...core.jsontext import Json
 from ...core.outcome import Usage
-from .views import Choice, Part
+from ...core.reply import Choice, ShownPart
 
 COUNTERS = ("chunk_index", "running_output", "running_total")
 POSITIONAL = ("choice", "part", "chunk", "chunk_count", *COUNTERS)
@@ -26,7 +26,7 @@ class Totals(Struct, frozen=True):
 class Position(Struct, frozen=True):
     totals: Totals
     choice: Choice
-    part: Part | None = None
+    part: ShownPart | None = None
     deltas: int = 0
     """How many have been sent, with the one that is being rendered."""
     spoken: int = 0

@@ -1,15 +1,18 @@
 """A spec's templates, ready for use. A built-in spec prepares each of them at first use."""
 
-from collections.abc import Mapping
 from functools import cached_property, partial
 from typing import Any
 
 from ...core.errors import MockGPTError, bad_config
 from ...core.incoming import Incoming
+from ...core.outcome import Answer
 from ...wire.framing import AwsEventStream, Framing, JsonArray, JsonLines
 from ..specs.fields import Origin, Spec, StreamSpec
 from ..templating.environment import Missing, minify
+from ..templating.expressions import Inputs
 from ..templating.library import Library
+from ..templating.plans import Planner
+from ..templating.printing import Layout
 from ..templating.rewriting import CALLED
 from ..templating.template import Template, TemplateSet
 from .context import Maker, Makers, RenderContext, Variables
@@ -17,14 +20,13 @@ from .functions import FUNCTIONS, RANDOM, random_of, uuid_function
 from .headers import HeaderSet
 from .hooks import IN_HOOKS, Hooks
 from .ids import IdFormat
+from .layout import indented
 from .scenarios import Scenarios
 from .variables import SUPPLIED, VARIABLES
-from .views import Reply
 
 BODY_TEXT = "body text"
 """The variable that holds the body as its template wrote it. No template can write this name."""
 
-_NOTHING: Mapping[str, Any] = {}
 BUILT_IN_NAMES = frozenset(
     {*VARIABLES, *SUPPLIED, *IN_HOOKS, *(CALLED + name for name in (*FUNCTIONS, "uuid"))}
 )
@@ -41,14 +43,23 @@ class Renderer:
     def __init__(self, spec: Spec, templates: TemplateSet) -> None:
         self.spec = spec
         self._templates = templates
+        usual = {"request", "model", "choices", "usage"}
+        self._keeps_the_usual_names = usual.isdisjoint(
+            [*spec.ids, *spec.variables, *spec.request_mapping]
+        )
 
-    def variables(
-        self,
-        context: RenderContext,
-        reply: Reply | None = None,
-        given: Mapping[str, Any] = _NOTHING,
-    ) -> Variables:
-        return Variables(self._makers, context, reply, given)
+    def variables(self, context: RenderContext, answer: Answer | None = None) -> Variables:
+        """Those that nearly every template reads are there from the start."""
+        variables = Variables(timestamp=int(context.now_ms // 1000))
+        variables.makers, variables.context, variables.answer = self._makers, context, answer
+        if answer and self._keeps_the_usual_names:
+            request = context.request
+            variables.update(
+                request=request, model=request.model, choices=answer.choices, usage=answer.usage
+            )
+        if context.id:
+            variables["id"] = context.id
+        return variables
 
     def check(self, origin: Origin) -> None:
         """Read and compile every template that a user had a hand in, so that mistakes show now."""
@@ -68,6 +79,15 @@ class Renderer:
     @cached_property
     def body(self) -> Template | None:
         return self._templates.either(self.spec.response_template, self.spec.response_body)
+
+    @cached_property
+    def indented_body(self) -> Planner | None:
+        """Plans for a body that needs the provider's indents, with those already in place."""
+        spec = self.spec
+        if not (self.body and self.body.compact and spec.indent) or spec.body_encoding:
+            return None
+        arrange = partial(indented, indent=spec.indent, end=spec.body_end)
+        return self.body.planner(Inputs(), Layout(arrange, scalars_only=True))
 
     @cached_property
     def failed_body(self) -> Template | None:
@@ -126,7 +146,7 @@ class Renderer:
         makers: dict[str, Maker] = {
             **VARIABLES,
             **{CALLED + name: make for name, make in FUNCTIONS.items()},
-            **{kind: made.variable for kind, made in self.ids.items()},
+            **{kind: made.as_variable() for kind, made in self.ids.items()},
             CALLED + "uuid": partial(uuid_function, self.ids["uuid"]),
             RANDOM: random_of,
             BODY_TEXT: self._body_text,

@@ -8,12 +8,12 @@ from ...core.errors import MockGPTError, ProviderError
 from ...core.jsontext import Json, encode
 from ...core.parts import Part, Text, ToolCall
 from ...core.reading import read_arguments, shaped
+from ...core.reply import Choice
 from ...core.request import Message
 from ...engine.state.collection import StoredResponse
 from .context import RenderContext, Variables
 from .envelopes import worded
 from .renderer import Renderer
-from .views import Choice
 
 
 class _Page(Struct):
@@ -23,7 +23,8 @@ class _Page(Struct):
 
 
 def completed_response(variables: Variables) -> StoredResponse:
-    request, answer = variables.context.request, _as_message(variables.reply.choices[0])
+    assert variables.answer is not None
+    request, answer = variables.context.request, _as_message(variables.answer.choices[0])
     if request.keep == "thread":
         return StoredResponse((*request.messages, answer), tools=request.tools)
     return _fetchable(variables.context, variables["body"], answer)
@@ -36,7 +37,7 @@ def failed_response(
     context = variables.context
     if renderer.failed_body is None or context.request.keep == "thread":
         return None
-    body = renderer.failed_body.render(variables.having(error=worded(error, context)))
+    body = renderer.failed_body.render(variables.having({"error": worded(error, context)}))
     return _fetchable(context, body.strip())
 
 

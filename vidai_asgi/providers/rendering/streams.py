@@ -7,13 +7,13 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...core.errors import no_form
-from ...core.jsontext import Json
+from ...core.outcome import Answer
+from ...core.reply import Choice, ShownPart
 from ...wire.chunks import chunks_of
 from ...wire.frames import Run
 from .context import Variables
 from .hooks import HookRenderer, Hooks, Pieces
 from .positions import Position, Totals
-from .views import Choice, Part, Reply
 
 
 class Chunking(Struct, frozen=True):
@@ -33,22 +33,22 @@ class _Deltas(Struct, frozen=True):
     """Those of one part."""
 
     choice: Choice
-    part: Part
+    part: ShownPart
     hook: HookRenderer
     pieces: Pieces
     count: int
 
 
 def runs_of(
-    reply: Reply, hooks: Hooks, variables: Variables, chunking: Chunking, written: Sequence[Json]
+    answer: Answer, hooks: Hooks, variables: Variables, chunking: Chunking
 ) -> tuple[list[Run], list[Position]]:
-    """The runs, and the position at which each part starts. `written` is a draft's pieces."""
-    spec, named, first = hooks.spec, hooks.named, reply.choices[0]
+    """The runs, and the position at which each part starts."""
+    spec, named, first = hooks.spec, hooks.named, answer.choices[0]
     whole_calls = spec.tool_arguments != "fragments"
     if chunking.fragments_for and whole_calls:
         why = "it sends each call in one frame"
         raise no_form(variables.context.spec.name, chunking.fragments_for, why)
-    parts, totals = _cut_up(reply, hooks, chunking, written)
+    parts, totals = _cut_up(answer, hooks, chunking)
 
     def frames(name: str, position: Position) -> Iterable[bytes]:
         return named[name].frames(variables, position) if name in named else ()
@@ -64,7 +64,7 @@ def runs_of(
         if (
             deltas is parts[-1]
             and spec.merge_last_chunk
-            and _merges(deltas, reply, hooks, chunking)
+            and _merges(deltas, answer, hooks, chunking)
         ):
             count -= 1
             [last_piece] = deque(deltas.pieces, maxlen=1)
@@ -82,12 +82,11 @@ def runs_of(
     return runs, starts
 
 
-def _cut_up(
-    reply: Reply, hooks: Hooks, chunking: Chunking, written: Sequence[Json]
-) -> tuple[list[_Deltas], Totals]:
+def _cut_up(answer: Answer, hooks: Hooks, chunking: Chunking) -> tuple[list[_Deltas], Totals]:
     cuts_calls = chunking.fragments and hooks.spec.tool_arguments == "fragments"
+    written = answer.draft.pieces if answer.draft else ()
     found, total, spoken = [], 0, 0
-    for choice in reply.choices:
+    for choice in answer.choices:
         for part in choice.parts:
             if (hook := _chunk_hook(part, hooks)) is None:
                 continue
@@ -102,10 +101,10 @@ def _cut_up(
             found.append(_Deltas(choice, part, hook, pieces, count := len(pieces)))
             total += count
             spoken += 0 if part.kind == "reasoning" else count
-    return found, Totals(total, spoken, reply.usage)
+    return found, Totals(total, spoken, answer.usage)
 
 
-def _chunk_hook(part: Part, hooks: Hooks) -> HookRenderer | None:
+def _chunk_hook(part: ShownPart, hooks: Hooks) -> HookRenderer | None:
     """None if the part gets no deltas."""
     hook = hooks.named["on_chunk"]
     if part.kind == "tool" and hooks.spec.tool_arguments == "at_end":
@@ -115,18 +114,18 @@ def _chunk_hook(part: Part, hooks: Hooks) -> HookRenderer | None:
     return hook.other_parts or (None if part.kind == "reasoning" else hook)
 
 
-def _merges(last: _Deltas, reply: Reply, hooks: Hooks, chunking: Chunking) -> bool:
+def _merges(last: _Deltas, answer: Answer, hooks: Hooks, chunking: Chunking) -> bool:
     stop = hooks.named.get("on_stop")
     if stop is None or stop.text_only or last.hook.text_only:
         return False
-    return chunking.merge_last and last.count > 0 and len(reply.choices) == 1
+    return chunking.merge_last and last.count > 0 and len(answer.choices) == 1
 
 
-def _opened_by_start(choice: Choice, part: Part, kinds: Sequence[str]) -> bool:
+def _opened_by_start(choice: Choice, part: ShownPart, kinds: Sequence[str]) -> bool:
     return part.kind in kinds and part is next(p for p in choice.parts if p.kind == part.kind)
 
 
-def _cost(part: Part, whole_calls: bool, chunking: Chunking) -> int:
+def _cost(part: ShownPart, whole_calls: bool, chunking: Chunking) -> int:
     """How many frames OpenAI chat sends for one of the part's deltas."""
     if part.kind == "tool" and whole_calls:
         fragments = len(chunks_of(part.text, chunking.size)) if chunking.fragments else 1

@@ -34,12 +34,12 @@ class Drafted(Struct, frozen=True):
 def from_template(
     renderer: Renderer, context: RenderContext, given: Mapping[str, Any]
 ) -> Raw | Drafted:
-    spec, variables = renderer.spec, renderer.variables(context, None, given)
-    status = context.status or status_from(renderer.status, variables)
+    spec, variables = renderer.spec, renderer.variables(context).having(given)
+    status = context.overrides.status or status_from(renderer.status, variables)
     has_own_errors = spec.error_template and spec.error_template.origin.path.stem != "_base"
     if status >= 400 and has_own_errors:
         raise status_error(status)
-    variables = variables.having(status_code=status)
+    variables = variables.having({"status_code": status})
     if spec.action == "echo":
         return _echo(renderer, variables, status)
     body = whole_body(renderer, variables)
@@ -63,9 +63,9 @@ def _echo(renderer: Renderer, variables: Variables, status: int) -> Raw | Drafte
 
 def from_scenario(scenario: Scenario, renderer: Renderer, context: RenderContext) -> Raw:
     """A stream gets the `.sse` file and any other request the body, if there is one of each."""
-    files, variables = scenario.files, renderer.variables(context, None, {"scenario": scenario.id})
+    files, variables = scenario.files, renderer.variables(context).having({"scenario": scenario.id})
     status = status_from(files.get("status"), variables)
-    variables = variables.having(status_code=status)
+    variables = variables.having({"status_code": status})
     streams = context.request.stream and status < 400
     wanted, other = ("sse", "body") if streams else ("body", "sse")
     text = (files.get(wanted) or files[other]).render(variables)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from ...core.outcome import Usage
@@ -13,28 +14,39 @@ from ..readers.inputs import embedded_tokens
 from .context import RenderContext
 
 
-def usage_of(outputs: Sequence[ModelOutput], context: RenderContext) -> Usage:
-    """Counts that the request or the reply gives win over estimates."""
-    spoken = thought = 0
+class Written(Struct, frozen=True):
+    """The tokens that a model has written. All are paid for, even those that are not sent."""
+
+    spoken: int
+    thought: int = 0
+    read: int | None = None
+    """The input's, if the reply gives them."""
+
+
+def written_in(outputs: Sequence[ModelOutput]) -> Written:
     if given := outputs[0].usage:
-        read, spoken = given.prompt_tokens, given.completion_tokens
-    else:
-        read = input_tokens(context.request)
-        for output in outputs:
-            for part in output.parts:
-                if isinstance(part, Reasoning):
-                    thought += count_tokens(part.text)
-                else:
-                    spoken += count_tokens(part.text)
-        if not (spoken or thought):
-            spoken = 1  # even to stop takes a token
-    written = spoken if context.spec.reasoning_apart else spoken + thought
-    usage = Usage(read, written, 0, 0, thought, read + spoken + thought)
-    return _overridden(usage, context) if context.usage_override else usage
+        return Written(given.completion_tokens, 0, given.prompt_tokens)
+    spoken = thought = 0
+    for output in outputs:
+        for part in output.parts:
+            if isinstance(part, Reasoning):
+                thought += count_tokens(part.text)
+            else:
+                spoken += count_tokens(part.text)
+    return Written(spoken, thought) if spoken or thought else Written(1)  # to stop takes a token
+
+
+def usage_of(written: Written, context: RenderContext) -> Usage:
+    """Counts that the request or the reply gives win over estimates."""
+    read = input_tokens(context.request) if written.read is None else written.read
+    both = written.spoken + written.thought
+    output = written.spoken if context.spec.reasoning_apart else both
+    usage = Usage(read, output, 0, 0, written.thought, read + both)
+    return _overridden(usage, context) if context.overrides.usage else usage
 
 
 def _overridden(usage: Usage, context: RenderContext) -> Usage:
-    usage = replace(usage, **context.usage_override or {})
+    usage = replace(usage, **context.overrides.usage or {})
     read, written, apart = usage.input, usage.output, 0
     if context.spec.cache_apart:
         apart += usage.cached + usage.cache_write
@@ -52,5 +64,5 @@ def input_usage(context: RenderContext) -> Usage:
     request, api = context.request, context.spec.api
     embeds = api is not None and api.text == "embeddings"
     tokens = sum(embedded_tokens(request)) if embeds else input_tokens(request)
-    tokens = (context.usage_override or {}).get("input", tokens)
+    tokens = (context.overrides.usage or {}).get("input", tokens)
     return Usage(tokens, total=tokens)

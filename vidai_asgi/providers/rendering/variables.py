@@ -9,13 +9,14 @@ from itertools import count, cycle
 from operator import attrgetter
 from random import Random
 
+from ...core.entropy import random_bits
 from ...core.outcome import Usage
+from ...core.reply import Choice
 from ...core.tokens import filler
 from ..templating.environment import iso
 from ..templating.slots import Ticker
 from .context import Maker, Variables
 from .usage import input_usage
-from .views import Choice
 
 _ALPHABET = string.ascii_lowercase + string.ascii_uppercase + string.digits
 _PADDINGS = 256
@@ -33,19 +34,23 @@ def _paddings(style: str) -> tuple[bytes, ...]:
     return tuple(styles[style]().encode() for _ in range(_PADDINGS))
 
 
+@cache
+def _paddings_from(style: str, start: int) -> tuple[bytes, ...]:
+    return _paddings(style)[start:]
+
+
 def _padding(variables: Variables) -> Ticker:
-    context = variables.context
-    style = context.spec.stream.padding if context.spec.stream else "random"
-    start = zlib.crc32(context.nonce) % (_PADDINGS // 2)
-    return Ticker(cycle(_paddings(style)[start:]), "string")
+    seed, stream = variables.context.seed, variables.context.spec.stream
+    start = (random_bits(32) if seed is None else zlib.crc32(seed)) % (_PADDINGS // 2)
+    return Ticker(cycle(_paddings_from(stream.padding if stream else "random", start)), "string")
 
 
 def _choices(variables: Variables) -> list[Choice]:
-    return variables.reply.choices if variables.reply else [Choice(0, "stop", None, [])]
+    return variables.answer.choices if variables.answer else [Choice(0, "stop", None, [])]
 
 
 def _usage(variables: Variables) -> Usage:
-    return variables.reply.usage if variables.reply else input_usage(variables.context)
+    return variables.answer.usage if variables.answer else input_usage(variables.context)
 
 
 def _headers(variables: Variables) -> dict[str, str]:
@@ -95,7 +100,7 @@ VARIABLES: dict[str, Maker] = {
     "request": attrgetter("context.request"),
     "model": attrgetter("context.request.model"),
     "streaming": attrgetter("context.request.stream"),
-    "usage_override": lambda v: v.context.usage_override or {},
+    "usage_override": lambda v: v.context.overrides.usage or {},
     "output_tokens": attrgetter("context.output_tokens"),
     "generated_text": lambda v: v.context.output_tokens and filler(v.context.output_tokens),
     # The call

@@ -132,10 +132,9 @@ class Condition:
         if self._model and type(model) is str and self._model.search(model):
             return True
         for name, pattern in self._headers:
-            if name in incoming.headers and pattern.search(
-                incoming.headers[name].decode("latin-1")
-            ):
+            value = incoming.headers.get(name)
+            if value is not None and pattern.search(value.decode("latin-1")):
                 return True
         if self._query and not incoming.query.keys().isdisjoint(self._query):
             return True
-        return bool(self._fields) and not body.keys().isdisjoint(self._fields)
+        return bool(self._fields and not body.keys().isdisjoint(self._fields))

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from .environment import Environment
 from .slots import Form, Ticker, Unplannable
-from .symbols import POSITION, VARIABLES, Computed, Symbol, Trace, Varying
+from .symbols import POSITION, VARIABLES, AsJson, Computed, Symbol, Trace, Varying
 
 Locals = Mapping[str, Any]
 """The names that the template itself has set."""
@@ -136,6 +136,8 @@ class Expressions:
         form = self._environment.forms.get(node.name) if plain else None
         if isinstance(subject, Varying):
             return _reformed(subject, form)
+        if plain and node.name == "tojson" and isinstance(subject, Computed):
+            return AsJson(subject.register)
         arguments = [*node.args, *(keyword.value for keyword in node.kwargs)]
         values = [self.value(argument, local) for argument in arguments]
         result = self._trace.apply(self._function(node), subject, *values)

@@ -23,6 +23,14 @@ class Linked(Struct, frozen=True):
     """Every name that it may look up, in order."""
 
     @property
+    def lone_name(self) -> str | None:
+        """The variable, if all that it does is print one."""
+        match self.tree.body:
+            case [nodes.Output(nodes=[nodes.Name(name=name)])]:
+                return name
+        return None
+
+    @property
     def reads(self) -> set[str]:
         """Those of its names that it does not set itself."""
         own = {name.name for name in self.tree.find_all(nodes.Name) if name.ctx != "load"}

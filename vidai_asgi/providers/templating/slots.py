@@ -26,22 +26,21 @@ class Slot(Struct, frozen=True):
     form: Form
     register: int | None = None
     """Where its value is, once the plan's steps have run."""
-    column: str | None = None
-    """Or the name of a variable that differs from delta to delta, which is filled in later."""
+    varying: str | None = None
+    """The name of a ticker; or with no register, of a column, which is filled in for each delta."""
+    unencoded: bool = False
+    """Its value is data, to be printed as JSON."""
 
 
 def placeholder(form: Form, number: int) -> str:
     return f"{MARK}{form}{number}@"
 
 
-class Ticker:
+class Ticker(Struct, frozen=True):
     """A variable that prints as the next of its values, each time that it is printed."""
 
-    __slots__ = ("form", "values")
-
-    def __init__(self, values: Iterator[bytes], form: Form) -> None:
-        self.values = values
-        self.form = form
+    values: Iterator[bytes]
+    form: Form
 
     def __str__(self) -> str:
         return next(self.values).decode()

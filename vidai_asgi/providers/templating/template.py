@@ -12,7 +12,8 @@ from ..specs.fields import Text
 from .expressions import Inputs
 from .library import Library, Source
 from .linking import Linked, Linker
-from .plans import LayOut, Planner
+from .plans import Planner
+from .printing import Layout
 
 Variables = Mapping[str, Any]
 """It gives Jinja's undefined value for a name that it does not have."""
@@ -71,19 +72,19 @@ class Template:
     def check(self) -> None:
         _ = self._compiled
 
-    def planner(self, inputs: Inputs, lay_out: LayOut | None = None) -> Planner:
+    def planner(self, inputs: Inputs, layout: Layout | None = None) -> Planner:
         """Plans for one use of the template."""
         constants = {**self._family.constants, **inputs.constants}
         inputs = Inputs(constants, inputs.positional, inputs.columns)
-        return Planner(self.linked.tree, self._family.library.environment, inputs, lay_out)
+        return Planner(self.linked.tree, self._family.library.environment, inputs, layout)
 
     @cached_property
     def _plans(self) -> Planner:
         return self.planner(Inputs())
 
     def render(self, variables: Variables) -> str:
-        text = self._plans.fill(variables)
-        return self.render_plainly(variables, {}) if text is None else text
+        data = self._plans.fill(variables)
+        return self.render_plainly(variables, {}) if data is None else data.decode()
 
     def render_plainly(self, variables: Variables, local: Mapping[str, Any]) -> str:
         """`local` has values that come before those of `variables`."""

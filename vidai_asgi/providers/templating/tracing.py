@@ -11,7 +11,7 @@ from jinja2.runtime import LoopContext
 from .environment import Environment, Missing, members
 from .expressions import Expressions, Inputs
 from .slots import MARK, PLACEHOLDER, Slot, Unplannable, placeholder
-from .symbols import Captured, Computed, Symbol, Trace, Varying
+from .symbols import AsJson, Captured, Computed, Symbol, Trace, Varying
 
 Locals = ChainMap[str, Any]
 
@@ -58,7 +58,9 @@ class Tracer:
     def _printed(self, value: Any) -> str:
         if isinstance(value, Captured):
             return value.text
-        if isinstance(value, Computed):
+        if isinstance(value, AsJson):
+            slot = Slot("json", value.register, unencoded=True)
+        elif isinstance(value, Computed):
             is_number = type(self._trace.registers[value.register]) is int
             slot = Slot("number" if is_number else value.form, value.register)
         elif isinstance(value, Varying):

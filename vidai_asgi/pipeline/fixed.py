@@ -1,0 +1,27 @@
+"""What depends only on a fixed rule is worked out once for each endpoint that serves it."""
+
+from typing import Any
+
+from msgspec import UNSET
+
+from ..core import limits
+from ..providers.rendering.renderer import Renderer
+from .answering import Wording
+
+
+class FixedReplies:
+    def __init__(self) -> None:
+        self._known: dict[tuple[int, Renderer, int], tuple[Wording, Any]] = {}
+        """A generator is known by its identity, so each entry keeps its own alive."""
+
+    def get(self, generator: Any, renderer: Renderer, choices: int) -> Wording | None:
+        found = self._known.get((id(generator), renderer, choices))
+        return found[0] if found else None
+
+    def offer(self, generator: Any, renderer: Renderer, choices: int, wording: Wording) -> None:
+        """Keep it, if every call would come to the same."""
+        if generator is UNSET or callable(generator) or not wording.is_reusable:
+            return
+        if len(self._known) >= limits.FIXED_REPLIES:
+            self._known.clear()
+        self._known[id(generator), renderer, choices] = wording, generator
