@@ -17,40 +17,62 @@ stream:
     on_stop: {template_path: openai/stream_stop.sse.j2}
 classic: {stream: {tool_arguments: whole}}
 snippets:
-  # Whole replies
-  content: ',"content":{{ choice.text|tojson }}'
-  call_type: '"type":"function",'
-  call_tail: ""
-  message_tail: ',"refusal":{{ choice.refusal|tojson }},"annotations":[]'
-  choice_tail: ',"logprobs":null'
-  body_tail: ',"service_tier":"default","system_fingerprint":"fp_5f0c2d8e41"'
+  # Each of these is a whole JSON value. An object under `chat.` gives members to a larger one.
+  #
+  # A whole reply:
+  #   {..., choices: [{index, message: {role, content.., tool_calls, message..}, choice..,
+  #    finish_reason}], usage, body..}, where a tool call is {id, call_type.., function, call..}
+  chat.content: '{"content":{{ choice.text|tojson }}}'
+  chat.call_type: '{"type":"function"}'
+  chat.call: "{}"
+  chat.message: '{"refusal":{{ choice.refusal|tojson }},"annotations":[]}'
+  chat.choice: '{"logprobs":null}'
+  chat.body: '{"service_tier":"default","system_fingerprint":"fp_5f0c2d8e41"}'
   usage: |
     {"prompt_tokens":{{ usage.input }},"completion_tokens":{{ usage.output }},
       "total_tokens":{{ usage.total }},
       "prompt_tokens_details":{"cached_tokens":{{ usage.cached }},"audio_tokens":0},
       "completion_tokens_details":{"reasoning_tokens":{{ usage.reasoning }},"audio_tokens":0,
         "accepted_prediction_tokens":0,"rejected_prediction_tokens":0}}
-  # Streams
-  opening: ""
-  identity: |
-    "id":{{ id|tojson }},"object":"chat.completion.chunk","created":{{ timestamp }},
-      "model":{{ model|tojson }}
-  chunk_head: ',"service_tier":"default","system_fingerprint":"fp_5f0c2d8e41"'
-  before_delta: |
-    { {%- include "identity" %}{% include "chunk_head" %},
-      "choices":[{"index":{{ choice.index }},"delta":
+  # A chunk of a stream:
+  #   {identity.., chunk.., choices: [{index, delta: {delta.., ...}, chunk_choice..}], chunk_end..}
+  chat.identity: |
+    {"id":{{ id|tojson }},"object":"chat.completion.chunk","created":{{ timestamp }},
+      "model":{{ model|tojson }}}
+  chat.chunk: '{"service_tier":"default","system_fingerprint":"fp_5f0c2d8e41"}'
+  chat.delta: "{}"
+  chat.reasoning: '{"reasoning":{{ chunk|tojson }}}'
+  chat.chunk_choice: '{"logprobs":null,"finish_reason":{% include "finish" %}}'
+  chat.chunk_end: |
+    { {%- if request.include_usage %}"usage":null,{% endif %}"obfuscation":"{{ padding }}"}
   finish: '{{ choice.finish_reason|tojson if hook == "on_stop" else "null" }}'
-  after_delta: |
-    ,"logprobs":null,"finish_reason":{% include "finish" %}}]
-      {% if request.include_usage %},"usage":null{% endif %},"obfuscation":"{{ padding }}"}
   role_delta: |
     {% if choice.text is not none %}{"role":"assistant","content":"","refusal":null}
       {% elif choice.refusal %}{"role":"assistant","content":null,"refusal":""}
       {% else %}{"role":"assistant","content":null}{% endif %}
-  delta_head: ""
-  reasoning_delta: '"reasoning":{{ chunk|tojson }}'
   last_delta: "{}"
+  # Whole events, before the first chunk and after the last
+  opening: ""
   usage_chunk: |
     {% if request.include_usage %}
       data: { {%- include "identity" %}{% include "chunk_head" %},"choices":[],
       "usage":{% include "usage" %},"obfuscation":"{{ padding }}"}{% endif %}
+
+  # The templates include these fragments, which put the commas around the members above.
+  # A spec may replace one of them instead, commas and all.
+  content: '{% filter members(",") %}{% include "chat.content" %}{% endfilter %}'
+  call_type: '{% filter members("", ",") %}{% include "chat.call_type" %}{% endfilter %}'
+  call_tail: '{% filter members(",") %}{% include "chat.call" %}{% endfilter %}'
+  message_tail: '{% filter members(",") %}{% include "chat.message" %}{% endfilter %}'
+  choice_tail: '{% filter members(",") %}{% include "chat.choice" %}{% endfilter %}'
+  body_tail: '{% filter members(",") %}{% include "chat.body" %}{% endfilter %}'
+  identity: '{% filter members %}{% include "chat.identity" %}{% endfilter %}'
+  chunk_head: '{% filter members(",") %}{% include "chat.chunk" %}{% endfilter %}'
+  delta_head: '{% filter members("", ",") %}{% include "chat.delta" %}{% endfilter %}'
+  reasoning_delta: '{% filter members %}{% include "chat.reasoning" %}{% endfilter %}'
+  before_delta: |
+    { {%- include "identity" %}{% include "chunk_head" %},
+      "choices":[{"index":{{ choice.index }},"delta":
+  after_delta: |
+    {% filter members(",") %}{% include "chat.chunk_choice" %}{% endfilter %}}]
+      {% filter members(",") %}{% include "chat.chunk_end" %}{% endfilter %}}

@@ -18,23 +18,24 @@ snippets:
       {% if choice.finish_reason == "content_filter" and hook != "on_chunk" %}
         {"filtered":true,"severity":"medium"}
       {% else %}{% include "safe" %}{% endif %}}
-  choice_tail: ',"logprobs":null,"content_filter_results":{% include "reply_filters" %}'
-  body_tail: ',{% include "prompt_filters" %},"system_fingerprint":"fp_5f0c2d8e41"'
+  chat.choice: '{"logprobs":null,"content_filter_results":{% include "reply_filters" %}}'
+  chat.body: '{ {%- include "prompt_filters" %},"system_fingerprint":"fp_5f0c2d8e41"}'
   opening: |
     data: {"choices":[],"created":0,"id":"","model":"","object":"",{% include "prompt_filters" %}}
+  # Azure sorts a chunk's keys, so its choices come first, and their delta is in the middle.
   before_delta: |
     {"choices":[{"content_filter_results":
       {% if (hook == "on_chunk" and part.kind == "text")
         or (hook == "on_stop" and choice.finish_reason == "content_filter") %}
         {% include "reply_filters" %}
       {% else %}{}{% endif %},"delta":
-  identity: |
-    "created":{{ timestamp }},"id":{{ id|tojson }},"model":{{ model|tojson }},
+  chat.identity: |
+    {"created":{{ timestamp }},"id":{{ id|tojson }},"model":{{ model|tojson }},
       "obfuscation":"{{ padding }}","object":"chat.completion.chunk",
-      "system_fingerprint":"fp_5f0c2d8e41"
-  after_delta: |
-    ,"finish_reason":{% include "finish" %},"index":{{ choice.index }},"logprobs":null}],
-      {% include "identity" %}{% if request.include_usage %},"usage":null{% endif %}}
+      "system_fingerprint":"fp_5f0c2d8e41"}
+  chat.chunk_choice: |
+    {"finish_reason":{% include "finish" %},"index":{{ choice.index }},"logprobs":null}
+  chat.chunk_end: '{ {%- include "identity" %}{% if request.include_usage %},"usage":null{% endif %}}'
   usage_chunk: |
     {% if request.include_usage %}
       data: {"choices":[],{% include "identity" %},"usage":{% include "usage" %}}{% endif %}

@@ -9,11 +9,12 @@ ids: {id: "{base62:22}", call: "function-call-{digits:19}"}
 stream: {tool_arguments: whole, content_type: text/event-stream}
 error_template: gemini/error_in_list.json.j2
 snippets:
-  message_tail: ""
-  choice_tail: ""
-  body_tail: ""
-  chunk_head: ""
-  after_delta: ',"finish_reason":{% include "finish" %}}]}'
+  chat.message: "{}"
+  chat.choice: "{}"
+  chat.body: "{}"
+  chat.chunk: "{}"
+  chat.chunk_choice: '{"finish_reason":{% include "finish" %}}'
+  chat.chunk_end: "{}"
   usage: |
     {"prompt_tokens":{{ usage.input }},"completion_tokens":{{ usage.output }},
       "total_tokens":{{ usage.total }}}

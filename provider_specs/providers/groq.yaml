@@ -10,10 +10,11 @@ variables: {role_with_lone_call: false}
 stream: {tool_arguments: whole, content_type: text/event-stream}
 response_template: groq/chat.json.j2
 snippets:
-  content: |
-    {% if choice.text is not none %},"content":{{ choice.text|tojson }}{% endif %}
-      {% if choice.reasoning %},"reasoning":{{ choice.reasoning|tojson }}{% endif %}
-  message_tail: ""
+  chat.content: |
+    { {%- if choice.text is not none %}
+        "content":{{ choice.text|tojson }}{{ "," if choice.reasoning }}
+      {% endif %}{% if choice.reasoning %}"reasoning":{{ choice.reasoning|tojson }}{% endif %}}
+  chat.message: "{}"
   usage: |
     {"queue_time":0.004,"prompt_tokens":{{ usage.input }},"prompt_time":0.001,
       "completion_tokens":{{ usage.output }},"completion_time":{{ latency_ms / 1000 }},
@@ -21,17 +22,16 @@ snippets:
       {% if streaming or usage.reasoning %}
         ,"completion_tokens_details":{"reasoning_tokens":{{ usage.reasoning }}}
       {% endif %}}
-  body_tail: |
-    ,"usage_breakdown":null,"system_fingerprint":"fp_5f0c2d8e41",
-      "x_groq":{"id":"{{ request_id }}"},"service_tier":"on_demand"
-  chunk_head: ',"system_fingerprint":"fp_5f0c2d8e41"'
+  chat.body: |
+    {"usage_breakdown":null,"system_fingerprint":"fp_5f0c2d8e41",
+      "x_groq":{"id":"{{ request_id }}"},"service_tier":"on_demand"}
+  chat.chunk: '{"system_fingerprint":"fp_5f0c2d8e41"}'
   role_delta: '{"role":"assistant","content":""}'
-  reasoning_delta: '"reasoning":{{ chunk|tojson }},"channel":"analysis"'
-  after_delta: |
-    ,"logprobs":null,"finish_reason":{% include "finish" %}}]
-      {% if hook == "on_start" %},"x_groq":{"id":"{{ request_id }}"}
+  chat.reasoning: '{"reasoning":{{ chunk|tojson }},"channel":"analysis"}'
+  chat.chunk_end: |
+    {% if hook == "on_start" %}{"x_groq":{"id":"{{ request_id }}"}}
       {% elif hook == "on_stop" %}
-        ,"x_groq":{"id":"{{ request_id }}","usage":{% include "usage" %}},
-        "usage":{% include "usage" %}
-      {% endif %}}
+        {"x_groq":{"id":"{{ request_id }}","usage":{% include "usage" %}},
+        "usage":{% include "usage" %}}
+      {% else %}{}{% endif %}
   usage_chunk: ""

@@ -15,28 +15,27 @@ stream: &calls_at_end {tool_arguments: at_end}
 classic: {stream: *calls_at_end}
 response_template: openai/chat_completion.json.j2
 snippets:
-  content: |
-    ,"content":
+  chat.content: |
+    {"content":
       {% if choice.reasoning %}
         [{"type":"thinking","thinking":[{"type":"text","text":{{ choice.reasoning|tojson }}}],
         "closed":true}
         {% if choice.text %},{"type":"text","text":{{ choice.text|tojson }}}{% endif %}]
-      {% else %}{{ (choice.text or "")|tojson }}{% endif %}
-  call_type: ""
-  call_tail: ',"index":{{ part.tool_index }}'
-  message_tail: '{% if not choice.tool_calls %},"tool_calls":null{% endif %}'
-  choice_tail: ""
-  body_tail: ""
+      {% else %}{{ (choice.text or "")|tojson }}{% endif %}}
+  chat.call_type: "{}"
+  chat.call: '{"index":{{ part.tool_index }}}'
+  chat.message: '{% if choice.tool_calls %}{}{% else %}{"tool_calls":null}{% endif %}'
+  chat.choice: "{}"
+  chat.body: "{}"
   usage: |
     {"prompt_tokens":{{ usage.input }},"total_tokens":{{ usage.total }},
       "completion_tokens":{{ usage.output }}}
-  chunk_head: ""
+  chat.chunk: "{}"
   role_delta: '{"role":"assistant","content":""}'
-  reasoning_delta: |
-    "content":[{"type":"thinking","thinking":[{"type":"text","text":{{ chunk|tojson }}}]}]
+  chat.reasoning: |
+    {"content":[{"type":"thinking","thinking":[{"type":"text","text":{{ chunk|tojson }}}]}]}
   last_delta: |
     {"content":""{% if choice.tool_calls %},{% include "openai/calls.j2" %}{% endif %}}
-  after_delta: |
-    ,"finish_reason":{% include "finish" %}}]
-      {% if hook == "on_stop" %},"usage":{% include "usage" %}{% endif %}}
+  chat.chunk_choice: '{"finish_reason":{% include "finish" %}}'
+  chat.chunk_end: '{% if hook == "on_stop" %}{"usage":{% include "usage" %}}{% else %}{}{% endif %}'
   usage_chunk: ""

@@ -6,7 +6,7 @@ priority: -1
 reasoning: text
 response_template: openai/chat_completion.json.j2
 snippets:
-  content: |
-    ,"content":{{ choice.text|tojson }}
-      {% if choice.reasoning %},"reasoning_content":{{ choice.reasoning|tojson }}{% endif %}
-  reasoning_delta: '"reasoning_content":{{ chunk|tojson }}'
+  chat.content: |
+    {"content":{{ choice.text|tojson }}
+      {% if choice.reasoning %},"reasoning_content":{{ choice.reasoning|tojson }}{% endif %}}
+  chat.reasoning: '{"reasoning_content":{{ chunk|tojson }}}'

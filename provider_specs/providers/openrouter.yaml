@@ -20,16 +20,16 @@ stream:
 response_template: openrouter/chat.json.j2
 snippets:
   details: '"type":"reasoning.text","format":"unknown","index":0'
-  content: |
-    ,"content":{{ choice.text|tojson }},"reasoning":{{ choice.reasoning|tojson }}
+  chat.content: |
+    {"content":{{ choice.text|tojson }},"reasoning":{{ choice.reasoning|tojson }}
       {% if choice.reasoning %}
         ,"reasoning_details":[{ {%- include "details" %},"text":{{ choice.reasoning|tojson }},
         "signature":"{{ signature }}"}]
-      {% endif %}
-  call_tail: ',"index":{{ part.tool_index }}'
-  message_tail: ',"refusal":{{ choice.refusal|tojson }}'
-  choice_tail: ',"logprobs":null,"native_finish_reason":{{ choice.finish_reason|tojson }}'
-  body_tail: ',"provider":{{ upstream|tojson }},"service_tier":null,"system_fingerprint":null'
+      {% endif %}}
+  chat.call: '{"index":{{ part.tool_index }}}'
+  chat.message: '{"refusal":{{ choice.refusal|tojson }}}'
+  chat.choice: '{"logprobs":null,"native_finish_reason":{{ choice.finish_reason|tojson }}}'
+  chat.body: '{"provider":{{ upstream|tojson }},"service_tier":null,"system_fingerprint":null}'
   usage: |
     {"prompt_tokens":{{ usage.input }},"completion_tokens":{{ usage.output }},
       "total_tokens":{{ usage.total }},"cost":{{ usage.total / 1000000 }},"is_byok":false,
@@ -40,18 +40,19 @@ snippets:
         "upstream_inference_completions_cost":{{ usage.output / 1000000 }}},
       "completion_tokens_details":{"reasoning_tokens":{{ usage.reasoning }},"image_tokens":0,
         "audio_tokens":0}}
-  chunk_head: ',"provider":{{ upstream|tojson }}'
-  delta_head: |
-    "role":"assistant",
-      {% if part.kind == "reasoning" %}"content":"",
-      {% elif part.kind != "text" %}"content":null,{% endif %}
-  reasoning_delta: |
-    "reasoning":{{ chunk|tojson }},
-      "reasoning_details":[{ {%- include "details" %},"text":{{ chunk|tojson }}}]
+  chat.chunk: '{"provider":{{ upstream|tojson }}}'
+  chat.delta: |
+    {"role":"assistant"
+      {% if part.kind == "reasoning" %},"content":""
+      {% elif part.kind in ("refusal", "tool") %},"content":null{% endif %}}
+  chat.reasoning: |
+    {"reasoning":{{ chunk|tojson }},
+      "reasoning_details":[{ {%- include "details" %},"text":{{ chunk|tojson }}}]}
   last_delta: '{"content":"","role":"assistant"}'
-  after_delta: |
-    ,"finish_reason":{% include "finish" %},"native_finish_reason":{% include "finish" %},
-      "logprobs":null}]}
+  chat.chunk_choice: |
+    {"finish_reason":{% include "finish" %},"native_finish_reason":{% include "finish" %},
+      "logprobs":null}
+  chat.chunk_end: "{}"
   usage_chunk: |
     data: {% include "before_delta" %}{% include "last_delta" %},
       "finish_reason":{% include "finish" %},"native_finish_reason":{% include "finish" %}}],

@@ -25,6 +25,7 @@ METADATA_BYTES = 8192
 # Configuration
 FILE_BYTES = 32 * MIB
 RULES = 100_000
+GENERATOR_THREADS = 16
 
 # What is worked out once, and remembered
 PLAN_STEPS = 10_000

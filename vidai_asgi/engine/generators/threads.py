@@ -1,0 +1,51 @@
+"""Runs a generator that blocks in a thread, so that it never holds the event loop."""
+
+import asyncio
+import inspect
+from collections.abc import Awaitable, Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any
+
+from ...core import limits
+from ...core.errors import bad_config
+from ...core.options import check
+from ..context import GenerationContext
+
+Blocking = Callable[[GenerationContext], Any]
+
+
+def in_thread(
+    function: Blocking, *, thread_sensitive: bool = False
+) -> Callable[[GenerationContext], Awaitable[Any]]:
+    """`function` as a generator that may block. `thread_sensitive` is asgiref's option."""
+    from asgiref.sync import sync_to_async
+
+    if not callable(function) or inspect.iscoroutinefunction(function):
+        raise bad_config("in_thread() takes a plain function of the context, not an async one")
+
+    def attempt(context: GenerationContext) -> tuple[Any, BaseException | None]:
+        """An error is handed back, since a `sys.exit()` that left a task would stop the loop."""
+        try:
+            return None if context.signal.is_set() else function(context), None
+        except BaseException as error:
+            return None, error
+
+    shared = check("thread_sensitive", thread_sensitive, bool)
+    run = sync_to_async(attempt, thread_sensitive=shared, executor=None if shared else _threads())
+
+    async def generate(context: GenerationContext) -> Any:
+        context.signal.clear()  # which makes it here, before two threads can each make their own
+        # A thread cannot be stopped, so a call that is cancelled leaves it behind to finish.
+        result, error = await asyncio.shield(run(context))
+        if error is not None:
+            raise error
+        return await result if inspect.isawaitable(result) else result
+
+    return generate
+
+
+@cache
+def _threads() -> ThreadPoolExecutor:
+    """Our own, so that slow generators cannot use up those of the service that we run in."""
+    return ThreadPoolExecutor(limits.GENERATOR_THREADS, "vidai-asgi-generator")
