@@ -13,7 +13,7 @@ from django.conf import settings
 from django.core.asgi import get_asgi_application
 from django.db import close_old_connections, connection, models
 
-from vidai_asgi import GenerationContext, Rule, VidaiMiddleware, generators
+from vidai_asgi import GenerationContext, Rule, VidaiMiddleware, in_thread
 
 # In a project of your own, the settings, the model and its table are there already.
 folder = tempfile.TemporaryDirectory()
@@ -44,7 +44,7 @@ def order_status(context: GenerationContext) -> str:
     return f"It is {order.status}." if order else "There is no such order."
 
 
-rules = [Rule(prompt=re.compile(r"order (\d{1,9})"), generator=generators.in_thread(order_status))]
+rules = [Rule(prompt=re.compile(r"order (\d{1,9})"), generator=in_thread(order_status))]
 application = VidaiMiddleware(get_asgi_application(), config={"rules": rules})
 
 with ThreadPoolExecutor() as pool:  # a server may import this on its event loop

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from .engine.generators import generator_names
     from .engine.records import CallRecord
     from .engine.rules import Rule
+    from .engine.threads import in_thread
     from .fixture import Vidai
     from .mock import MockGPT
     from .server import MockServer
@@ -46,6 +47,7 @@ __all__ = [
     "faults",
     "generator_names",
     "generators",
+    "in_thread",
     "responses",
     "routes",
     "sources",
@@ -68,6 +70,7 @@ _HOMES = {
     "VidaiMiddleware": "asgi.middleware",
     "encode_response": "adapter",
     "generator_names": "engine.generators",
+    "in_thread": "engine.threads",
     "routes": "adapter",
 }
 

@@ -119,9 +119,9 @@ def _serve(flags: dict[str, Any]) -> int:
     from .server.listener import bind
     from .server.starters import starter
 
-    how = {key: flags.pop(key) for key in ("server", "workers", "reload") if key in flags}
+    running = {key: flags.pop(key) for key in ("server", "workers", "reload") if key in flags}
     file = flags.pop("config", None)
-    launch = process.Launch(_as_settings(flags), file, **how)
+    launch = process.Launch(_as_settings(flags), file, **running)
     if not 1 <= launch.workers <= _MOST_WORKERS:
         raise bad_config(f"--workers: expected 1 to {_MOST_WORKERS}")
     starter(launch.server)

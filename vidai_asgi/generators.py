@@ -1,7 +1,6 @@
 """Builders of generators, for a rule's `generator`."""
 
 from .engine.generators.text import bullets, extract, keywords, reply, summary, title
-from .engine.generators.threads import in_thread
 from .engine.generators.values import (
     boolean,
     date,
@@ -25,7 +24,6 @@ __all__ = [
     "float",
     "id",
     "image_url",
-    "in_thread",
     "integer",
     "keywords",
     "pick",

@@ -8,7 +8,7 @@ from collections.abc import AsyncIterator, Coroutine, Iterator
 from typing import Any, TypeVar
 
 from .asgi.app import VidaiASGI
-from .asgi.types import DROP, App
+from .asgi.types import DROP, App, Connection
 from .config.loading import ConfigLike
 from .core.errors import missing_extra
 from .mock import MockGPT
@@ -33,14 +33,14 @@ class Transport(httpx2.BaseTransport, httpx2.AsyncBaseTransport):
 
     async def handle_async_request(self, request: httpx2.Request) -> httpx2.Response:
         await request.aread()
-        return await _Exchange(request).begin(self._app)
+        return await _AppCall(request).begin(self._app)
 
     def handle_request(self, request: httpx2.Request) -> httpx2.Response:
         request.read()
-        return _wait_for(_Exchange(request).begin(self._app), _background())
+        return _wait_for(_AppCall(request).begin(self._app), _background())
 
 
-class _Exchange:
+class _AppCall:
     """One request. The app runs as a task, one message ahead of the reader."""
 
     def __init__(self, request: httpx2.Request) -> None:
@@ -52,7 +52,7 @@ class _Exchange:
         self.more = True
 
     async def begin(self, app: App) -> httpx2.Response:
-        self._task = asyncio.ensure_future(app(self._scope(), self._receive, self._send))
+        self._task = asyncio.ensure_future(app(self._connection(), self._receive, self._send))
         self._task.add_done_callback(lambda _: self._messages.put_nowait(None))
         self.loop = self._task.get_loop()
         head = await self._next()
@@ -60,11 +60,11 @@ class _Exchange:
             raise httpx2.ConnectError("The connection was dropped.", request=self._request)
         return httpx2.Response(head["status"], headers=head.get("headers", []), stream=_Body(self))
 
-    def _scope(self) -> dict[str, Any]:
+    def _connection(self) -> Connection:
         request, url = self._request, self._request.url
         return {
             "type": "http",
-            "asgi": {"version": "3.0"},
+            "asgi": {"version": "3.0", "spec_version": "2.3"},
             "http_version": "1.1",
             "method": request.method,
             "scheme": url.scheme,
@@ -75,6 +75,7 @@ class _Exchange:
             "headers": [(name.lower(), value) for name, value in request.headers.raw],
             "server": (url.raw_host.decode(), url.port),
             "client": ("127.0.0.1", 0),
+            "extensions": {},
             "state": {DROP: self._gone.set},
         }
 
@@ -126,26 +127,26 @@ class _Exchange:
 
 
 class _Body(httpx2.SyncByteStream, httpx2.AsyncByteStream):
-    def __init__(self, exchange: _Exchange) -> None:
-        self._exchange = exchange
-        weakref.finalize(self, exchange.abandon)
+    def __init__(self, call: _AppCall) -> None:
+        self._call = call
+        weakref.finalize(self, call.abandon)
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
-        while self._exchange.more:
-            yield await self._exchange.read()
+        while self._call.more:
+            yield await self._call.read()
 
     def __iter__(self) -> Iterator[bytes]:
-        while self._exchange.more:
-            yield _wait_for(self._exchange.read(), self._exchange.loop)
+        while self._call.more:
+            yield _wait_for(self._call.read(), self._call.loop)
 
     async def aclose(self) -> None:
-        await self._exchange.aclose()
+        await self._call.aclose()
 
     def close(self) -> None:
-        if getattr(_thread, "loop", None) is self._exchange.loop:  # the collector may run there
-            self._exchange.abandon()
+        if getattr(_thread, "loop", None) is self._call.loop:  # the collector may run there
+            self._call.abandon()
         else:
-            _wait_for(self._exchange.aclose(), self._exchange.loop)
+            _wait_for(self._call.aclose(), self._call.loop)
 
 
 _thread = threading.local()

@@ -43,12 +43,13 @@ class VidaiASGI:
 
     async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         """The arguments are `Any` so that every framework's own ASGI types fit."""
-        if scope["type"] != "http":
-            return await _serve_other(scope, receive, send)
+        connection: AnyConnection = scope
+        if connection["type"] != "http":
+            return await _serve_other(connection, receive, send)
         runtime, began = self._runtime, time.perf_counter()
-        channel, head = Channel(scope, receive, send), read_head(scope)
+        channel, head = Channel(connection, receive, send), read_head(connection)
         try:
-            channel.extra = runtime.guard.check(scope, head)
+            channel.extra = runtime.guard.check(connection, head)
             if len(head.path) > limits.PATH_CHARS:
                 message = f"The path has more than {limits.PATH_CHARS:,} characters."
                 raise MockGPTError("MOCK_REQUEST", message, 414)

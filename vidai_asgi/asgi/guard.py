@@ -59,10 +59,10 @@ class Guard:
 
 
 def preflight_headers(incoming: Incoming) -> Headers:
-    asked = incoming.headers.get(b"access-control-request-headers", b"content-type, authorization")
+    wanted = incoming.headers.get(b"access-control-request-headers", b"content-type, authorization")
     return [
         (b"access-control-allow-methods", b"GET, POST, PUT, DELETE, OPTIONS"),
-        (b"access-control-allow-headers", header_value(asked.decode("latin-1"))),
+        (b"access-control-allow-headers", header_value(wanted.decode("latin-1"))),
         (b"access-control-max-age", b"600"),
     ]
 

@@ -7,8 +7,10 @@ from functools import cached_property
 from random import Random
 from typing import Any
 
+from msgspec import Struct
+
 from ..core.errors import MockGPTError, bad_config
-from ..core.jsontext import snapshot
+from ..core.jsontext import Json, snapshot
 from ..core.output import ResponseDescription
 from ..core.request import ModelRequest, detached
 
@@ -67,6 +69,21 @@ class GenerationContext:
         if not isinstance(facts, dict):
             raise MockGPTError("MOCK_GENERATION", "report() takes a mapping")
         self._on_report(facts)
+
+
+class Written(Struct, frozen=True):
+    """A generator that remembers how it was written, so that it can be listed and shared."""
+
+    data: Json
+    generator: Generator
+
+    def __call__(self, context: GenerationContext) -> Any:
+        return evaluate(self.generator, context)
+
+
+def is_fixed(generator: Generator) -> bool:
+    """Whether it gives the same result for every call."""
+    return not callable(generator.generator if isinstance(generator, Written) else generator)
 
 
 def shared_request(context: GenerationContext) -> ModelRequest:

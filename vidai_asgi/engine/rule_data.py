@@ -5,13 +5,13 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from msgspec import UNSET, Struct, structs
+from msgspec import UNSET, structs
 
 from ..core import output
 from ..core.errors import bad_config, unknown, within
 from ..core.jsontext import Json, snapshot
 from ..core.options import check, check_keys, compile_regex
-from .context import GenerationContext, Generator, evaluate
+from .context import Generator, Written
 from .faults import fault_data
 from .generators import GENERATORS
 from .rules import Rule
@@ -23,16 +23,6 @@ RESPONSES: dict[str, Callable[..., Any]] = {
 BUILDERS = GENERATORS | RESPONSES
 PATTERN_KEYS = ("prompt", "model", "system", "tool", "tool_result")
 KEYS = {"regex", "reply", *Rule.__struct_fields__}
-
-
-class Written(Struct, frozen=True):
-    """A generator that remembers how it was written, so that it can be listed and shared."""
-
-    data: Json
-    generator: Generator
-
-    def __call__(self, context: GenerationContext) -> Any:
-        return evaluate(self.generator, context)
 
 
 def parse_rules(items: Any, *, trusted: bool = True) -> tuple[Rule, ...]:

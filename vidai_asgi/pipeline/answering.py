@@ -15,14 +15,14 @@ from ..providers.rendering.choices import choice_of
 from ..providers.rendering.context import RenderContext
 from ..providers.rendering.renderer import Renderer
 from ..providers.rendering.templated import Drafted
-from ..providers.rendering.usage import Written, usage_of, written_in
+from ..providers.rendering.usage import OutputTokens, output_tokens, usage_of
 
 
 class Wording(Struct, frozen=True):
     """An answer, but for the counts that depend on the request."""
 
     choices: list[Choice]
-    written: Written
+    tokens: OutputTokens
     options: ModelOutput
 
     @property
@@ -31,7 +31,7 @@ class Wording(Struct, frozen=True):
         return not any(part.id or part.call_id for choice in self.choices for part in choice.parts)
 
     def answer(self, context: RenderContext, draft: Draft | None = None) -> Answer:
-        return Answer(self.choices, usage_of(self.written, context), self.options, draft)
+        return Answer(self.choices, usage_of(self.tokens, context), self.options, draft)
 
 
 def word(
@@ -65,7 +65,7 @@ def _wording(outputs: Sequence[ModelOutput], renderer: Renderer, context: Render
     choices: list[Choice] = []
     for output in outputs:
         choices.append(choice_of(len(choices), output, context, renderer.ids))
-    return Wording(choices, written_in(outputs), outputs[0])
+    return Wording(choices, output_tokens(outputs), outputs[0])
 
 
 def _scripted_error(scripted: HttpFault) -> Failure:

@@ -1,40 +1,31 @@
 """The first step: what a request gets. Every provider's requests are decided in this order."""
 
-import asyncio
 import logging
-from typing import Any
 
 from msgspec import UNSET, Struct
 from msgspec.structs import replace
 
-from ..core.errors import MockGPTError, no_form
+from ..core.errors import MockGPTError
 from ..core.fault import Fault
-from ..core.outcome import Failure, Outcome, Raw
+from ..core.outcome import Failure, Outcome
 from ..core.output import ResponseDescription
 from ..core.overrides import NO_OVERRIDES
 from ..core.request import input_tokens
 from ..core.tokens import filler
-from ..engine.faults.model import ModelFault
 from ..engine.matching import Match
-from ..engine.state.collection import stored_responses
 from ..providers.rendering.context import RenderContext
-from ..providers.rendering.scenarios import Scenario
-from ..providers.rendering.stored import not_stored, stored_view
-from ..providers.rendering.templated import from_scenario, from_template
 from ..providers.routing.endpoint import Endpoint
 from .admission import check_key, check_request, with_history
-from .answering import Wording, drafted_answer, word
+from .answering import Wording, word
 from .call import Call
 from .chaos import injected_faults
 from .generating import generate, match_rules, striking_fault, within_limit
 from .inputs import CallInput
 from .service import Service
+from .templated import scenario_outcome, template_outcome
 from .timing import NO_WAIT, Wait, answer_wait, usual_wait
 
 logger = logging.getLogger("vidai_asgi")
-
-_LONG_WORK = 8
-"""A template-only response to more inputs than this is rendered in a thread."""
 
 
 class Decision(Struct, frozen=True):
@@ -61,9 +52,9 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
         wait.reported_ms,
     )
     try:
+        # The key, and the faults that do not depend on what the request says
         if service.keys:
             check_key(service, given.incoming)
-
         scenario = None
         if (overrides.scenario or endpoint.spec.scenarios) and not given.refusal:
             renderer = endpoint.renderer
@@ -74,6 +65,7 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             if strike := striking_fault(call):
                 return Decision(strike.strike(), context, wait)
 
+        # Whether the provider would take the request
         if given.refusal:
             raise given.refusal
         if scenario is None:
@@ -87,17 +79,19 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             context = replace(context, quota=quota)
             if refusal:
                 raise refusal
-        if scenario:
-            return Decision(_played(scenario, endpoint, call, context), context, wait, call.faults)
 
+        # Where the reply comes from
+        if scenario:
+            played = scenario_outcome(scenario, endpoint, call, context)
+            return Decision(played, context, wait, call.faults)
         generates = endpoint.action == "generate"
-        match = await match_rules(
-            call, request, generates and not (overridden and context.output_tokens)
-        )
+        wants_filler = overridden and context.output_tokens
+        match = await match_rules(call, request, replies=generates and not wants_filler)
         if call.faults and (strike := striking_fault(call)):
             return Decision(strike.strike(), context, wait)
         if not generates:
-            return Decision(await _templated(endpoint, call, context), context, wait, call.faults)
+            rendered = await template_outcome(endpoint, call, context)
+            return Decision(rendered, context, wait, call.faults)
         return await _generated(service, call, given, match, context, wait)
     except Exception as error:
         return Decision(failure_for(error, endpoint), context, wait)
@@ -144,37 +138,3 @@ async def _descriptions(
     else:
         results = await generate(call, context.request, match)
     return [within_limit(result, call.engine.settings.max_output_chars) for result in results]
-
-
-async def _templated(endpoint: Endpoint, call: Call, context: RenderContext) -> Outcome:
-    """The reply is the template's, and not the engine's."""
-    supplied: dict[str, Any] = {}
-    if endpoint.action in ("load", "delete"):
-        store, key = call.engine.store, context.params.get("id", "")
-        take = store.delete if endpoint.action == "delete" else store.get
-        found = await take(call.scope, stored_responses(), key)
-        if found is None or not found.body:
-            raise not_stored("not_stored", key)
-        supplied["stored"] = stored_view(found, context)
-    if not context.request.stream:
-        _refuse_model_faults(endpoint, call)
-    if len(context.request.messages) > _LONG_WORK:
-        result = await asyncio.to_thread(from_template, endpoint.renderer, context, supplied)
-    else:
-        result = from_template(endpoint.renderer, context, supplied)
-    return (
-        result
-        if isinstance(result, Raw)
-        else drafted_answer(result, call.faults, endpoint.renderer, context)
-    )
-
-
-def _played(scenario: Scenario, endpoint: Endpoint, call: Call, context: RenderContext) -> Raw:
-    _refuse_model_faults(endpoint, call)
-    return from_scenario(scenario, endpoint.renderer, context)
-
-
-def _refuse_model_faults(endpoint: Endpoint, call: Call) -> None:
-    for fault in call.faults:
-        if isinstance(fault, ModelFault):
-            raise no_form(endpoint.name, fault.name, "its reply is not a model's")

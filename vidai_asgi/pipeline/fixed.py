@@ -5,6 +5,7 @@ from typing import Any
 from msgspec import UNSET
 
 from ..core import limits
+from ..engine.context import is_fixed
 from ..providers.rendering.renderer import Renderer
 from .answering import Wording
 
@@ -20,7 +21,7 @@ class FixedReplies:
 
     def offer(self, generator: Any, renderer: Renderer, choices: int, wording: Wording) -> None:
         """Keep it, if every call would come to the same."""
-        if generator is UNSET or callable(generator) or not wording.is_reusable:
+        if generator is UNSET or not (is_fixed(generator) and wording.is_reusable):
             return
         if len(self._known) >= limits.FIXED_REPLIES:
             self._known.clear()

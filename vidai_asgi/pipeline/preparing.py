@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..core.errors import ProviderError
 from ..core.fault import Fault
@@ -47,6 +48,14 @@ class Response(Struct, frozen=True):
     id: str | None = None
     to_store: StoredResponse | None = None
     """What later requests can fetch by that id, if it is delivered to its end."""
+    first_frames: list[bytes] | None = None
+    """Those that `begun` has taken from the body."""
+
+    def begun(self) -> "Response":
+        """With the frames that are due at once rendered, while a failure can still be an error."""
+        if not isinstance(self.body, Playback):
+            return self
+        return replace(self, first_frames=self.body.take(0.0))
 
 
 def options_of(outcome: Outcome) -> ModelOutput:

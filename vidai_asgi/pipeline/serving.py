@@ -33,7 +33,8 @@ async def serve(service: Service, call: Call, given: CallInput, client: Client) 
     except OSError:  # a server may say so when the client has gone
         await call.finish(CANCELLED)
     except BaseException:
-        await call.finish(CANCELLED)
+        cancellation.release()
+        call.abort()
         raise
 
 
@@ -45,7 +46,7 @@ async def _respond(service: Service, call: Call, given: CallInput, client: Clien
     outcome, context = decision.outcome, decision.context
     try:
         style = _style(service, given.overrides, decision)
-        response = prepare(outcome, endpoint.renderer, context, style)
+        response = prepare(outcome, endpoint.renderer, context, style).begun()
     except Exception as error:
         response = prepare(failure_for(error, endpoint), endpoint.renderer, context)
     if service.debug:
@@ -53,7 +54,7 @@ async def _respond(service: Service, call: Call, given: CallInput, client: Clien
 
     try:
         await write(call, client, response, delay_of(outcome, decision.wait), secret)
-    except MockGPTError as error:  # a frame could not be rendered, or the response stored
+    except MockGPTError as error:  # a later frame could not be rendered, or the response stored
         if client.started:
             logger.error("A stream was cut: %s", error)
             await call.finish(ErrorReport(error.code, error.message))

@@ -6,7 +6,7 @@ from typing import Protocol
 from urllib.parse import quote
 
 from ..core.outcome import Headers
-from ..engine.state.collection import stored_responses
+from ..engine.state.collection import StoredResponse, stored_responses
 from ..wire.schedule import Playback
 from .call import Call
 from .debugging import log_frames
@@ -56,7 +56,7 @@ async def write(
     call.note_response(response.status, response.id)
     _note(call, [body], secret)
     if response.to_store:
-        await _store(call, response)
+        await _store(call, str(response.id), response.to_store)
     await call.finish(response.report)
     return await client.reply(response.status, headers, body)
 
@@ -70,7 +70,7 @@ async def _write_stream(
     delay: float,
     secret: bytes | None,
 ) -> None:
-    batch = playback.take(0.0)  # now, while a frame that fails can still become an error response
+    batch = response.first_frames or []
     late = await _wait(call, client, delay) if delay or playback.due is not None else 0.0
     call.note_response(response.status, response.id)
     await client.start(response.status, headers)
@@ -79,7 +79,7 @@ async def _write_stream(
     if batch:
         _note(call, batch, secret)
     if response.to_store:
-        await _store(call, response)
+        await _store(call, str(response.id), response.to_store)
     await call.finish(response.report)
     if batch or not playback.cut:
         await client.write(b"".join(batch), last=not playback.cut)
@@ -126,9 +126,9 @@ def _note(call: Call, frames: list[bytes], secret: bytes | None) -> None:
         log_frames(call, frames, secret)
 
 
-async def _store(call: Call, response: Response) -> None:
-    if response.id and response.to_store and call.is_open:  # or a reset has cancelled it
-        await call.engine.store.put(call.scope, stored_responses(), response.id, response.to_store)
+async def _store(call: Call, key: str, stored: StoredResponse) -> None:
+    if call.is_open:  # or a reset has cancelled it
+        await call.engine.store.put(call.scope, stored_responses(), key, stored)
 
 
 @lru_cache(1024)

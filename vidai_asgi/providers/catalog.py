@@ -75,7 +75,7 @@ def load_router(
     for path, content_type in (echoes or {}).items():
         spec = echo_spec(family.resolve(base, classic), path, content_type)
         endpoints.append(endpoint(spec, base.origin, edited=True))
-    _check_unused(library)
+    _check_unused(library, endpoints)
     return Router(endpoints)
 
 
@@ -105,7 +105,11 @@ def _all(files: SpecFiles) -> list[Document]:
     return [document for name in sorted(files) for document in files[name]]
 
 
-def _check_unused(library: Library) -> None:
+def _check_unused(library: Library, endpoints: list[Endpoint]) -> None:
+    unused = [name for name, path in library.users.items() if path not in library.used]
+    if any(library.built_in(name) and library.own(name).users for name in unused):
+        for endpoint in endpoints:
+            endpoint.renderer.check_includes()
     for name, path in library.users.items():
         if path in library.used or path.suffix != ".j2":
             continue

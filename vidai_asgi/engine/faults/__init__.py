@@ -158,7 +158,7 @@ def unknown_tool() -> Fault:
 
 def parse_fault(value: Any) -> Fault:
     """A fault in any spelling: `name; key=value`, `{name: {key: value}}`, or the Python one."""
-    if isinstance(value, Fault):
+    if isinstance(value, request.RequestFault | model.ModelFault | wire.WireFault):
         return value
     options: Any = None
     if isinstance(value, str):

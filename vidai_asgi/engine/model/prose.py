@@ -35,13 +35,15 @@ def answer(turn: Turn, context: GenerationContext) -> str:
         if chinese:
             return f"查询结果如下：{found}。如需更多信息，请告诉我。"
         return f"Here is what I found: {found.rstrip('.')}. Let me know if you need anything more."
-    asked = _quoted(turn.prompt)
-    topics = [word for word in language.keywords(asked, 5) if word not in _REQUESTING][:3]
-    advice = (_CHINESE if chinese else _ENGLISH)[(context.call_index + len(asked)) % len(_ENGLISH)]
+    question = _quoted(turn.prompt)
+    topics = [word for word in language.keywords(question, 5) if word not in _REQUESTING][:3]
+    advice = (_CHINESE if chinese else _ENGLISH)[
+        (context.call_index + len(question)) % len(_ENGLISH)
+    ]
     if chinese:
         about = f"要点是{'、'.join(topics)}。" if topics else ""
-        return f"你的问题是：“{asked}”{about}{advice}如需更多细节，请告诉我。"
-    opening = f'You wrote: "{asked}" ' if asked else "I have your message. "
+        return f"你的问题是：“{question}”{about}{advice}如需更多细节，请告诉我。"
+    opening = f'You wrote: "{question}" ' if question else "I have your message. "
     about = f"I take this to be about {_listed(topics)}. " if topics else ""
     return f"{opening}{about}{advice} Tell me if you would like more detail."
 

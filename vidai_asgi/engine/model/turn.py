@@ -104,7 +104,7 @@ def _looks_final(name: str) -> bool:
 
 def _best_fits(tools: Sequence[Tool], prompt: str, parallel: bool) -> list[Tool]:
     """The tool that shares most with the prompt, and any other that the prompt names in full."""
-    asked = _stems(prompt)
+    in_prompt = _stems(prompt)
 
     def named(tool: Tool) -> set[str]:
         return _stems(" ".join(name_words(tool.name))) - _FILLER
@@ -114,15 +114,15 @@ def _best_fits(tools: Sequence[Tool], prompt: str, parallel: bool) -> list[Tool]
         fields = " ".join(properties).replace("_", " ") if isinstance(properties, dict) else ""
         return (
             10 * (len(tool.name) > 3 and tool.name in prompt)
-            + 3 * len(asked & named(tool))
-            + len(asked & _stems(tool.description[:_READ_CHARS]))
-            + len(asked & _stems(fields)) / 2
+            + 3 * len(in_prompt & named(tool))
+            + len(in_prompt & _stems(tool.description[:_READ_CHARS]))
+            + len(in_prompt & _stems(fields)) / 2
         )
 
     best, *others = sorted(tools, key=fit, reverse=True)
     chosen, covered = [best], named(best)
     for tool in others if parallel else ():
-        if named(tool) <= asked and not named(tool) <= covered:
+        if named(tool) <= in_prompt and not named(tool) <= covered:
             chosen.append(tool)
             covered |= named(tool)
     return chosen

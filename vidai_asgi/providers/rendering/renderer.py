@@ -69,12 +69,14 @@ class Renderer:
         if self.body is None and self.spec.action != "echo" and not self.scenarios.ids:
             problem = "there is nothing to send; add `response_template` or `response_body`"
             raise bad_config(f"{origin.where()}: {problem}")
-        users = self._templates.library.users
         for template in self._templates.made.values():
             if origin.users or template.source.users:
                 template.check()
-            elif users:  # it may include one of theirs
-                _ = template.linked
+
+    def check_includes(self) -> None:
+        """Read every template, since even a built-in one may include a user's file."""
+        for template in self._templates.made.values():
+            _ = template.linked
 
     @cached_property
     def body(self) -> Template | None:

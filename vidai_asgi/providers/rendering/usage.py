@@ -14,7 +14,7 @@ from ..readers.inputs import embedded_tokens
 from .context import RenderContext
 
 
-class Written(Struct, frozen=True):
+class OutputTokens(Struct, frozen=True):
     """The tokens that a model has written. All are paid for, even those that are not sent."""
 
     spoken: int
@@ -23,9 +23,9 @@ class Written(Struct, frozen=True):
     """The input's, if the reply gives them."""
 
 
-def written_in(outputs: Sequence[ModelOutput]) -> Written:
+def output_tokens(outputs: Sequence[ModelOutput]) -> OutputTokens:
     if given := outputs[0].usage:
-        return Written(given.completion_tokens, 0, given.prompt_tokens)
+        return OutputTokens(given.completion_tokens, 0, given.prompt_tokens)
     spoken = thought = 0
     for output in outputs:
         for part in output.parts:
@@ -33,15 +33,17 @@ def written_in(outputs: Sequence[ModelOutput]) -> Written:
                 thought += count_tokens(part.text)
             else:
                 spoken += count_tokens(part.text)
-    return Written(spoken, thought) if spoken or thought else Written(1)  # to stop takes a token
+    return (
+        OutputTokens(spoken, thought) if spoken or thought else OutputTokens(1)
+    )  # to stop takes a token
 
 
-def usage_of(written: Written, context: RenderContext) -> Usage:
+def usage_of(tokens: OutputTokens, context: RenderContext) -> Usage:
     """Counts that the request or the reply gives win over estimates."""
-    read = input_tokens(context.request) if written.read is None else written.read
-    both = written.spoken + written.thought
-    output = written.spoken if context.spec.reasoning_apart else both
-    usage = Usage(read, output, 0, 0, written.thought, read + both)
+    read = input_tokens(context.request) if tokens.read is None else tokens.read
+    both = tokens.spoken + tokens.thought
+    output = tokens.spoken if context.spec.reasoning_apart else both
+    usage = Usage(read, output, 0, 0, tokens.thought, read + both)
     return _overridden(usage, context) if context.overrides.usage else usage
 
 

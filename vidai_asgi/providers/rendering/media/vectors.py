@@ -55,9 +55,9 @@ def quantised(vector: Sequence[float], kind: str) -> Sequence[float]:
 
 def ranking(query: str, documents: Sequence[str]) -> list[dict[str, float]]:
     """Each document's index and its score from 0 to 1, best first."""
-    asked = _weights(query)
+    wanted = _weights(query)
     scores = [
-        sum(weight * asked.get(word, 0) for word, weight in _weights(document).items())
+        sum(weight * wanted.get(word, 0) for word, weight in _weights(document).items())
         for document in documents
     ]
     order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)

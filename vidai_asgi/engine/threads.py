@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from typing import Any
 
-from ...core import limits
-from ...core.errors import bad_config
-from ...core.options import check
-from ..context import GenerationContext
+from ..core import limits
+from ..core.errors import bad_config
+from ..core.options import check
+from .context import GenerationContext
 
 Blocking = Callable[[GenerationContext], Any]
 
