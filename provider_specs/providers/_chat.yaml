@@ -73,6 +73,6 @@ snippets:
   before_delta: |
     { {%- include "identity" %}{% include "chunk_head" %},
       "choices":[{"index":{{ choice.index }},"delta":
-  after_delta: |
+  after_delta: |-
     {% filter members(",") %}{% include "chat.chunk_choice" %}{% endfilter %}}]
-      {% filter members(",") %}{% include "chat.chunk_end" %}{% endfilter %}}
+      {%- filter members(",") %}{% include "chat.chunk_end" %}{% endfilter %}}

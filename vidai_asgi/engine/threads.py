@@ -22,7 +22,9 @@ def in_thread(
     from asgiref.sync import sync_to_async
 
     if not callable(function) or inspect.iscoroutinefunction(function):
-        raise bad_config("in_thread() takes a plain function of the context, not an async one")
+        raise bad_config(
+            "in_thread() takes a plain function of the context: not data, and not async"
+        )
 
     def attempt(context: GenerationContext) -> tuple[Any, BaseException | None]:
         """An error is handed back, since a `sys.exit()` that left a task would stop the loop."""

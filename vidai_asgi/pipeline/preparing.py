@@ -48,6 +48,8 @@ class Response(Struct, frozen=True):
     id: str | None = None
     to_store: StoredResponse | None = None
     """What later requests can fetch by that id, if it is delivered to its end."""
+    store_first: bool = False
+    """It will tell of an error, and SDKs leave at that point, so it is stored before it starts."""
     first_frames: list[bytes] | None = None
     """Those that `begun` has taken from the body."""
 
@@ -92,7 +94,8 @@ def prepare(
         return Response(status, rendered.headers, body, report)
     stores = renderer.spec.store and context.request.keep != "nothing"
     to_store = _to_store(outcome, renderer, variables, ending) if stores else None
-    return Response(status, rendered.headers, body, report, variables["id"], to_store)
+    fails = ending.error is not None
+    return Response(status, rendered.headers, body, report, variables["id"], to_store, fails)
 
 
 def _to_store(

@@ -72,13 +72,15 @@ async def _write_stream(
 ) -> None:
     batch = response.first_frames or []
     late = await _wait(call, client, delay) if delay or playback.due is not None else 0.0
+    if response.to_store and response.store_first:
+        await _store(call, str(response.id), response.to_store)
     call.note_response(response.status, response.id)
     await client.start(response.status, headers)
     if playback.due is not None:
         batch = await _play(call, client, playback, batch, late, secret)
     if batch:
         _note(call, batch, secret)
-    if response.to_store:
+    if response.to_store and not response.store_first:
         await _store(call, str(response.id), response.to_store)
     await call.finish(response.report)
     if batch or not playback.cut:

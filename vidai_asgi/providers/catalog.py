@@ -16,7 +16,7 @@ from .specs.inheritance import BASE, Family
 from .templating.library import Library, files_under
 from .vidaimock.echoes import echo_spec, streaming_on
 from .vidaimock.guesses import declared
-from .vidaimock.implied import Owners
+from .vidaimock.implied import Owners, with_parts
 from .vidaimock.names import NAMING
 from .vidaimock.syntax import syntax
 
@@ -52,7 +52,7 @@ def load_router(
     built_in_templates = files_under(BUILT_IN / "templates")
     library = Library(built_in_templates, own_templates, NAMING, syntax(tera), isolated)
     built_in = _built_in_specs()
-    users = _users_specs(folder, tera, warn=not own_templates) if folder else {}
+    users = _users_specs(folder, tera, bool(own_templates)) if folder else {}
     family = Family(_all(built_in), _all(users), lenient=tera)
 
     def endpoint(spec: Spec, origin: Origin, edited: bool) -> Endpoint:
@@ -85,13 +85,15 @@ def _built_in_specs() -> SpecFiles:
     return {name: read_specs(path, users=False) for name, path in files.items()}
 
 
-def _users_specs(folder: Path, tera: bool, warn: bool) -> SpecFiles:
-    """With `warn`, a folder that has no specs is searched for one in the wrong place."""
+def _users_specs(folder: Path, tera: bool, has_templates: bool) -> SpecFiles:
     files, owners = spec_files(folder / "providers"), Owners(_all(_built_in_specs()))
-    if warn and not files and (stray := next(iter(spec_files(folder).values()), None)):
+    if not (files or has_templates) and (stray := next(iter(spec_files(folder).values()), None)):
         logger.warning("%s is not read: specs belong in %s", stray, folder / "providers")
     return {
-        name: list(map(owners.with_implied, read_specs(path, users=True, lenient=tera)))
+        name: [
+            with_parts(owners.with_implied(document), has_templates)
+            for document in read_specs(path, users=True, lenient=tera)
+        ]
         for name, path in files.items()
     }
 

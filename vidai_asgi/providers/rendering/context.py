@@ -79,7 +79,8 @@ class Variables(dict[str, Any]):
         return make(self)
 
     def having(self, given: Mapping[str, Any]) -> "Variables":
-        """These variables, and some more."""
-        more = Variables({**self, **given})
+        """These variables, and some more. Ids are made now, so that both have the same."""
+        ids = {kind: self[kind] for kind in self.context.spec.ids if kind not in given}
+        more = Variables({**self, **ids, **given})
         more.makers, more.context, more.answer = self.makers, self.context, self.answer
         return more

@@ -39,3 +39,6 @@ def check_spec(spec: Spec, origin: Origin) -> None:
         if kind not in REPLY_KINDS:
             problem = unknown("kind of part", kind, REPLY_KINDS)
             raise bad_config(f"{origin.where('parts')}: `parts`: {problem}")
+    for name, snippet in spec.snippets.items():
+        if name.startswith("chat.") and snippet.text.strip()[:1] not in ("", "{"):
+            raise bad_config(f"{snippet.where()}: write a whole JSON object, with its braces")

@@ -53,19 +53,12 @@ def read_specs(path: Path, *, users: bool, lenient: bool = False) -> list[Docume
         fields = _marked(data, Spec, (), origin, lenient)
         if users:
             _check_types(fields, origin)
-            fields = _with_parts(fields)
         if "name" not in fields:
             raise bad_config(f"{origin.where()}: `name` is missing; add one")
         documents.append(Document(fields, origin))
     if not documents:
         raise bad_config(f"{path}:1: the file is empty; write a spec in it, or remove it")
     return documents
-
-
-def _with_parts(fields: Fields) -> Fields:
-    """A spec that says how it words a kind of part need not also list the kinds."""
-    words_a_kind = not fields.keys().isdisjoint(("reasoning", "refusal", "tool_input"))
-    return {"parts": ["text", "reasoning", "refusal", "tool"]} | fields if words_a_kind else fields
 
 
 def _marked(value: Any, shape: Any, keys: tuple[str, ...], origin: Origin, lenient: bool) -> Any:

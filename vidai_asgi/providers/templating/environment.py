@@ -109,7 +109,7 @@ def echo(request: dict[str, Json], defaults: dict[str, Json]) -> str:
 def members(text: str, before: str = "", after: str = "") -> str:
     """The members of a JSON object, to go inside another. If it has any, they get these commas."""
     text = text.strip()
-    if text[:1] + text[-1:] != "{}":
+    if text and text[0] + text[-1] != "{}":
         raise ValueError(f"expected a JSON object, and got {text!r:.80}")
     inside = text[1:-1].strip()
     return f"{before}{inside}{after}" if inside else ""

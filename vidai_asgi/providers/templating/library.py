@@ -89,10 +89,12 @@ class Library:
 
     def find(self, name: str, wanted_at: Callable[[], str], *, by_user: bool) -> Source:
         name = self._naming.normal(name)
-        if path := self.users.get(name):
-            self.used.add(path)
-            return self.own(name)
         hidden = self._isolated and by_user
+        # Where the built-in template of an alias is left out, the user's copy of it serves.
+        own = self._naming.aliases.get(name, name) if hidden and name not in self.users else name
+        if path := self.users.get(own):
+            self.used.add(path)
+            return self.own(own)
         if source := None if hidden else self.built_in(name):
             return source
         known = self.users or ({} if hidden else self._built_in)

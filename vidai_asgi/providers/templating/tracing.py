@@ -106,7 +106,8 @@ class Tracer:
         arguments = [self._expressions.value(argument, local) for argument in node.filter.args]
         text = self.text(node.body, local.new_child())
         fixed = PLACEHOLDER.sub("", text)
-        known = text.lstrip()[:1] + text.rstrip()[-1:] == "{}" and (text == fixed or '"' in fixed)
+        in_braces = text.lstrip()[:1] + text.rstrip()[-1:] == "{}"
+        known = text == fixed or (in_braces and '"' in fixed)
         if not known or any(isinstance(argument, Symbol) for argument in arguments):
             raise Unplannable
         return members(text, *arguments)

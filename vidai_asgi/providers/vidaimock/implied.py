@@ -1,4 +1,4 @@
-"""What a spec inherits by naming a built-in template, since VidaiMock's have no `extends`."""
+"""What a user's spec has without saying so. VidaiMock's have no `extends` and no `parts`."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,6 +10,8 @@ from ..specs.inheritance import BASE, Family, merged
 from .names import NAMING
 
 _FOR_ERRORS = ("errors", "error_headers", "ids")
+_FOR_KINDS = ("reasoning", "refusal", "tool_input")
+_INLINE_TEMPLATES = ("response_body", "stream", "snippets")
 _FOR_BODIES = ("api", "action", "required", "store", "response_template", "response_headers")
 
 
@@ -42,6 +44,15 @@ class Owners:
         name = NAMING.normal(template.text) if template else ""
         owner = self._owners.get(name) or self._owners.get(NAMING.aliases.get(name, ""))
         return self._family.whole(owner) if owner else {}
+
+
+def with_parts(document: Document, has_template_files: bool) -> Document:
+    """A spec that says how its own templates word a kind of part need not also list the kinds."""
+    own = document.fields
+    has_templates = has_template_files or not own.keys().isdisjoint(_INLINE_TEMPLATES)
+    if "parts" in own or own.keys().isdisjoint(_FOR_KINDS) or not has_templates:
+        return document
+    return replace(document, fields=own | {"parts": ["text", "reasoning", "refusal", "tool"]})
 
 
 def _hooks(fields: Fields) -> list[Fields]:

@@ -1,0 +1,185 @@
+"""Built-in files that a user has copied into `config_dir`, and specs that replace snippets."""
+
+import json
+import re
+import shutil
+
+import pytest
+
+from vidai_asgi import MockGPTError, Rule, VidaiASGI, routes
+from vidai_asgi.providers.vidaimock.names import NAMING
+
+from ..support import APIS, ROOT, Caller, chat, on_a_fake_clock, payloads
+from .test_streams import FIXED, REPLIES
+
+SPECS = ROOT / "provider_specs"
+BUILT_IN = [p.relative_to(SPECS / "templates").as_posix() for p in SPECS.rglob("*.j2")]
+NAMES = {name: name for name in sorted(BUILT_IN)} | NAMING.aliases
+ANY_ROUTE = {
+    "model": "m",
+    "input": "a",
+    "prompt": "a",
+    "text": "a",
+    "texts": ["a"],
+    "dimensions": 2,
+    "size": "8x8",
+    "document": {},
+    "content": "a",
+    "contents": [{"parts": [{"text": "a"}]}],
+    "messages": chat()["messages"],
+}
+
+
+def calls():
+    """Between them, they use every template."""
+    for build, *_ in APIS.values():
+        for prompt, fault in [*((name, "") for name in REPLIES), ("text", "stream_error")]:
+            for stream in (False, True):
+                path, body = build(prompt, stream)
+                yield "POST", path, body, {"x-vidai-fault": fault}
+    for method, pattern in routes:
+        yield method, re.sub(r"\{.*?\}", "x", pattern), ANY_ROUTE, {}
+    yield "GET", "/error/418", {}, {}
+
+
+def everything_sent(paths="", **config):
+    """For the calls whose paths have that pattern. Each has its own scope, and so its own ids."""
+    rules = [Rule(prompt=name, generator=reply) for name, reply in REPLIES.items()]
+    app = VidaiASGI({"rules": rules, **FIXED, **config})
+
+    async def ask_all():
+        sent = {}
+        for number, (method, target, body, headers) in enumerate(calls()):
+            path, _, query = target.partition("?")
+            if not re.search(paths, path):
+                continue
+            own = headers | {"x-vidai-scope": str(number)}
+            caller = Caller(body, path, own, method=method, query_string=query.encode())
+            await caller(app)
+            sent[number, target] = caller.status, b"".join(data for _, data in caller.writes)
+        return sent
+
+    return on_a_fake_clock(ask_all())
+
+
+@pytest.fixture(scope="module")
+def usual():
+    return everything_sent()
+
+
+PATHS = {
+    "anthropic|bedrock": "/messages|/model/",
+    "gemini|vertex": "Content|countTokens|v1beta",
+    "cohere": "/v[12]/(chat|embed)$",
+    "ollama": "/api/(?!v1)",
+    "openai/(response|encrypted)": "/responses",
+    "openai/completion": "/v1/completions",
+    "openai/(chat|call|stream|tool)|azure|groq|openrouter|mistral/error": "chat/completions",
+    "openai/error": "^/v1/(chat/completions|responses)",
+    "": "audio|images|videos|moderations|embeddings|ocr|models$|tags|error",
+}
+
+
+def paths_of(name):
+    """Those that a template may serve. To ask all of them for each would take minutes."""
+    return next(paths for names, paths in PATHS.items() if re.match(names, name))
+
+
+def text_of(name):
+    return (SPECS / "templates" / NAMES[name]).read_text()
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_a_copied_template_gives_the_same_bytes(folder, usual, name):
+    sent = everything_sent(paths_of(name), config_dir=folder({f"templates/{name}": text_of(name)}))
+    assert sent and sent == {key: usual[key] for key in sent}
+
+
+def with_a_comment(text):
+    body = text if text.endswith("-%}\n") else text.removesuffix("\n")
+    return body + "{# mine #}" + text[len(body) :]
+
+
+HOOKS = [n for n in NAMES if re.search("stream|event", n)]
+
+
+@pytest.mark.parametrize("name", HOOKS)
+def test_a_hook_with_an_edit_that_prints_nothing_gives_the_same_bytes(folder, usual, name):
+    files = {f"templates/{name}": with_a_comment(text_of(name))}
+    sent = everything_sent(paths_of(name), config_dir=folder(files))
+    assert sent and sent == {key: usual[key] for key in sent}
+
+
+def test_every_template_with_such_an_edit_gives_the_same_bytes(folder, usual):
+    files = {f"templates/{name}": with_a_comment(text_of(name)) for name in NAMES}
+    assert everything_sent(config_dir=folder(files)) == usual
+
+
+def test_copies_saved_by_windows_are_still_copies_under_tera(folder, usual):
+    files = {f"templates/{n}": "\ufeff" + text_of(n).replace("\n", "\r\n") for n in NAMES}
+    assert everything_sent(config_dir=folder(files), template_syntax="tera") == usual
+
+
+@pytest.mark.parametrize("isolated", [False, True])
+def test_a_copy_of_all_the_specs_gives_the_same_bytes(tmp_path, usual, isolated):
+    shutil.copytree(SPECS, tmp_path, dirs_exist_ok=True)
+    assert everything_sent(config_dir=tmp_path, isolated=isolated) == usual
+
+
+def test_a_mistake_in_a_file_that_only_a_built_in_template_includes_shows_at_load(folder):
+    with pytest.raises(MockGPTError, match=r"part\.j2:1: unknown filter"):
+        VidaiASGI({"config_dir": folder({"templates/gemini/part.j2": "{{ chunk|nope }}"})})
+
+
+def extending(client, folder, parent, snippets, reply):
+    spec = {"name": "mine", "extends": parent, "paths": ["/mine"], "reasoning": "text"}
+    files = {"providers/mine.yaml": json.dumps(spec | {"snippets": snippets})}
+    mock = client(config_dir=folder(files), rules=[Rule(generator=REPLIES[reply])])
+    asked = chat(stream_options={"include_usage": True})
+    whole, stream = (mock.post("/mine", json=asked | {"stream": s}) for s in (False, True))
+    return json.dumps([whole.json(), payloads(stream)])
+
+
+@pytest.mark.parametrize("parent", ["openai", "groq", "openrouter"])
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *((name, ',"mine":1') for name in ("content", "call_tail", "message_tail", "choice_tail")),
+        *((name, ',"mine":1') for name in ("body_tail", "chunk_head")),
+        *((name, '"mine":1,') for name in ("call_type", "delta_head")),
+        *((name, '"mine":1') for name in ("identity", "reasoning_delta")),
+        *((name, '{"mine":1}') for name in ("usage", "finish", "last_delta")),
+        ("before_delta", '{"mine":1,"choices":[{"delta":'),
+        ("after_delta", '}],"mine":1}'),
+        ("usage_chunk", 'data: {"mine":1}'),
+    ],
+)
+def test_the_first_releases_snippets_can_still_be_replaced(client, folder, parent, name, text):
+    assert '"mine": 1' in extending(client, folder, parent, {name: text}, "mixed")
+
+
+@pytest.mark.parametrize(
+    "name", re.findall(r"(?m)^  (chat\.\w+):", (SPECS / "providers/_chat.yaml").read_text())
+)
+def test_a_chat_snippet_is_a_whole_object(client, folder, name):
+    assert '"mine": 1' in extending(client, folder, "openai", {name: '{"mine":1}'}, "mixed")
+
+
+def with_chat_body(folder, text):
+    spec = f"name: mine\nextends: openai\npaths: [/mine]\nsnippets: {{chat.body: '{text}'}}"
+    return folder({"providers/m.yaml": spec})
+
+
+def test_a_chat_snippet_that_is_not_an_object_stops_start_up(folder):
+    with pytest.raises(MockGPTError, match=r"m\.yaml:4: `snippets\.chat\.body`: .*braces"):
+        VidaiASGI({"config_dir": with_chat_body(folder, '"a":1')})
+
+
+def test_one_that_turns_out_not_to_be_an_object_is_an_error(client, folder):
+    response = client(config_dir=with_chat_body(folder, "{{ 1 }}")).post("/mine", json=chat())
+    assert response.status_code == 500 and "expected a JSON object" in response.text
+
+
+def test_an_empty_chat_snippet_adds_nothing(client, folder):
+    response = client(config_dir=with_chat_body(folder, "")).post("/mine", json=chat())
+    assert list(response.json())[-1] == "usage"
