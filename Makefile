@@ -6,7 +6,8 @@ INSTALL = $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python
 LOWEST = .venv/lowest
 LOWEST_TESTS = tests/test_server.py tests/test_plugin.py tests/providers/test_vidaimock.py \
 	tests/engine/test_generators.py tests/engine/test_state.py tests/engine/test_web.py \
-	tests/asgi/test_limits.py -k 'not (every_sdk or example_application or xdist)'
+	tests/asgi/test_limits.py tests/engine/test_blocking.py tests/providers/test_spec_fields.py \
+	tests/providers/test_hooks.py -k 'not (every_sdk or example_application or xdist or django)'
 
 .PHONY: run test test-lowest check bench soak
 

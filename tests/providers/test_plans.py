@@ -214,6 +214,7 @@ def replies_to(client, spec, requests, **config):
     return [(f[0], f[2].replace(folder.encode(), b"")) if type(f) is tuple else f for f in found]
 
 
+@pytest.mark.filterwarnings("ignore:Generating overly large repr")
 def test_users_plans_give_the_plain_bytes(client):
     totals = Counter()
 
@@ -271,6 +272,7 @@ def test_tera_is_planned_too(client, hook):
         "{% set v %}{{ sequence }}{% endset %}{{ sequence }} {{ v }} {{ v }}",
         "{% set v %}{{ json.a }}{% endset %}{% if v %}full{% else %}empty{% endif %}",
         "{% for v in [1] %}{{ model }}{% endfor %}{% set model = 2 %}",
+        "{% set v = json.a.x|tojson %}{% with w = json.b.x|tojson %}a{% endwith %}",
         "{{ [1, 2, 3]|reverse|list }}{{ random_int() }}",
         "\\u2028 {{ '\\u2028' }} {{ json.a|tojson }}",
     ],

@@ -108,6 +108,10 @@ class Trace:
         places = {at: self._register(symbol) for at, symbol in symbols}
         return self.step(_of_registers(function, operands, places), _EVERY_REGISTER)
 
+    def worked_out(self, value: Any) -> Any:
+        """For a value that is given a name. If it cannot be JSON, that shows now."""
+        return Computed(self._register(value), "json") if isinstance(value, AsJson) else value
+
     def _register(self, symbol: Symbol) -> int:
         if isinstance(symbol, AsJson):
             return self.step(tojson, symbol.register).register

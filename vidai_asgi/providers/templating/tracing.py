@@ -45,15 +45,18 @@ class Tracer:
                 return self.text(node.body, local.new_child())
             case nodes.With():
                 pairs = zip(node.targets, node.values, strict=True)
-                given = {_name(target): value(source, local) for target, source in pairs}
+                given = {_name(target): self._named(source, local) for target, source in pairs}
                 return self.text(node.body, local.new_child(given))
             case nodes.Assign():
-                return self._assign(node.target, value(node.node, local), local)
+                return self._assign(node.target, self._named(node.node, local), local)
             case nodes.AssignBlock(filter=None):
                 return self._assign(node.target, self._captured(node.body, local), local)
             case nodes.FilterBlock(filter=nodes.Filter(name="members", node=None, kwargs=[])):
                 return self._members(node, local)
         raise Unplannable
+
+    def _named(self, node: nodes.Node, local: Locals) -> Any:
+        return self._trace.worked_out(self._expressions.value(node, local))
 
     def _printed(self, value: Any) -> str:
         if isinstance(value, Captured):
