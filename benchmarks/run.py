@@ -17,7 +17,7 @@ from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from . import chart, load, own_time, scaling
+from . import chart, load, own_time, profile, scaling
 from .servers import LOAD_CORE, PEERS, ROOT, Contenders, Starting, fetch
 from .work import AGENT_TURN, DEFAULT_MODEL, KINDS, OTHER_STREAMS, STREAM, WHOLE
 
@@ -107,6 +107,12 @@ def own_time_table(commit: str, rounds: int) -> Iterator[str]:
             (name, f"{now * 1e6:.0f} µs", f"{then * 1e6:.0f} µs", f"{share:.2f} ×")
             for name, (now, then, share) in own_time.compare(commit, rounds).items()
         ),
+    )
+    yield "Where it goes:"
+    shares = [profile.shares(work) for work in KINDS.values()]
+    yield table(
+        ("Step", *KINDS),
+        *((step, *(f"{share[step]:.0%}" for share in shares)) for step in profile.STEPS),
     )
 
 
