@@ -16,8 +16,7 @@ STEPS = {
     "Reading the request": ("_read",),
     "Rules, checks and token counts": ("decide",),
     "Filling plans, with their ids": ("Planner.fill",),
-    "The rest of rendering and framing": ("prepare", "Response.begun"),
-    "Splicing deltas": ("AtOnce._take_deltas",),
+    "Splicing deltas, and the rest of rendering": ("prepare", "Response.begun"),
     "Record and metrics": ("Call.begin", "Call.note_frames", "Call.finish", "Metrics.count_call"),
     "Between the steps": ("serve",),
 }

@@ -272,6 +272,8 @@ def test_tera_is_planned_too(client, hook):
         "{% set v %}{{ sequence }}{% endset %}{{ sequence }} {{ v }} {{ v }}",
         "{% set v %}{{ json.a }}{% endset %}{% if v %}full{% else %}empty{% endif %}",
         "{% for v in [1] %}{{ model }}{% endfor %}{% set model = 2 %}",
+        "{{ parts[0].index }}{% if parts[0].kind == 'text' %}a{% endif %}",
+        "{% if parts[0].kind == 'text' %}a{% else %}b{% endif %}",
         "{% set v = json.a.x|tojson %}{% with w = json.b.x|tojson %}a{% endwith %}",
         "{{ [1, 2, 3]|reverse|list }}{{ random_int() }}",
         "\\u2028 {{ '\\u2028' }} {{ json.a|tojson }}",

@@ -29,7 +29,7 @@ def first_tokens(text: str, count: int) -> str:
 
 def estimate_tokens(text: str) -> int:
     """A count for input, which may be megabytes: one token for every four bytes."""
-    return ((len(text) if text.isascii() else len(text.encode())) + 3) // 4
+    return (len(text if text.isascii() else text.encode()) + 3) // 4
 
 
 @lru_cache(maxsize=256)

@@ -92,28 +92,28 @@ class AtOnce(Playback):
 
     def __init__(self, runs: list[Run]) -> None:
         self._runs = iter(runs)
-        self._deltas: Iterator[bytes] | None = None
+        self._deltas: Iterator[bytes] = iter(())
         self.due, self.cut = 0.0, False
 
     def take(self, now: float) -> list[bytes]:
         batch: list[bytes] = []
-        room = BATCH_BYTES if self._deltas is None else self._take_deltas(batch, BATCH_BYTES)
-        while room > 0:
-            run = next(self._runs, None)
-            if run is None:
-                self.due = None
-                break
-            if run.role == "delta":
-                self._deltas = iter(run.frames)
-                room = self._take_deltas(batch, room)
-            else:
+        room = self._take_deltas(batch, BATCH_BYTES)  # those that the last batch had no room for
+        if room <= 0:
+            return batch
+        for run in self._runs:
+            if run.role != "delta":
                 batch += run.frames
+                continue
+            self._deltas = iter(run.frames)
+            if (room := self._take_deltas(batch, room)) <= 0:
+                return batch
+        self.due = None
         return batch
 
     def _take_deltas(self, batch: list[bytes], room: int) -> int:
         """Add as many as fit, and say what room is left. A run's deltas are much of a size."""
-        first = next(self._deltas, None) if self._deltas else None
-        if self._deltas is None or first is None:
+        first = next(self._deltas, None)
+        if first is None:
             return room
         size, before = max(len(first), 64), len(batch)
         batch.append(first)

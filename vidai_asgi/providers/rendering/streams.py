@@ -1,7 +1,6 @@
 """Turns a reply into runs of frames, through a spec's hooks."""
 
 from collections import deque
-from collections.abc import Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -50,35 +49,35 @@ def runs_of(
         raise no_form(variables.context.spec.name, chunking.fragments_for, why)
     parts, totals = _cut_up(answer, hooks, chunking)
 
-    def frames(name: str, position: Position) -> Iterable[bytes]:
-        return named[name].frames(variables, position) if name in named else ()
-
+    on_start, on_stop = named.get("on_start"), named.get("on_stop")
+    on_open, on_close = named.get("on_part_start"), named.get("on_part_stop")
     at = Position(totals, first)
-    runs = [Run("start", frames("on_start", at), cost=0 if first.lone_call else 1)]
+    opening = on_start.frames(variables, at) if on_start else ()
+    runs, starts = [Run("start", opening, cost=0 if first.lone_call else 1)], []
     stop = Position(totals, first, None, totals.deltas, totals.spoken, last=True)
-    starts = []
     for deltas in parts:
         choice, part, count = deltas.choice, deltas.part, deltas.count
-        at = Position(totals, choice, part, at.deltas, at.spoken)
-        starts.append(at)
+        starts.append(at := Position(totals, choice, part, at.deltas, at.spoken))
         if (
-            deltas is parts[-1]
-            and spec.merge_last_chunk
-            and _merges(deltas, answer, hooks, chunking)
+            spec.merge_last_chunk
+            and deltas is parts[-1]
+            and _merges(deltas, answer, on_stop, chunking)
         ):
             count -= 1
             [last_piece] = deque(deltas.pieces, maxlen=1)
             stop = replace(stop, part=part, chunk=last_piece)
-        is_call, cost = part.kind == "tool", _cost(part, whole_calls, chunking)
-        if "on_part_start" in named and not _opened_by_start(choice, part, spec.start_opens):
-            opening_cost = 1 if is_call and not whole_calls else 0
-            runs.append(Run("open", frames("on_part_start", at), (), is_call, opening_cost))
-        rendered = deltas.hook.deltas(variables, at, deltas.pieces, count)
-        runs.append(Run("delta", rendered, deltas.pieces, is_call, cost))
+        is_call = part.kind == "tool"
+        if on_open and not (part.kind in spec.start_opens and _is_first_of_its_kind(part, choice)):
+            cost = 1 if is_call and not whole_calls else 0
+            runs.append(Run("open", on_open.frames(variables, at), (), is_call, cost))
+        frames = deltas.hook.deltas(variables, at, deltas.pieces, count)
+        runs.append(
+            Run("delta", frames, deltas.pieces, is_call, _cost(part, whole_calls, chunking))
+        )
         at = at.further(count)
-        if "on_part_stop" in named and not (spec.stop_closes and part is choice.parts[-1]):
-            runs.append(Run("close", frames("on_part_stop", at), (), is_call, 0))
-    runs.append(Run("stop", frames("on_stop", stop)))
+        if on_close and not (spec.stop_closes and part is choice.parts[-1]):
+            runs.append(Run("close", on_close.frames(variables, at), (), is_call, 0))
+    runs.append(Run("stop", on_stop.frames(variables, stop) if on_stop else ()))
     return runs, starts
 
 
@@ -114,15 +113,14 @@ def _chunk_hook(part: ShownPart, hooks: Hooks) -> HookRenderer | None:
     return hook.other_parts or (None if part.kind == "reasoning" else hook)
 
 
-def _merges(last: _Deltas, answer: Answer, hooks: Hooks, chunking: Chunking) -> bool:
-    stop = hooks.named.get("on_stop")
+def _merges(last: _Deltas, answer: Answer, stop: HookRenderer | None, chunking: Chunking) -> bool:
     if stop is None or stop.text_only or last.hook.text_only:
         return False
     return chunking.merge_last and last.count > 0 and len(answer.choices) == 1
 
 
-def _opened_by_start(choice: Choice, part: ShownPart, kinds: Sequence[str]) -> bool:
-    return part.kind in kinds and part is next(p for p in choice.parts if p.kind == part.kind)
+def _is_first_of_its_kind(part: ShownPart, choice: Choice) -> bool:
+    return part is next(other for other in choice.parts if other.kind == part.kind)
 
 
 def _cost(part: ShownPart, whole_calls: bool, chunking: Chunking) -> int:

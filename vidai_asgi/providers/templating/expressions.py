@@ -10,12 +10,21 @@ from jinja2 import nodes
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...core.reply import Choice, ShownPart
 from .environment import Environment
 from .slots import Form, Ticker, Unplannable
 from .symbols import POSITION, VARIABLES, AsJson, Computed, Symbol, Trace, Varying
 
 Locals = Mapping[str, Any]
 """The names that the template itself has set."""
+
+_FEW_VALUES = {
+    (ShownPart, "kind"),
+    (ShownPart, "form"),
+    (Choice, "finish_reason"),
+    (Choice, "lone_call"),
+}
+"""Fields that templates test again and again. A plan is made for each of their values."""
 
 _OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
     "+": operator.add,
@@ -122,12 +131,16 @@ class Expressions:
             return self._trace.apply(self._environment.getattr, holder, name)
         key, found = (holder.register, name), self._trace.registers[holder.register]
         if key not in self._attributes:
-            if isinstance(found, Struct) and hasattr(found, name):  # ours, and so quick to read
-                read = self._trace.step(operator.attrgetter(name), holder.register)
+            if isinstance(found, Struct) and hasattr(found, name):
+                self._attributes[key] = self._own_attribute(holder, type(found), name)
             else:
-                read = self._trace.apply(self._environment.getattr, holder, name)
-            self._attributes[key] = read
+                self._attributes[key] = self._trace.apply(self._environment.getattr, holder, name)
         return self._attributes[key]
+
+    def _own_attribute(self, holder: Computed, struct: type, name: str) -> Any:
+        """Of one of our own structs, which a step can read without Jinja's rules."""
+        read = self._trace.step(operator.attrgetter(name), holder.register)
+        return self._trace.pinned(read) if (struct, name) in _FEW_VALUES else read
 
     def _filtered(self, node: nodes.Filter | nodes.Test, subject: Any, local: Locals) -> Any:
         if node.dyn_args or node.dyn_kwargs:

@@ -83,10 +83,14 @@ class Trace:
             return test(value)
         key = test, self._register(value)
         if key not in self._answers:
-            self._answers[key] = self.registers[self.step(*key).register]
-            only_this_answer = {self._answers[key]: None}.__getitem__
-            self.guards.append(self.later(only_this_answer, len(self.registers) - 1))
+            self._answers[key] = self.pinned(self.step(*key))
         return self._answers[key]
+
+    def pinned(self, latest: Computed) -> Any:
+        """The last step's result as a fixed value, with a guard that fails for any other."""
+        value = self.registers[latest.register]
+        self.guards.append(self.later({value: None}.__getitem__, latest.register))
+        return value
 
     def end_at_last_guard(self) -> None:
         """For a render that turns out to be Unplannable, and so needs no more than to know that."""
