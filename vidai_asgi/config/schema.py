@@ -93,13 +93,13 @@ def _properties(annotations: Mapping[str, Any]) -> dict[str, Json]:
 
 
 def inlined(shape: Any) -> Json:
-    """The schema of a type that is not recursive, with no references left in it."""
+    """The schema of a type that is not recursive, with no reference left anywhere in it."""
     [schema], components = msgspec.json.schema_components([shape], ref_template="{name}")
 
     def resolved(node: Json) -> Json:
         if isinstance(node, dict):
             node = components[node["$ref"]] if "$ref" in node else node
-            return {key: resolved(value) for key, value in node.items()}
+            return {key: resolved(value) for key, value in node.items() if key != "discriminator"}
         return list(map(resolved, node)) if isinstance(node, list) else node
 
     return resolved(schema)

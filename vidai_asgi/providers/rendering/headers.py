@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from ...core.errors import bad_config
 from ...core.outcome import Headers
-from ..specs.fields import Spec, Text
+from ..specs.fields import Spec, SpecText
 from ..templating.template import Template, TemplateSet
 from .context import Variables
 
@@ -26,7 +26,7 @@ def header_value(text: str) -> bytes:
 
 
 class HeaderSet:
-    def __init__(self, written: Mapping[str, Text], templates: TemplateSet, spec: Spec) -> None:
+    def __init__(self, written: Mapping[str, SpecText], templates: TemplateSet, spec: Spec) -> None:
         self._steady: list[tuple[bytes, Template]] = []
         self._varying: list[tuple[bytes, Template]] = []
         self._ids: list[tuple[bytes, str]] = []

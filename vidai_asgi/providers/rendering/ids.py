@@ -6,7 +6,7 @@ from string import ascii_lowercase, ascii_uppercase, digits
 
 from ...core.entropy import random_bits
 from ...core.errors import bad_config, unknown
-from ..specs.fields import Text
+from ..specs.fields import SpecText
 from .context import Maker, RenderContext, Variables
 
 _ALPHABETS = {
@@ -22,7 +22,7 @@ _FIELD = re.compile(r"\{(\w+):(\d{1,4})\}")
 
 
 class IdFormat:
-    def __init__(self, kind: str, pattern: Text) -> None:
+    def __init__(self, kind: str, pattern: SpecText) -> None:
         *pieces, self._tail = _FIELD.split(pattern.text.replace("{uuid}", _UUID))
         self._kind = kind.encode()
         self._timed = "{time}" in pattern.text

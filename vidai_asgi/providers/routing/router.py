@@ -8,7 +8,7 @@ from msgspec import Struct, structs
 
 from ...core.errors import MockGPTError
 from ...core.incoming import Incoming
-from ..specs.fields import Match, Text
+from ..specs.fields import Match, SpecText
 from ..specs.paths import path_regex
 from .endpoint import Endpoint
 
@@ -91,7 +91,7 @@ def _route(endpoint: Endpoint, path: str, by_suffix: bool = False) -> Route | No
     return None
 
 
-def _search(pattern: Text | None, path: str) -> re.Match[str] | None:
+def _search(pattern: SpecText | None, path: str) -> re.Match[str] | None:
     return re.search(pattern.text, path) if pattern else None
 
 

@@ -23,7 +23,7 @@ class Origin(Struct, frozen=True):
         return f"{self.path}:{line_of(self.path, self.document, keys) + offset}"
 
 
-class Text:
+class SpecText:
     """A template, a template's name or a pattern, which remembers where it was written."""
 
     __slots__ = ("keys", "origin", "text")
@@ -39,15 +39,15 @@ class Text:
 
 
 class Hook(Struct, frozen=True):
-    template_path: Text | None = None
-    template_body: Text | None = None
+    template_path: SpecText | None = None
+    template_body: SpecText | None = None
     event_name: Annotated[str, Meta(pattern=r"\A[^\r\n]*\Z")] | None = None
     # Provisional. For a user's templates, they are worked out at load.
     frame_format: FrameFormat | None = None
     """In place of the stream's."""
     text_only: bool = False
     """It knows nothing of parts, as in VidaiMock."""
-    replaces: Text | None = None
+    replaces: SpecText | None = None
     """The built-in template whose place it takes."""
     other_parts: "Hook | None" = None
     """Beside an `on_chunk` that is `text_only`, the hook for the other kinds of part."""
@@ -77,7 +77,7 @@ class StreamSpec(Struct, frozen=True):
     """With `at_end`, calls get no chunk, and `on_stop` sends them."""
     merge_last_chunk: bool = False
     """The last chunk goes out in `on_stop`, beside the finish reason."""
-    format: Text | None = None
+    format: SpecText | None = None
     lifecycle: Lifecycle | None = None
     # Provisional. For a user's templates, they are worked out at load.
     delta_event: str | None = None
@@ -91,15 +91,15 @@ class StreamSpec(Struct, frozen=True):
 class Match(Struct, frozen=True):
     """Tells providers apart on a shared path. Any one condition is enough."""
 
-    headers: dict[str, Text] = {}
+    headers: dict[str, SpecText] = {}
     query: list[str] = []
     fields: list[str] = []
-    model: Text | None = None
+    model: SpecText | None = None
 
 
 class Scenarios(Struct, frozen=True):
-    dir: Text | None = None
-    key: Text | None = None
+    dir: SpecText | None = None
+    key: SpecText | None = None
 
 
 class Spec(Struct, frozen=True):
@@ -109,18 +109,18 @@ class Spec(Struct, frozen=True):
     extends: str | list[str] = []
 
     # Which requests it serves
-    matcher: Text | None = None
+    matcher: SpecText | None = None
     paths: list[Annotated[str, Meta(pattern="^/")]] = []
     methods: list[str] = []
     priority: int = 0
     match: Match | None = None
-    stream_path: Text | None = None
+    stream_path: SpecText | None = None
     """A request streams if its path has this pattern."""
-    model_path: Text | None = None
+    model_path: SpecText | None = None
     """Where a path that has no `{model}` names the model: a pattern with one group."""
 
     # How they are read
-    api: Text | None = None
+    api: SpecText | None = None
     action: Literal["generate", "render", "echo", "load", "delete"] | None = None
     required: list[str] = []
     tool_pairs: Literal["adjacent", "anywhere", "unchecked"] = "unchecked"
@@ -138,17 +138,17 @@ class Spec(Struct, frozen=True):
     dimensions: dict[str, int] = {}
 
     # What templates are given
-    ids: dict[str, Text] = {}
+    ids: dict[str, SpecText] = {}
     variables: dict[str, Any] = {}
-    request_mapping: dict[str, Text] = {}
-    snippets: dict[str, Text] = {}
+    request_mapping: dict[str, SpecText] = {}
+    snippets: dict[str, SpecText] = {}
 
     # The response
-    status_code: Text | None = None
-    response_headers: dict[str, Text] = {}
-    response_template: Text | None = None
-    response_body: Text | None = None
-    failed_template: Text | None = None
+    status_code: SpecText | None = None
+    response_headers: dict[str, SpecText] = {}
+    response_template: SpecText | None = None
+    response_body: SpecText | None = None
+    failed_template: SpecText | None = None
     """What is stored in place of the body, when a stream ends in an error."""
     content_type: str = "application/json"
     body_encoding: Literal["base64"] | None = None
@@ -158,8 +158,8 @@ class Spec(Struct, frozen=True):
     scenarios: Scenarios | None = None
 
     # Errors
-    error_template: Text | None = None
-    error_headers: dict[str, Text] = {}
+    error_template: SpecText | None = None
+    error_headers: dict[str, SpecText] = {}
     errors: dict[str, dict[str, Any]] = {}
 
     classic: "Spec | None" = None

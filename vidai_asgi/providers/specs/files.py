@@ -12,7 +12,7 @@ from msgspec import Struct
 from ...core.documents import read_documents
 from ...core.errors import bad_config, unknown
 from ...core.options import hints
-from .fields import Origin, Spec, Text
+from .fields import Origin, Spec, SpecText
 
 logger = logging.getLogger("vidai_asgi")
 
@@ -62,10 +62,10 @@ def read_specs(path: Path, *, users: bool, lenient: bool = False) -> list[Docume
 
 
 def _marked(value: Any, shape: Any, keys: tuple[str, ...], origin: Origin, lenient: bool) -> Any:
-    """`value` with its keys checked, and with each template and pattern made a Text."""
+    """`value` with its keys checked, and with each template and pattern made a SpecText."""
     kind = _members(shape)[0]
-    if kind is Text and isinstance(value, str | int | float):
-        return Text(str(value).lower() if isinstance(value, bool) else str(value), origin, keys)
+    if kind is SpecText and isinstance(value, str | int | float):
+        return SpecText(str(value).lower() if isinstance(value, bool) else str(value), origin, keys)
     if not isinstance(value, dict) or kind is Any:
         return value
     is_struct = isinstance(kind, type) and issubclass(kind, Struct)
@@ -92,7 +92,7 @@ def _check_types(fields: Fields, origin: Origin) -> None:
     try:
         msgspec.convert(fields, Spec)
     except msgspec.ValidationError as error:
-        problem, _, place = str(error).replace("`Text`", "`str`").partition(" - at `$")
+        problem, _, place = str(error).replace("`SpecText`", "`str`").partition(" - at `$")
         keys = re.findall(r"\.(\w+)", place)
         if problem.startswith("Invalid enum"):
             shape: Any = Spec

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from ...core.documents import read_text
 from ...core.errors import bad_config, unknown
-from ..specs.fields import Text
+from ..specs.fields import SpecText
 from .environment import Environment
 
 
@@ -21,7 +21,7 @@ class Source(Struct, frozen=True):
     """Names a line of it, for messages."""
 
     @classmethod
-    def inline(cls, written: Text) -> "Source":
+    def inline(cls, written: SpecText) -> "Source":
         return cls(written.text, written.origin.users, written.where)
 
     @classmethod

@@ -8,7 +8,7 @@ from jinja2.visitor import NodeTransformer
 from msgspec import Struct
 
 from ...core.errors import MockGPTError, bad_config
-from ..specs.fields import Text
+from ..specs.fields import SpecText
 from . import checks, rewriting
 from .library import Library, Source
 
@@ -41,7 +41,7 @@ class Linker:
     """For the templates of one spec, whose variables are `known`."""
 
     def __init__(
-        self, library: Library, snippets: Mapping[str, Text], known: Collection[str]
+        self, library: Library, snippets: Mapping[str, SpecText], known: Collection[str]
     ) -> None:
         self.library = library
         self._snippets = snippets

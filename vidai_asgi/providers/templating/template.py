@@ -8,7 +8,7 @@ from typing import Any
 import jinja2
 
 from ...core.errors import MockGPTError, bad_request
-from ..specs.fields import Text
+from ..specs.fields import SpecText
 from .expressions import Inputs
 from .library import Library, Source
 from .linking import Linked, Linker
@@ -25,7 +25,7 @@ class TemplateSet:
     def __init__(
         self,
         library: Library,
-        snippets: Mapping[str, Text],
+        snippets: Mapping[str, SpecText],
         known: Collection[str],
         constants: Mapping[str, Any],
     ) -> None:
@@ -33,17 +33,17 @@ class TemplateSet:
         self.library = library
         self.linker = Linker(library, snippets, known)
         self.constants = constants
-        self.made: dict[Source | Text, Template] = {}
+        self.made: dict[Source | SpecText, Template] = {}
 
-    def inline(self, written: Text) -> "Template":
+    def inline(self, written: SpecText) -> "Template":
         if written not in self.made:
             self.made[written] = Template(Source.inline(written), self)
         return self.made[written]
 
-    def named(self, name: Text) -> "Template":
+    def named(self, name: SpecText) -> "Template":
         return self.of(self.library.find(name.text, name.where, by_user=name.origin.users))
 
-    def either(self, name: Text | None, written: Text | None) -> "Template | None":
+    def either(self, name: SpecText | None, written: SpecText | None) -> "Template | None":
         """For the pairs of fields that give a template by its name, or else inline."""
         if name:
             return self.named(name)

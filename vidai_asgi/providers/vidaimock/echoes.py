@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from msgspec.structs import replace
 
-from ..specs.fields import Origin, Spec, StreamSpec, Text
+from ..specs.fields import Origin, Spec, SpecText, StreamSpec
 
 
 def echo_spec(base: Spec, path: str, content_type: str | None) -> Spec:
@@ -27,4 +27,4 @@ def streaming_on(paths: Collection[str], spec: Spec, origin: Origin) -> Spec:
     if not patterns:
         return spec
     patterns[:0] = [spec.stream_path.text] if spec.stream_path else []
-    return replace(spec, stream_path=Text("|".join(patterns), origin))
+    return replace(spec, stream_path=SpecText("|".join(patterns), origin))

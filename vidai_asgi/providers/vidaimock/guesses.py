@@ -6,7 +6,7 @@ import re
 from jinja2 import nodes
 from msgspec.structs import replace
 
-from ..specs.fields import Hook, Lifecycle, Origin, Spec, StreamSpec, Text
+from ..specs.fields import Hook, Lifecycle, Origin, Spec, SpecText, StreamSpec
 from ..templating.template import Template, TemplateSet
 
 logger = logging.getLogger("vidai_asgi")
@@ -28,7 +28,7 @@ _EVENT_NAME = re.compile(r"^event: *([\w.-]+)$", re.MULTILINE)
 def declared(spec: Spec, origin: Origin, templates: TemplateSet, tera: bool) -> Spec:
     """`spec`, with a field for each thing that its templates only show."""
     if origin.users and not (spec.stream_path and spec.stream_path.origin.users):
-        spec = replace(spec, stream_path=Text(_STREAMING_PATH, origin))
+        spec = replace(spec, stream_path=SpecText(_STREAMING_PATH, origin))
     body = templates.either(spec.response_template, spec.response_body)
     if body and spec.action in (None, "generate") and _ignores_the_reply(body):
         spec = replace(spec, action="render")
@@ -90,7 +90,7 @@ def _with_defaults(stream: StreamSpec, origin: Origin) -> dict[str, Hook]:
         hooks.setdefault("on_chunk", Hook(None, stream.format, frame_format=stream.frame_format))
     ours = replace(origin, users=False)
     for name in _DEFAULT_HOOKS if stream.lifecycle is None else ["on_chunk"]:
-        text = Text(_DEFAULT_HOOKS[name], ours)
+        text = SpecText(_DEFAULT_HOOKS[name], ours)
         hooks.setdefault(name, Hook(None, text, frame_format="data", text_only=True))
     # An inline template takes the place of a path.
     return {
@@ -113,7 +113,7 @@ def _declared_hook(
         return hook
     replaced = hook.replaces or path
     if replaced and (source := templates.library.built_in(replaced.text)):
-        text = Text(source.text, replace(replaced.origin, users=False), replaced.keys)
+        text = SpecText(source.text, replace(replaced.origin, users=False), replaced.keys)
         other = Hook(None, text, frame_format="raw" if "data:" in source.text else "data")
         hook = replace(hook, other_parts=other)
     return replace(hook, text_only=True)

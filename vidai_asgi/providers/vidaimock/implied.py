@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
-from ..specs.fields import Text
+from ..specs.fields import SpecText
 from ..specs.files import Document, Fields
 from ..specs.inheritance import BASE, Family, merged
 from .names import NAMING
@@ -40,7 +40,7 @@ class Owners:
             fields = merged(fields, {"stream": {"frame_format": "data"}})
         return replace(document, implied=fields)
 
-    def _fields(self, template: Text | None) -> Fields:
+    def _fields(self, template: SpecText | None) -> Fields:
         name = NAMING.normal(template.text) if template else ""
         owner = self._owners.get(name) or self._owners.get(NAMING.aliases.get(name, ""))
         return self._family.whole(owner) if owner else {}
