@@ -63,8 +63,9 @@ class Renderer:
 
     def check(self, origin: Origin) -> None:
         """Read and compile every template that a user had a hand in, so that mistakes show now."""
-        parts = ("body", "failed_body", "error", "status", "headers", "error_headers", "_hooks")
-        for part in (*parts, "_makers", "scenarios"):
+        from_files = ("body", "failed_body", "error", "_hooks", "scenarios")
+        inline = ("status", "headers", "error_headers", "_makers")
+        for part in from_files + inline if origin.users else from_files:
             getattr(self, part)
         if self.body is None and self.spec.action != "echo" and not self.scenarios.ids:
             problem = "there is nothing to send; add `response_template` or `response_body`"
@@ -75,6 +76,7 @@ class Renderer:
 
     def check_includes(self) -> None:
         """Read every template, since even a built-in one may include a user's file."""
+        _ = self._makers
         for template in self._templates.made.values():
             _ = template.linked
 
