@@ -10,6 +10,7 @@ from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
 from ..core.outcome import Headers
 from ..pipeline.cancellation import if_it_waits, with_timeout
+from ..providers.rendering.rendered import NO_CONTENT
 from .types import ARRIVAL, DROP, Connection, Receive, Send
 
 JSON = [(b"content-type", b"application/json")]
@@ -78,7 +79,7 @@ class Channel(Struct):
 
     async def reply(self, status: int, headers: Headers, body: bytes) -> None:
         headers = headers + self.extra
-        if status not in (204, 304):
+        if status not in NO_CONTENT:
             headers.append((b"content-length", b"%d" % len(body)))
         self.started = True
         await self.send(

@@ -1,4 +1,4 @@
-"""What a call comes to, before any provider has worded it."""
+"""What a call comes to, before it is written in a provider's format."""
 
 from collections.abc import Mapping
 from typing import Any

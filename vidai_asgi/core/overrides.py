@@ -8,7 +8,7 @@ from .fault import Fault
 
 
 class Overrides(Struct, frozen=True):
-    """Each beats its setting."""
+    """A value given here is used in place of the configured one, for this request."""
 
     latency_ms: float | None = None
     jitter: float | None = None

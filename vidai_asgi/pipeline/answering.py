@@ -19,7 +19,7 @@ from ..providers.rendering.usage import OutputTokens, output_tokens, usage_of
 
 
 class Wording(Struct, frozen=True):
-    """An answer, but for the counts that depend on the request."""
+    """The reply's choices and output tokens. Input tokens are counted for each request."""
 
     choices: list[Choice]
     tokens: OutputTokens

@@ -151,7 +151,7 @@ class Call(Struct, eq=False):
 
     def _close(self, report: ErrorReport | None) -> bool:
         record = self.record
-        if record.status != "pending":
+        if not self.is_open:
             return False
         record.duration_ms = (perf_counter() - self.began) * 1000
         if report is None:

@@ -13,7 +13,7 @@ from .answering import Wording
 class FixedReplies:
     def __init__(self) -> None:
         self._known: dict[tuple[int, Renderer, int], tuple[Wording, Any]] = {}
-        """A generator is known by its identity, so each entry keeps its own alive."""
+        """Keyed by `id(generator)`. Each entry holds its generator, so the id is not reused."""
 
     def get(self, generator: Any, renderer: Renderer, choices: int) -> Wording | None:
         found = self._known.get((id(generator), renderer, choices))

@@ -112,7 +112,7 @@ def _spliced(
         else:
             values = variables[name].values
         columns += values, repeat(text)
-    return map(b"".join, zip(*columns))  # noqa: B905 - only the first column has an end
+    return map(b"".join, zip(*columns))  # noqa: B905 - `repeat` never ends, so lengths differ
 
 
 @cache

@@ -50,7 +50,7 @@ class Renderer:
 
     def variables(self, context: RenderContext, answer: Answer | None = None) -> Variables:
         """Those that nearly every template reads are there from the start."""
-        variables = Variables(timestamp=int(context.now_ms // 1000))
+        variables = Variables(timestamp=context.timestamp)
         variables.makers, variables.context, variables.answer = self._makers, context, answer
         if answer and self._keeps_the_usual_names:
             request = context.request
