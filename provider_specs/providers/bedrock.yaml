@@ -20,12 +20,14 @@ extends: _bedrock
 paths: ["/model/{model:path}/invoke", "/model/{model:path}/invoke-with-response-stream"]
 match:
   model: >-
-    (?x) (^|[./]) ( amazon\.(?!titan-(embed|text|tg1)|nova.*embed) | cohere\.(?!embed) |
+    (?x) (^|[./]) ( cohere\.(?!embed) |
+    amazon\.(?!titan-(embed|text|tg1)|nova.*embed|nova-(\d+-)?(micro|lite|pro|premier)) |
     (ai21|deepseek|google|luma|meta|minimax|mistral|moonshot|moonshotai|nvidia|openai|qwen|
     stability|twelvelabs|writer|zai)\. )
 response_body: >-
   {{ refuse("This mock has no InvokeModel body for " ~ params.model ~ ". It serves Claude, Titan
-  text, and Titan, Cohere and Nova embeddings. Use Converse, or add a spec for this model.") }}
+  and Nova text, and Titan, Cohere and Nova embeddings. Use Converse, or add a spec for this
+  model.") }}
 ---
 name: bedrock_titan_text
 provider: bedrock

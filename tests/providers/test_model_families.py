@@ -91,7 +91,9 @@ def test_coheres_embeddings_come_by_type(client, model, fields, kinds):
     ("model", "body"),
     [
         ("meta.llama3-70b-instruct-v1:0", {"prompt": "hi"}),
-        ("us.amazon.nova-lite-v1:0", {"messages": [{"role": "user", "content": [{"text": "a"}]}]}),
+        ("amazon.nova-canvas-v1:0", {"taskType": "TEXT_IMAGE"}),
+        ("amazon.nova-reel-v1:1", {"taskType": "TEXT_VIDEO"}),
+        ("us.amazon.nova-2-sonic-v1:0", {"inferenceConfig": {}}),
         ("amazon.titan-image-generator-v2:0", {"taskType": "TEXT_IMAGE"}),
         ("cohere.command-r-v1:0", {"message": "hi", "stream": True}),
         ("twelvelabs.marengo-embed-2-7-v1:0", {"inputType": "text", "inputText": "a"}),

@@ -1,9 +1,9 @@
-"""Bedrock's Converse API, and its token count."""
+"""Bedrock's Converse API, Nova's body for InvokeModel, which is nearly the same, and counts."""
 
 from collections.abc import Iterator
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from ...core.errors import bad_request, missing_field
 from ...core.jsontext import Json, dumps, parse_body
@@ -11,6 +11,7 @@ from ...core.parts import Attachment, Part, Reasoning, Text, ToolCall
 from ...core.reading import Object, TokenLimit, read_stop, shaped, system_message
 from ...core.request import Message, ModelRequest, Tool
 from . import anthropic
+from .invoke import NOVA_TEXT, check_family
 from .target import Target
 
 _EXTRA = "additionalModelRequestFields"
@@ -58,6 +59,9 @@ class _Message(_Shape):
 class _Inference(_Shape):
     max_tokens: TokenLimit | None = None
     stop_sequences: list[str] | None = None
+    # Only Nova's InvokeModel body has these.
+    max_new_tokens: TokenLimit | None = field(default=None, name="max_new_tokens")
+    reasoning_config: Object | None = None
 
 
 class _Input(_Shape):
@@ -92,6 +96,7 @@ class _Converse(_Shape):
     output_config: Object | None = None
     additional_model_request_fields: Object | None = None
     prompt_variables: Json = None
+    reasoning_config: Object | None = None  # only in Nova's InvokeModel body
 
 
 class _Invocation(_Shape):
@@ -109,6 +114,8 @@ class _Count(_Shape):
 
 def read_converse(body: Json, target: Target) -> ModelRequest:
     sent = shaped(body, _Converse)
+    if target.endpoint == "bedrock_nova":  # Converse itself takes one body for every family
+        check_family(body, target)
     if not sent.messages and ":prompt/" not in target.model:
         raise bad_request("A conversation must start with a user message.", "messages")
     messages = [system_message(_content(sent.system))] if sent.system else []
@@ -118,7 +125,11 @@ def read_converse(body: Json, target: Target) -> ModelRequest:
     extra = sent.additional_model_request_fields or {}
     choice = _read_choice(tools.tool_choice, extra)
     thinking = (
-        extra.get("thinking") or extra.get("reasoningConfig") or extra.get("reasoning_config")
+        extra.get("thinking")
+        or extra.get("reasoningConfig")
+        or extra.get("reasoning_config")
+        or sent.reasoning_config
+        or limits.reasoning_config
     )
     thinks = shaped(thinking, anthropic.Thinking) if isinstance(thinking, dict) else None
     return target.request(
@@ -135,7 +146,7 @@ def read_converse(body: Json, target: Target) -> ModelRequest:
         parallel_tool_calls=not choice.disable_parallel_tool_use,
         output_schema=_read_format(sent.output_config, extra),
         reasoning=anthropic.read_thinking(thinks, messages),
-        max_tokens=limits.max_tokens,
+        max_tokens=limits.max_tokens or limits.max_new_tokens,
         stop=read_stop(limits.stop_sequences),
     )
 
@@ -143,7 +154,8 @@ def read_converse(body: Json, target: Target) -> ModelRequest:
 def read_count(body: Json, target: Target) -> ModelRequest:
     counted = shaped(body, _Count).input
     if counted.invoke_model:
-        return anthropic.read_count(parse_body(counted.invoke_model.body), target)
+        read = read_converse if NOVA_TEXT.search(target.model) else anthropic.read_count
+        return read(parse_body(counted.invoke_model.body), target)
     if counted.converse is None:
         raise missing_field("input.converse")
     return read_converse(counted.converse, target)

@@ -1,5 +1,7 @@
 """Bedrock's InvokeModel, on which each family of models has a body of its own."""
 
+import re
+
 from msgspec import Struct
 
 from ...core.errors import bad_request
@@ -8,13 +10,29 @@ from ...core.reading import Object, TokenLimit, read_stop, shaped
 from ...core.request import Message, ModelRequest
 from .target import Target
 
-# For a piece of a model's name, the keys of which its body needs one.
-_NEEDS = {
-    "anthropic.": ("messages",),
-    "amazon.titan-": ("inputText", "inputImage"),
-    "amazon.nova": ("singleEmbeddingParams",),
-    "cohere.": ("texts", "inputs", "images"),
-}
+NOVA_TEXT = re.compile(r"amazon\.nova-(\d+-)?(micro|lite|pro|premier)")
+
+
+class _Family(Struct, frozen=True):
+    name: re.Pattern[str]
+    needs: tuple[str, ...]
+    """Its body has one of these keys."""
+    refuses: tuple[str, ...] = ()
+    """The keys of another family that needs the same one."""
+
+
+# A model is of the first family that fits.
+_FAMILIES = (
+    _Family(
+        re.compile(r"anthropic\."),
+        ("messages",),
+        ("schemaVersion", "inferenceConfig", "toolConfig"),
+    ),
+    _Family(re.compile(r"amazon\.titan-"), ("inputText", "inputImage")),
+    _Family(NOVA_TEXT, ("messages",), ("anthropic_version", "max_tokens")),
+    _Family(re.compile(r"amazon\.nova"), ("singleEmbeddingParams",)),
+    _Family(re.compile(r"cohere\."), ("texts", "inputs", "images")),
+)
 
 
 class _Generation(Struct, rename="camel"):
@@ -31,9 +49,14 @@ def check_family(body: Object, target: Target) -> None:
     """A body may choose its spec, since an ARN names no family. One that is named must agree."""
     if target.provider != "bedrock" or not target.validate:
         return
-    for family, keys in _NEEDS.items():
-        if family in target.model and body.keys().isdisjoint(keys):
-            raise bad_request(f"Malformed input request: required key [{keys[0]}] not found.")
+    family = next((f for f in _FAMILIES if f.name.search(target.model)), None)
+    if family is None:
+        return
+    if body.keys().isdisjoint(family.needs):
+        raise bad_request(f"Malformed input request: required key [{family.needs[0]}] not found.")
+    for key in family.refuses:
+        if key in body:
+            raise bad_request(f"Malformed input request: extraneous key [{key}] is not permitted.")
 
 
 def read_titan_text(body: Json, target: Target) -> ModelRequest:
