@@ -23,7 +23,7 @@ from .engine.records import CallRecord
 from .engine.rules import Rule
 from .engine.settings import EngineSettings
 from .pipeline.call import CANCELLED, Call
-from .pipeline.generating import generate, match_rules, striking_fault
+from .pipeline.generating import generate, match_rules, or_the_fallback, striking_fault
 
 T = TypeVar("T")
 
@@ -137,7 +137,7 @@ async def _described(call: Call, request: ModelRequest) -> Any:
     match = await match_rules(call, request, budget)
     if fault := striking_fault(call):
         return structs.replace(fault.describe(), faults=call.faults)
-    [made] = await generate(call, match, budget)
+    [made] = await generate(call, await or_the_fallback(call, match, budget), budget)
     return copy.deepcopy(
         structs.replace(made.description, faults=call.faults) if call.faults else made.result
     )

@@ -95,7 +95,7 @@ def variant(app: VidaiASGI, max_body_bytes: int | None = None, **changes: Any) -
     """The same mock behind other settings, as one server has them."""
     twin, runtime = copy.copy(app), app._runtime
     twin._runtime = Runtime(
-        Config(**structs.asdict(runtime.config) | changes), runtime.engine, runtime.metrics
+        Config(**structs.asdict(runtime.config) | changes), runtime.engine, runtime.metrics, runtime
     )
     twin._runtime.max_body_bytes = min(
         runtime.max_body_bytes, max_body_bytes or runtime.max_body_bytes
@@ -106,7 +106,7 @@ def variant(app: VidaiASGI, max_body_bytes: int | None = None, **changes: Any) -
 def reconfigure(app: VidaiASGI, config: Config) -> None:
     """Take new rules, specs and settings, all or none. State and the engine's limits stay."""
     engine, settings = app._runtime.engine, config.engine_settings()
-    runtime = Runtime(config, engine, app._runtime.metrics)
+    runtime = Runtime(config, engine, app._runtime.metrics, app._runtime)
     runtime.check_providers(settings.rules)
     engine.rules, engine.fallback, app._runtime = (
         engine.rules.succeeded_by(settings.rules),

@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..core import limits
+from ..core.bodies import with_body
 from ..core.budget import Budget, OverBudget
 from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
@@ -21,7 +22,7 @@ from ..pipeline.serving import serve
 from ..providers.rendering.context import RenderContext
 from .channel import Channel
 from .overrides import read_overrides, read_scope
-from .reading import read_head, with_body
+from .reading import read_head
 from .runtime import Runtime
 
 
@@ -63,21 +64,24 @@ async def serve_call(
 def _read(runtime: Runtime, head: Incoming, raw: bytes, budget: Budget) -> CallInput | _Unserved:
     """A spec that needs nothing of the body takes one that cannot be read as empty."""
     incoming, unreadable = with_body(head, raw)
+    route, refusal = None, None
     try:
         route = runtime.router.choose(incoming)
-    except MockGPTError as error:
-        return _Unserved(incoming, error)
-    spec, refusal = route.endpoint.spec, None
-    try:
+        spec = route.endpoint.spec
         if unreadable and (spec.api or spec.required or isinstance(unreadable, OverBudget)):
             raise unreadable
         request = read_request(route, incoming, runtime.config.validate)
     except MockGPTError as error:
+        if route is None:
+            if runtime.sources is None:
+                return _Unserved(incoming, error)
+            # A cassette or an upstream may answer what no spec does.
+            route = replace(runtime.router.nearest(incoming), label="(no spec)", served=False)
         request, refusal = unread_request(route, incoming), error
     try:
         return CallInput(route, incoming, request, budget, read_overrides(incoming), refusal)
     except MockGPTError as error:
-        return CallInput(route, incoming, request, budget, NO_OVERRIDES, error)
+        return CallInput(route, incoming, request, budget, NO_OVERRIDES, error, asks_badly=True)
 
 
 async def _record_unserved(runtime: Runtime, incoming: Incoming, error: MockGPTError) -> None:

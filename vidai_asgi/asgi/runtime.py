@@ -10,8 +10,10 @@ from .metrics import Metrics
 class Runtime(Service):
     """What the pipeline needs, and what only HTTP does."""
 
-    def __init__(self, config: Config, engine: Engine, metrics: Metrics) -> None:
-        super().__init__(config, engine)
+    def __init__(
+        self, config: Config, engine: Engine, metrics: Metrics, earlier: Service | None = None
+    ) -> None:
+        super().__init__(config, engine, earlier)
         self.metrics = metrics
         self.guard = Guard(config)
         self.budget_scale = engine.settings.budget_scale

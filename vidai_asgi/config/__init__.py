@@ -17,6 +17,7 @@ from ..engine.context import Generator
 from ..engine.faults import parse_fault
 from ..engine.model import auto
 from ..engine.settings import EngineSettings
+from .recording import RECORDING_KEYS, checked_recording
 
 Delay = Annotated[float, Meta(ge=0, le=limits.HEADER_DELAY_MS)]
 Fraction = Annotated[float, Meta(ge=0, le=1)]
@@ -60,6 +61,15 @@ class Config(Struct, frozen=True, kw_only=True):
     validate: bool = True
     context_window: Positive | None = None
 
+    # Cassettes and upstreams
+    cassettes: Any = ()
+    replay_ignore: Any = ()
+    replay_speed: Annotated[float, Meta(ge=0.001, le=1e6)] = 1.0
+    upstreams: Any = None
+    upstream_timeout_ms: Annotated[float, Meta(gt=0, le=86_400_000)] = 600_000
+    record_to: Any = None
+    record_failures: bool = False
+
     # Timing and faults
     mode: Literal["benchmark", "realistic", "debug"] = "benchmark"
     latency_ms: Delay | None = None
@@ -99,7 +109,10 @@ class Config(Struct, frozen=True, kw_only=True):
     log_level: Literal["debug", "info", "warn", "warning", "error", "off"] = "warning"
 
     def __post_init__(self) -> None:
-        check_fields(self, skip=("rules", "fallback", "config_dir"))
+        check_fields(self, skip=("rules", "fallback", "config_dir", *RECORDING_KEYS))
+        if self.cassettes or self.replay_ignore or self.upstreams or self.record_to is not None:
+            for key, value in checked_recording(structs.asdict(self)).items():
+                structs.force_setattr(self, key, value)
         if self.strict and self.fallback is not None:
             raise bad_config("`strict` removes the fallback, so it cannot go with `fallback`")
         if self.rules != () or self.fallback is not None or self.state is not None:

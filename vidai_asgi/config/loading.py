@@ -12,11 +12,13 @@ from ..core.errors import bad_config, within
 from ..core.options import check_keys, hints, split_annotation
 from ..engine.rule_data import parse_step
 from . import Config, vidaimock
+from .recording import listed
 
 Settings = dict[str, Any]
 ConfigLike = Config | Mapping[str, Any] | str | os.PathLike[str] | None
 
 _NOT_FROM_TEXT = ("rules", "select_prompt", "clock", "stream", "chaos", "endpoints")
+_LISTS = ("cassettes", "replay_ignore", "upstreams")
 
 
 def as_config(given: ConfigLike) -> Config:
@@ -49,7 +51,16 @@ def _from_documents(held: list[Any], path: Path) -> Settings:
         settings = _from_data(data)
         if isinstance(folder := settings.get("config_dir"), str):
             settings["config_dir"] = path.parent / folder
+        if "record_to" in settings:
+            settings["record_to"] = _beside(path, settings["record_to"])
+        if "cassettes" in settings:
+            settings["cassettes"] = [_beside(path, item) for item in listed(settings["cassettes"])]
         return settings | {"rules": Config(**settings).rules}
+
+
+def _beside(file: Path, given: Any) -> Any:
+    """A path in a file is relative to that file."""
+    return file.parent / given if given and isinstance(given, str) else given
 
 
 def is_blank(path: Path) -> bool:
@@ -98,9 +109,9 @@ def _variables(prefix: str) -> Settings:
         name = prefix + key.upper()
         if (text := os.environ.get(name)) and key not in _NOT_FROM_TEXT:
             shape, _ = split_annotation(annotation)
-            listed = [item.strip() for item in text.split(",") if item.strip()]
+            items = [item.strip() for item in text.split(",") if item.strip()]
             try:
-                value = listed if get_origin(shape) is tuple else text
+                value = items if get_origin(shape) is tuple or key in _LISTS else text
                 settings[key] = msgspec.convert(value, shape, strict=False)
             except msgspec.ValidationError as error:
                 raise bad_config(f"{name}: {error}") from None

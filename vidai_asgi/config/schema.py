@@ -22,6 +22,13 @@ def config_schema() -> Json:
     rules = {"type": "array", "items": {"$ref": "#/$defs/Rule"}}
     settings = _properties(hints(Config)) | {"$schema": _TEXT, "config_dir": _TEXT}
     settings |= {"rules": rules, "fallback": {"$ref": "#/$defs/Step"}}
+    urls = {"type": "object", "additionalProperties": {"type": ["string", "null"]}}
+    settings |= {
+        "cassettes": _one_or_more(_TEXT),
+        "replay_ignore": _one_or_more({"anyOf": [_TEXT, _closed({"regex": _TEXT}, ["regex"])]}),
+        "upstreams": {"anyOf": [urls, _one_or_more(_TEXT)]},
+        "record_to": _TEXT,
+    }
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",
         "title": "A vidai-asgi config file, or a list of rules",
@@ -80,6 +87,10 @@ def _named(builders: Mapping[str, Callable[..., Any]], shorthand: bool) -> Json:
             _closed(each) | {"minProperties": 1, "maxProperties": 1},
         ]
     }
+
+
+def _one_or_more(item: Json) -> Json:
+    return {"anyOf": [item, {"type": "array", "items": item}]}
 
 
 def _closed(properties: Json, required: list[str] | None = None) -> dict[str, Json]:

@@ -5,12 +5,14 @@ too. The conversation and JSON Schemas are the user's own data, and are left as 
 """
 
 import re
+import sys
 from functools import lru_cache
 from typing import Literal
 
 from msgspec.structs import replace
 
 from . import limits
+from .budget import spend
 from .jsontext import Json, encode
 from .request import ModelRequest
 
@@ -55,6 +57,12 @@ def masked(value: Json, name: str = "") -> Json:
     return _Search().visit(value, name, _kind_of(name))
 
 
+def masked_whole(body: Json) -> tuple[Json, dict[str, str]]:
+    """However large it is; and what stands for each credential that it held."""
+    search = _Search(sys.maxsize)
+    return search.visit(body), {value: shown for _, value, shown in search.found}
+
+
 def masked_request(request: ModelRequest) -> ModelRequest:
     return replace(request, body=masked(request.body))
 
@@ -66,10 +74,11 @@ def _kind_of(name: str) -> _Kind:
 
 
 class _Search:
-    def __init__(self) -> None:
+    def __init__(self, most_values: int | None = None) -> None:
         self.found: list[tuple[str, str, str]] = []
         """Each credential's name, its value, and what stands for it."""
-        self.values_left = limits.CREDENTIAL_SEARCH_VALUES
+        self.values_left = most_values or limits.CREDENTIAL_SEARCH_VALUES
+        self._is_charged = most_values is not None
         self.complete = True
 
     def visit(self, value: Json, name: str = "", kind: _Kind = "other") -> Json:
@@ -83,6 +92,8 @@ class _Search:
             self.complete = False
             return MASK
         self.values_left -= len(value)
+        if self._is_charged:
+            spend("the search for credentials", len(value))
         if isinstance(value, list):
             return _same_or(value, [self.visit(item, name, kind) for item in value])
         members = {key: self.visit(item, key, _inner(kind, key)) for key, item in value.items()}

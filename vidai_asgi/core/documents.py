@@ -16,6 +16,7 @@ from . import limits
 from .errors import bad_config
 
 _AS_TEXT = "correct it, or write it in quotes with no tag"
+_CHARS_OF_A_VALUE = 100
 _SYNTAX_ERRORS = (ScannerError, ParserError)
 _PASTING_SLIPS = {
     r"^```": "Remove the ``` lines, which belong to Markdown",
@@ -30,10 +31,8 @@ _JSON_SLIPS = {
 _Base: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-class _Loader(_Base):  # type: ignore[misc]
-    """YAML with JSON's scalars, so that `no`, `12:30`, `007` and dates stay the text they are."""
-
-    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+class BoundedLoader(_Base):  # type: ignore[misc]
+    """Safe YAML, of a limited depth and size, whose errors say what to correct."""
 
     _depth = 0
 
@@ -79,7 +78,15 @@ class _Loader(_Base):  # type: ignore[misc]
         return super().construct_mapping(node, deep)
 
 
-_Loader.add_constructor(None, _Loader.refuse_tag)
+BoundedLoader.add_constructor(None, BoundedLoader.refuse_tag)
+
+
+class _Loader(BoundedLoader):
+    """YAML with JSON's scalars, so that `no`, `12:30`, `007` and dates stay the text they are."""
+
+    yaml_implicit_resolvers: dict[Any, Any] = {}  # noqa: RUF012
+
+
 for _tag, _pattern, _first in (
     ("null", r"~|null|Null|NULL|", [*"~nN", ""]),
     ("bool", r"true|True|TRUE|false|False|FALSE", "tTfF"),
@@ -92,10 +99,11 @@ for _tag, _pattern, _first in (
     )
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, max_bytes: int | None = None) -> str:
+    most = max_bytes or limits.FILE_BYTES
     try:
-        if path.stat().st_size > limits.FILE_BYTES:
-            raise bad_config(f"{path}: larger than {limits.FILE_BYTES // limits.MIB} MiB")
+        if path.stat().st_size > most:
+            raise bad_config(f"{path}: larger than {most // limits.MIB} MiB")
         return path.read_text(encoding="utf-8-sig")
     except OSError as error:
         raise bad_config(f"{path}: {error.strerror}") from None
@@ -103,17 +111,19 @@ def read_text(path: Path) -> str:
         raise bad_config(f"{path}: the file is not UTF-8 text; save it as UTF-8") from None
 
 
-def read_documents(path: Path) -> list[Any]:
+def read_documents(
+    path: Path, loader: type[BoundedLoader] = _Loader, max_bytes: int | None = None
+) -> list[Any]:
     """The documents of a file, by its suffix. An empty file, or an empty document, is None."""
-    text, suffix = read_text(path), path.suffix.lower()
+    text, suffix = read_text(path, max_bytes), path.suffix.lower()
     try:
         if suffix == ".toml":
             import tomllib
 
             return [tomllib.loads(text)]
-        if suffix == ".json" and text.strip():
+        if suffix in (".json", ".har") and text.strip():
             return [json.loads(text, object_pairs_hook=_without_repeats)]
-        return list(yaml.load_all(text, _Loader))
+        return list(yaml.load_all(text, loader))
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         problem = f"{error.problem} ({error.context})" if error.context else error.problem
@@ -128,7 +138,7 @@ def read_documents(path: Path) -> list[Any]:
 
 def _count_values(node: yaml.Node, counted: dict[yaml.Node, float]) -> float:
     if isinstance(node, yaml.ScalarNode):
-        return 1
+        return 1 + len(node.value) // _CHARS_OF_A_VALUE
     if node not in counted:
         counted[node] = math.inf  # which is the count if it turns out to contain itself
         pairs = isinstance(node, yaml.MappingNode)
@@ -146,11 +156,15 @@ def _slip(text: str, line: int, slips: Mapping[str, str]) -> str:
     return ""
 
 
-def line_of(path: Path, document: int, keys: Sequence[object]) -> int:
-    """The line of the deepest of the nested `keys` that a YAML file has."""
-    node = list(yaml.compose_all(read_text(path), _Loader))[document]
+def line_of(path: Path, document: int, keys: Sequence[object], max_bytes: int | None = None) -> int:
+    """The line of the deepest of the nested `keys` that a YAML file has. A list's are numbers."""
+    node = list(yaml.compose_all(read_text(path, max_bytes), _Loader))[document]
     line: int = node.start_mark.line
     for wanted in keys:
+        if isinstance(node, yaml.SequenceNode) and isinstance(wanted, int):
+            node = node.value[wanted]
+            line = node.start_mark.line
+            continue
         pairs = node.value if isinstance(node, yaml.MappingNode) else []
         for key, value in pairs:
             if key.value == str(wanted):

@@ -15,6 +15,7 @@ STATUSES = {
     "MOCK_TIMEOUT": 408,
     "MOCK_BODY_LIMIT": 413,
     "MOCK_LIMIT": 429,
+    "MOCK_UPSTREAM": 502,
     "MOCK_STATE": 503,
 }
 

@@ -18,6 +18,9 @@ class Incoming(Struct, frozen=True):
     query: dict[str, str]
     scheme: str = "http"
     prefix: str = ""
+    raw_path: bytes | None = None
+    """As it was sent, with any prefix, if the server says."""
+    raw_query: bytes = b""
     raw: bytes = b""
     body: Json = None
     """None if `raw` is empty or cannot be read."""

@@ -35,6 +35,14 @@ YAML_VALUES = 10_000_000  # an alias counts as all that it stands for
 RULES = 100_000
 GENERATOR_THREADS = 16
 
+# Cassettes and upstreams
+CASSETTE_BYTES = 128 * MIB
+RECORDING_BYTES = 64 * MIB  # one body, decompressed
+ALL_RECORDING_BYTES = 1024 * MIB
+RECORDINGS = 100_000
+RELAYED_FRAME_BYTES = 8 * MIB
+CONNECT_SECONDS = 10
+
 # What is worked out once, and remembered
 PLAN_STEPS = 10_000
 FIXED_REPLIES = 256

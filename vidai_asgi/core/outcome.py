@@ -1,7 +1,8 @@
 """What a call comes to, before it is written in a provider's format."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, Literal, Protocol
 
 from msgspec import Struct
 
@@ -64,6 +65,23 @@ class RawFrame(Struct, frozen=True):
     """More than one if the event arrives in pieces."""
     delay: float | None = None
     """Seconds before it. Without them, it is paced as any frame is."""
+    role: Literal["open", "delta", "stop"] = "delta"
+    """A delta has content. Once the model has finished, every frame is a `stop`."""
+    text: str = ""
+    """What the model says in it, where it is to be paced by tokens."""
+
+
+class LiveBody(Protocol):
+    """A body that is still arriving. It is read no faster than it is sent on."""
+
+    frames: deque[RawFrame]
+    """Those that have arrived, for the sender to take."""
+    has_ended: bool
+
+    async def fetch(self) -> None:
+        """Wait for more frames, or for the end."""
+
+    async def close(self) -> None: ...
 
 
 class LongBody(Struct, frozen=True):
@@ -78,8 +96,10 @@ class Raw(Struct, frozen=True):
 
     status: int
     headers: Headers
-    body: bytes | LongBody | tuple[RawFrame, ...]
+    body: bytes | LongBody | tuple[RawFrame, ...] | LiveBody
     error: ErrorReport | None = None
+    batched: bool = False
+    """Whether frames that are due together may share a write."""
 
 
 class Drop(Struct, frozen=True):

@@ -23,6 +23,8 @@ from .state.memory import MemoryStore
 
 FALLBACK = ""
 """The id under which the fallback's hits are counted, which no rule can have."""
+REPEATS = "\0repeats:"
+"""The start of the ids under which the repeats of recorded requests are counted."""
 
 
 class OpenCall(Protocol):
@@ -53,9 +55,8 @@ class Engine:
         return f"{self.seed}:{0 if self.store.shared else self.worker}:{index}:{scope}".encode()
 
     async def counts(self, scope: str = "") -> Counter[str]:
-        counts = Counter(await self.store.counts(scope))
-        del counts[FALLBACK]
-        return counts
+        counts = (await self.store.counts(scope)).items()
+        return Counter({i: n for i, n in counts if i != FALLBACK and not i.startswith(REPEATS)})
 
     async def add_rules(
         self,

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from collections.abc import Sequence
 
 from msgspec import UNSET, Struct
 
@@ -28,6 +29,8 @@ class Match(Struct, frozen=True):
     fallback: bool = False
     error: MockGPTError | None = None
     """Why there is no reply. Any hit before that still counts."""
+    spent: Sequence[Rule] = ()
+    """Without a reply, the rules that would have applied if their `times` were not used up."""
 
     @property
     def found(self) -> re.Match[str] | None:
@@ -42,6 +45,7 @@ async def find_match(
     """Without `replies`, the reply comes from elsewhere, and only fault rules are tried.
 
     A fault that strikes in place of the reply ends the search, so it spends no later rule.
+    The fallback is not tried: see `with_fallback`.
     """
     rule_sets = (added, engine.rules) if added.rules else (engine.rules,)
     hits: tuple[Rule, ...] = ()
@@ -81,13 +85,18 @@ async def find_match(
         raise
     except BaseException as error:
         return Match(request, hits, error=failure_of("A `when` or `select_prompt` function", error))
-    if not replies:
-        return Match(request, hits)
+    return Match(request, hits, UNSET, prompt, spent=spent)
+
+
+async def with_fallback(
+    engine: Engine, scope: str, added: RuleSet, miss: Match, budget: Budget
+) -> Match:
+    """For a request that no rule replies to."""
+    request, hits, prompt = miss.request, miss.hits, miss.prompt
     if engine.fallback is None:
-        everything = [rule for rules in rule_sets for rule in rules.rules]
-        return Match(
-            request, hits, error=await budget.run(explain_miss, everything, spent, shown, prompt)
-        )
+        rules = [*added.rules, *engine.rules.rules]
+        error = await budget.run(explain_miss, rules, miss.spent, request, prompt)
+        return Match(request, hits, error=error)
     number = await engine.store.claim(scope, FALLBACK, None)
     return Match(request, hits, engine.fallback, prompt, number, fallback=True)
 

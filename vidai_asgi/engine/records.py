@@ -53,3 +53,7 @@ class CallRecord(Struct):
     timeline: list[Burst] = []
     request: ModelRequest | None = None
     """Only with `record_bodies`."""
+    cassette: str | None = None
+    upstream: str | None = None
+    """The provider whose upstream the request was passed on to."""
+    warnings: tuple[str, ...] = ()

@@ -3,13 +3,14 @@
 from msgspec.structs import replace
 
 from ..core.incoming import Incoming
-from ..core.request import ModelRequest
+from ..core.request import Message, ModelRequest
 from ..engine.faults.request import InvalidKey
 from ..engine.state.conversations import load_history
 from ..providers.readers.validation import check_conversation, check_required
 from ..providers.rendering.stored import not_stored
 from ..providers.routing.endpoint import Endpoint
 from .call import Call
+from .inputs import CallInput
 from .service import Service
 
 
@@ -18,10 +19,15 @@ def check_key(service: Service, incoming: Incoming) -> None:
         raise InvalidKey().error()
 
 
-async def with_history(call: Call, request: ModelRequest, previous_id: str) -> ModelRequest:
+async def with_history(
+    service: Service, call: Call, given: CallInput, previous_id: str
+) -> ModelRequest:
     """Put a stored response's history after the request's own instructions."""
+    request = given.request
     earlier = await load_history(call.engine.store, call.scope, previous_id)
     if earlier is None:
+        if service.sources and service.sources.upstream_for(given):  # it may be stored there
+            return replace(request, messages=tuple(map(_unpaired, request.messages)))
         raise not_stored("no_previous", previous_id)
     messages = request.messages
     lead = next((at for at, m in enumerate(messages) if m.role != "system"), len(messages))
@@ -29,6 +35,11 @@ async def with_history(call: Call, request: ModelRequest, previous_id: str) -> M
     request = replace(request, messages=joined, tools=request.tools or earlier.tools)
     call.note_history(earlier, request)
     return request
+
+
+def _unpaired(message: Message) -> Message:
+    """A tool's result may answer a call in the history that we do not have."""
+    return replace(message, tool_call_id=None)
 
 
 def check_request(service: Service, endpoint: Endpoint, request: ModelRequest) -> None:

@@ -2,8 +2,10 @@
 
 import asyncio
 import hashlib
+import logging
 import zlib
 from concurrent.futures import Future
+from functools import lru_cache
 from time import perf_counter
 from typing import Any
 
@@ -16,7 +18,7 @@ from ..core.errors import MockGPTError
 from ..core.fault import Fault
 from ..core.incoming import Incoming
 from ..core.jsontext import encode
-from ..core.outcome import ErrorReport, Usage
+from ..core.outcome import ErrorReport, LiveBody, Usage
 from ..core.request import ModelRequest
 from ..engine.engine import Engine
 from ..engine.matching import Match
@@ -27,6 +29,8 @@ from ..engine.state.conversations import History, save_response
 from ..engine.state.kept import KeptRecord
 from ..engine.state.sizes import packed
 from .cancellation import Cancellation
+
+logger = logging.getLogger("vidai_asgi")
 
 CANCELLED = ErrorReport("MOCK_CANCELLED", retryable=None)
 
@@ -48,6 +52,8 @@ class Call(Struct, eq=False):
     """The stored conversation that the call continues."""
     log_mask: FrameMask | None = None
     """In debug mode, it takes the request's credentials out of the frames that are logged."""
+    upstream_body: LiveBody | None = None
+    """It is closed however the call ends."""
     _record_mask: FrameMask | None = None
     _request_bytes: int = 0
     _update: Future[None] | None = None
@@ -120,13 +126,27 @@ class Call(Struct, eq=False):
         self.record.fault = ",".join(fault.name for fault in self.faults)
 
     def note_match(self, match: Match) -> None:
-        self.record.fallback = match.fallback
         for rule in match.hits:
             self.record.rule_id = rule.id
             # In a batch, several prompts may hit one rule. Its fault is for the whole response.
             if rule.fault is not None and rule not in self.hits:
                 self.note_fault(rule.fault)
         self.hits += match.hits
+
+    def note_fallback(self) -> None:
+        self.record.fallback = True
+
+    def note_source(self, cassette: str | None = None, upstream: str | None = None) -> None:
+        self.record.cassette, self.record.upstream = cassette, upstream
+
+    def note_warning(self, warning: str) -> None:
+        warning = warning[: limits.RECORDED_TEXT_CHARS]
+        self.record.warnings += (warning,)
+        _log_once(self.record.cassette or self.record.upstream, warning)
+
+    def note_id(self, response_id: str) -> None:
+        """The id in a response whose bytes are given."""
+        self.record.id = response_id[: limits.SCOPE_CHARS] or self.record.id
 
     def note_metadata(self, facts: dict[str, Any]) -> None:
         merged = self.record.metadata | facts
@@ -221,6 +241,11 @@ class Call(Struct, eq=False):
         update, self._update = self._update, None
         if update:
             await asyncio.shield(asyncio.wrap_future(update))
+
+
+@lru_cache(1024)
+def _log_once(source: str | None, warning: str) -> None:
+    logger.warning("%r: %s.", source, ascii(warning)[1:-1])
 
 
 def _digest(purpose: bytes, label: bytes) -> int:

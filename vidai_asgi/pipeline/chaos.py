@@ -20,8 +20,7 @@ def injected_faults(
     if by_name_only:
         return faults
     by_chance = _roll(service, call, given)
-    generates = given.route.endpoint.action == "generate"
-    if by_chance and (generates or not isinstance(by_chance, ModelFault)):
+    if by_chance and (given.generates or not isinstance(by_chance, ModelFault)):
         faults.append(by_chance)
     if overrides.status and overrides.status >= 400:
         faults.append(ForcedStatus(overrides.status))

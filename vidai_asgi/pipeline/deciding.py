@@ -2,13 +2,12 @@
 
 import logging
 
-from msgspec import UNSET, Struct
+from msgspec import UNSET
 from msgspec.structs import replace
 
-from ..core.budget import Budget
+from ..core.budget import Budget, OverBudget
 from ..core.errors import MockGPTError
-from ..core.fault import Fault
-from ..core.outcome import Failure, Outcome
+from ..core.outcome import Failure
 from ..core.output import ResponseDescription
 from ..core.overrides import NO_OVERRIDES
 from ..core.request import each_prompt, input_tokens
@@ -20,21 +19,14 @@ from .admission import check_key, check_request, with_history
 from .answering import Wording, word
 from .call import Call
 from .chaos import injected_faults
-from .generating import generate, match_rules, striking_fault
+from .decision import Decision, answered
+from .generating import generate, match_rules, or_the_fallback, striking_fault
 from .inputs import CallInput
 from .service import Service
 from .templated import scenario_outcome, template_outcome
-from .timing import NO_WAIT, Wait, answer_wait, usual_wait
+from .timing import NO_WAIT, Wait, usual_wait
 
 logger = logging.getLogger("vidai_asgi")
-
-
-class Decision(Struct, frozen=True):
-    outcome: Outcome
-    context: RenderContext
-    wait: Wait = NO_WAIT
-    faults: tuple[Fault, ...] = ()
-    """Those that go with a reply. An outcome that stands in place of one has none."""
 
 
 async def decide(service: Service, call: Call, given: CallInput) -> Decision:
@@ -67,16 +59,22 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
                 return Decision(strike.strike(), context, wait)
 
         # Whether the provider would take the request
-        if given.refusal:
-            raise given.refusal
-        if scenario is None:
-            if request.previous_id:
-                request = await with_history(call, request, request.previous_id)
-                context = replace(context, request=request)
-            if budget.is_long:
-                await budget.run_in_thread(check_request, service, endpoint, request)
-            else:
-                check_request(service, endpoint, request)
+        objection = None
+        try:
+            if given.refusal:
+                raise given.refusal
+            if scenario is None:
+                if request.previous_id:
+                    request = await with_history(service, call, given, request.previous_id)
+                    context = replace(context, request=request)
+                if budget.is_long:
+                    await budget.run_in_thread(check_request, service, endpoint, request)
+                else:
+                    check_request(service, endpoint, request)
+        except MockGPTError as error:
+            if service.sources is None or given.asks_badly or isinstance(error, OverBudget):
+                raise
+            objection = error  # it waits, since a recording or the provider itself knows better
         if service.meter:
             key = given.incoming.api_key
             tokens = await budget.run(input_tokens, request)
@@ -90,15 +88,26 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             played = await budget.run(scenario_outcome, scenario, endpoint, call, context)
             return Decision(played, context, wait, call.faults)
         generates = endpoint.action == "generate"
-        replies = generates and not (overridden and context.output_tokens)  # or it is filler
+        is_filler = generates and overridden and context.output_tokens and not objection
+        replies = generates and not (is_filler or objection)
         matches = []
         for one in each_prompt(request) if request.batch else (request,):
             matches.append(await match_rules(call, one, budget, replies))
             if call.faults and (strike := striking_fault(call)):
                 return Decision(strike.strike(), context, wait)
+        if service.sources and not is_filler and all(m.generator is UNSET for m in matches):
+            from .consulting import consult
+
+            if real := await consult(service, call, given, context, wait, matches[0], objection):
+                return real
+        if objection:
+            raise objection
         if not generates:
             rendered = await template_outcome(endpoint, call, context, budget)
             return Decision(rendered, context, wait, call.faults)
+        for at, match in enumerate(matches):
+            if replies and match.generator is UNSET:
+                matches[at] = await or_the_fallback(call, match, budget)
         return await _generated(service, call, given, matches, context, wait)
     except Exception as error:
         return Decision(failure_for(error, endpoint), context, wait)
@@ -136,15 +145,7 @@ async def _generated(
         outcome = await budget.run_in_thread(worded.answer, context)
     else:
         outcome = worded.answer(context)
-    usage = outcome.usage
-    call.note_usage(usage)
-    if service.meter:
-        key, tokens = given.incoming.api_key, usage.total - usage.input
-        context = replace(context, quota=await service.meter.charge(call.scope, key, tokens))
-    if service.token_seconds or outcome.options.delay_ms is not None:
-        wait = await budget.run(answer_wait, service, call, given.overrides, outcome, context)
-        context = replace(context, latency_ms=wait.reported_ms)
-    return Decision(outcome, context, wait, call.faults)
+    return await answered(service, call, given, outcome, context, wait)
 
 
 async def _descriptions(

@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from typing import Any
 
-from msgspec import Struct
+from msgspec import UNSET, Struct
 
 from ..core.budget import Budget, Forecast
 from ..core.errors import MockGPTError
@@ -12,7 +12,7 @@ from ..core.output import ResponseDescription, describe
 from ..core.request import ModelRequest, detached
 from ..engine.context import GenerationContext, Pure, pure_within
 from ..engine.faults.request import RequestFault
-from ..engine.matching import Match, find_match
+from ..engine.matching import Match, find_match, with_fallback
 from ..engine.user_code import run_generator
 from .call import Call
 
@@ -38,6 +38,16 @@ async def match_rules(
     call.note_match(match)
     if match.error:
         raise match.error
+    return match
+
+
+async def or_the_fallback(call: Call, match: Match, budget: Budget) -> Match:
+    if match.generator is not UNSET:
+        return match
+    match = await with_fallback(call.engine, call.scope, call.added_rules, match, budget)
+    if match.error:
+        raise match.error
+    call.note_fallback()
     return match
 
 

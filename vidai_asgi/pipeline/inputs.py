@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from ..core.budget import Budget
+from ..core.digging import dig
 from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
 from ..core.overrides import NO_OVERRIDES, Overrides
@@ -20,6 +21,12 @@ class CallInput(Struct, frozen=True):
     overrides: Overrides = NO_OVERRIDES
     refusal: MockGPTError | None = None
     """What is wrong with the request. A fault that was asked for still comes first."""
+    asks_badly: bool = False
+    """Whether the refusal is of what it asks of the mock, so that no provider can overrule it."""
+
+    @property
+    def generates(self) -> bool:
+        return self.route.served and self.route.endpoint.action == "generate"
 
 
 def read_request(route: Route, incoming: Incoming, validate: bool) -> ModelRequest:
@@ -30,6 +37,7 @@ def read_request(route: Route, incoming: Incoming, validate: bool) -> ModelReque
 
 def unread_request(route: Route, incoming: Incoming) -> ModelRequest:
     """What stands for a request that is refused."""
-    named = incoming.body.get("model") if isinstance(incoming.body, dict) else None
+    named = dig(incoming.body, "model")
     model = named[:200] if isinstance(named, str) else route.model
-    return ModelRequest(model, provider=route.endpoint.provider, endpoint=route.endpoint.name)
+    streams = route.stream or dig(incoming.body, "stream") is True
+    return ModelRequest(model, (), streams, None, route.endpoint.provider, route.endpoint.name)

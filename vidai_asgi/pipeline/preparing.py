@@ -19,6 +19,7 @@ from ..providers.rendering.stored import completed_response, failed_response
 from ..providers.rendering.streams import Chunking
 from ..wire.faults import Interruption, WireFault
 from ..wire.frames import Stream
+from ..wire.relay import Relay
 from ..wire.schedule import Playback
 from ..wire.sending import COMPLETE, UNPACED, Pacing, schedule_body, schedule_stream
 from ..wire.transmission import Ending
@@ -58,7 +59,7 @@ class Response(Struct, frozen=True):
 
     def begun(self) -> "Response":
         """With the frames that are due at once rendered, while a failure can still be an error."""
-        if not isinstance(self.body, Playback):
+        if not isinstance(self.body, Playback) or isinstance(self.body, Relay):
             return self
         return replace(self, first_frames=self.body.take(0.0))
 

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from ..config import Config
 from ..core.errors import bad_config, unknown, within
@@ -13,16 +14,23 @@ from ..providers.catalog import built_in_router, load_router
 from ..providers.routing.router import Router
 from .fixed import FixedReplies
 
+if TYPE_CHECKING:
+    from .sources import Sources
+
 logger = logging.getLogger("vidai_asgi")
 
 _REALISTIC = {"latency_ms": 300.0, "jitter": 0.1, "tokens_per_second": 50.0}
 
 
 class Service:
-    def __init__(self, config: Config, engine: Engine) -> None:
+    def __init__(self, config: Config, engine: Engine, earlier: "Service | None" = None) -> None:
+        """It takes over what an `earlier` one has read, as far as that has not changed."""
         self.config = config
         self.engine = engine
         self.router = _router(config)
+        self.sources: Sources | None = None
+        if config.cassettes or config.upstreams or config.record_to:
+            self.open_sources(earlier.sources if earlier else None)
         self.fixed_replies = FixedReplies()
         self.realistic = config.mode == "realistic"
         self.debug = config.mode == "debug"
@@ -37,6 +45,12 @@ class Service:
         self.keys = {key.encode() for key in config.api_keys}
         limited = config.rpm or config.tpm
         self.meter = Meter(engine.store, engine.clock, config.rpm, config.tpm) if limited else None
+
+    def open_sources(self, earlier: "Sources | None" = None) -> "Sources":
+        from .sources import Sources
+
+        self.sources = Sources(self.config, self.router, earlier)
+        return self.sources
 
     def _timing(self, key: str) -> float:
         given: float | None = getattr(self.config, key)

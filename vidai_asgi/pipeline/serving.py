@@ -11,7 +11,8 @@ from ..providers.rendering.renderer import Renderer
 from .call import CANCELLED, Call
 from .cancellation import if_it_waits
 from .debugging import log_choices
-from .deciding import Decision, decide, failure_for
+from .deciding import decide, failure_for
+from .decision import Decision
 from .inputs import CallInput
 from .preparing import PLAIN, Response, Style, options_of, prepare, wire_faults
 from .service import Service
@@ -39,6 +40,9 @@ async def serve(service: Service, call: Call, given: CallInput, client: Client) 
         cancellation.release()
         call.abort()
         raise
+    finally:
+        if call.upstream_body:
+            await call.upstream_body.close()
 
 
 async def _respond(service: Service, call: Call, given: CallInput, client: Client) -> None:

@@ -32,6 +32,11 @@ def usual_wait(service: Service, call: Call, overrides: Overrides) -> Wait:
     return Wait(seconds, _milliseconds(seconds))
 
 
+def has_own_latency(service: Service, overrides: Overrides) -> bool:
+    """Whether one was given, and is not only the mode's default."""
+    return overrides.latency_ms is not None or service.config.latency_ms is not None
+
+
 def answer_wait(
     service: Service, call: Call, overrides: Overrides, answer: Answer, context: RenderContext
 ) -> Wait:

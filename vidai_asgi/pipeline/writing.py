@@ -7,7 +7,9 @@ from urllib.parse import quote
 
 from ..core.budget import Budget
 from ..core.outcome import Headers
+from ..engine.records import CallRecord
 from ..engine.state.collection import StoredResponse
+from ..providers.rendering.headers import header_value
 from ..wire.schedule import BATCH_BYTES, Playback
 from .call import Call
 from .debugging import log_frames
@@ -53,6 +55,8 @@ async def write(
     body, headers, record = response.body, response.headers, call.record
     if rule := "fallback" if record.fallback else record.rule_id:
         headers = [*headers, _rule_header(rule)]
+    if record.cassette or record.upstream:
+        headers = [*headers, *_source_headers(record)]
     if isinstance(body, Playback):
         return await _write_stream(call, client, response, headers, body, delay, secret)
     if delay:
@@ -150,6 +154,9 @@ async def _play(
                 data = await _write_all_but_the_end(client, data)
             await client.write(data)
             del data
+        if playback.waits_for:
+            await playback.waits_for.fetch()
+            start = now() - due  # a pause counts from the arrival of what it follows
         # Even with no time to wait this lets other tasks run, which a write alone does not.
         await asyncio.sleep(start + due - now())
         elapsed = max(due, now() - start)
@@ -174,3 +181,12 @@ async def _store(call: Call, key: str, stored: StoredResponse) -> None:
 @lru_cache(1024)
 def _rule_header(rule: str) -> tuple[bytes, bytes]:
     return b"x-vidai-rule", quote(rule).encode()
+
+
+def _source_headers(record: CallRecord) -> Headers:
+    named = {
+        b"x-vidai-cassette": record.cassette and quote(record.cassette, errors="replace"),
+        b"x-vidai-upstream": record.upstream,
+        b"x-vidai-warning": "; ".join(record.warnings),
+    }
+    return [(name, header_value(text)) for name, text in named.items() if text]

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from itertools import zip_longest
+from itertools import chain, zip_longest
 from typing import ClassVar, TypeVar
 
 from msgspec.structs import replace
@@ -39,6 +39,18 @@ class Disconnect(WireFault, frozen=True):
 
     def disturb(self, sending: Transmission) -> Transmission:
         return sending.ended(self.after, [CUT], Ending(False, self._report()))
+
+
+class CutShort(WireFault, frozen=True):
+    """For a recording whose connection was cut after its last byte."""
+
+    name = "recorded_cut"
+
+    def disturb(self, sending: Transmission) -> Transmission:
+        if not sending.ending.complete:
+            return sending
+        ending = Ending(False, ErrorReport("MOCK_NETWORK", "The recording was cut"))
+        return replace(sending, steps=chain(sending.steps, [CUT]), ending=ending)
 
 
 class Truncate(WireFault, frozen=True):

@@ -7,11 +7,15 @@ from typing import Any, Literal, Protocol
 from msgspec import Struct
 
 from ..core.errors import MockGPTError
+from ..core.outcome import LiveBody
 from ..core.tokens import count_tokens
 from .chunks import Chunks
 
-Role = Literal["start", "open", "delta", "close", "stop", "extra"]
-"""`open` and `close` surround a part's deltas. `extra` is whatever a fault inserts."""
+Role = Literal["start", "open", "delta", "close", "stop", "extra", "no more deltas"]
+"""`open` and `close` surround a part's deltas. `extra` is whatever a fault inserts.
+
+The last is a mark with no bytes, for a stream whose deltas cannot be counted ahead.
+"""
 
 
 class Run(Struct, frozen=True):
@@ -50,6 +54,8 @@ class Stream(Struct, frozen=True):
     """The frames are the items of a JSON array, which still needs its brackets."""
     batched: bool = True
     """Frames that are due together may share a write."""
+    live: LiveBody | None = None
+    """If there is one, the frames come from it and not from runs."""
 
 
 class Step(Struct, frozen=True, gc=False):

@@ -6,6 +6,7 @@ Deadlines count from the start of the response, so a late write never delays the
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from ..core.outcome import LiveBody
 from .frames import Run, Step
 from .framing import JsonArray
 
@@ -58,6 +59,8 @@ class Playback:
     """Hands out writes as they fall due, merged into batches of about `batch_bytes`."""
 
     __slots__ = ("_batch_bytes", "_next", "_writes", "cut", "due")
+    waits_for: LiveBody | None = None
+    """A body that has to be fetched from before there is more to take."""
 
     def __init__(self, writes: Iterator[Write], batch_bytes: int = BATCH_BYTES) -> None:
         self._writes = writes

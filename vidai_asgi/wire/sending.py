@@ -1,12 +1,14 @@
 """From a rendered body to timed writes: steps, then faults, then the pacer."""
 
+import sys
 from collections.abc import Sequence
 
 from msgspec import Struct
 
-from ..core.outcome import LongBody
+from ..core.outcome import LiveBody, LongBody
 from .faults import WireFault
 from .frames import Run, Stream, steps_of
+from .relay import Relay, live_steps
 from .schedule import BATCH_BYTES, AtOnce, Playback, bracketed, paced, sliced
 from .transmission import Ending, Transmission, WholeBody
 
@@ -33,6 +35,10 @@ def schedule_body(body: bytes | LongBody, faults: Sequence[WireFault]) -> tuple[
 def schedule_stream(
     stream: Stream, faults: Sequence[WireFault], pacing: Pacing
 ) -> tuple[Playback, Ending]:
+    if stream.live:
+        steps, write_size = live_steps(stream.live), pacing.write_size
+        sending = Transmission(steps, stream.forms, deltas=sys.maxsize, write_size=write_size)
+        return _scheduled(sending, faults, pacing, live=stream.live)
     runs = stream.runs
     if not faults and pacing == UNPACED and stream.batched and not stream.array:
         return AtOnce(runs), COMPLETE
@@ -58,6 +64,7 @@ def _scheduled(
     pacing: Pacing,
     array: bool = False,
     batched: bool = True,
+    live: LiveBody | None = None,
 ) -> tuple[Playback, Ending]:
     for fault in faults:
         sending = fault.disturb(sending)
@@ -66,4 +73,6 @@ def _scheduled(
         writes = bracketed(writes)
     if sending.write_size:
         writes, batched = sliced(writes, sending.write_size), False
-    return Playback(writes, BATCH_BYTES if batched else 0), sending.ending
+    batch_bytes = BATCH_BYTES if batched else 0
+    playback = Relay(live, writes, batch_bytes) if live else Playback(writes, batch_bytes)
+    return playback, sending.ending

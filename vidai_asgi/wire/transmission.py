@@ -69,7 +69,7 @@ def _through_delta(steps: Iterator[Step], count: int) -> Iterator[Step]:
         yield step
         if step.role == "delta":
             count -= 1
-        if count <= 0 and step.role != "extra":
+        if step.role == "no more deltas" or (count <= 0 and step.role != "extra"):
             return
 
 

@@ -31,6 +31,7 @@ class KeptRecord(Struct, eq=False):
         """The bytes of memory that it takes now."""
         record = self.record
         chars = len(record.model) + len(record.path or "") + len(record.error or "")
+        chars += sum(map(len, record.warnings))
         size = _PER_RECORD + 4 * chars + len(self.request)
         for burst in record.timeline:
             size += _PER_BURST + _PER_FRAME * len(burst.sizes)
@@ -43,7 +44,9 @@ class KeptRecord(Struct, eq=False):
     def is_plain(self) -> bool:
         """Whether its call has added no more than the allowance that every record has."""
         record = self.record
-        if self.request or record.error or record.metadata or len(record.timeline) != 1:
+        if self.request or record.error or record.metadata or record.warnings:
+            return False
+        if len(record.timeline) != 1:
             return False
         return len(record.timeline[0].sizes) == 1 and not record.timeline[0].frames
 

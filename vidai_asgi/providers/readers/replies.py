@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ...core.digging import dig, list_at
 from ...core.jsontext import Json, parse_or
 from ...core.output import FinishReason, ModelOutput, TokenCounts
 from ...core.parts import ReplyPart, Text, ToolCall
@@ -37,8 +38,8 @@ def read_reply(text: str) -> tuple[ModelOutput, tuple[Json, ...]]:
     calls = [item for item in found if not isinstance(item, str)]
     parts: list[ReplyPart] = [Text("".join(item for item in found if isinstance(item, str)))]
     parts += (call for call, _ in calls)
-    reason = next(filter(None, (_at(body, path) for path in _REASONS)), "")
-    counts = ([_at(body, path) for path in paths] for paths in _USAGE)
+    reason = next(filter(None, (dig(body, path) for path in _REASONS)), "")
+    counts = ([dig(body, path) for path in paths] for paths in _USAGE)
     usage = next((pair for pair in counts if all(type(n) is int for n in pair)), None)
     output = ModelOutput(
         tuple(parts),
@@ -49,38 +50,25 @@ def read_reply(text: str) -> tuple[ModelOutput, tuple[Json, ...]]:
 
 
 def _said(body: Json) -> Iterator[Found]:
-    yield from (text for path in _TEXTS if isinstance(text := _at(body, path), str))
-    for entry in _list(body, "choices.0.message.tool_calls"):
-        yield _call(_at(entry, "function"), _at(entry, "id")), [entry]
+    yield from (text for path in _TEXTS if isinstance(text := dig(body, path), str))
+    for entry in list_at(body, "choices.0.message.tool_calls"):
+        yield _call(dig(entry, "function"), dig(entry, "id")), [entry]
     for path in _BLOCK_LISTS:
-        for block in _list(body, path):
-            kind = _at(block, "type")
+        for block in list_at(body, path):
+            kind = dig(block, "type")
             if kind == "function_call":
-                yield _call(block, _at(block, "call_id")), [block]
+                yield _call(block, dig(block, "call_id")), [block]
             elif kind == "tool_use":
-                yield _call(block, _at(block, "id")), block
-            elif call := _at(block, "functionCall") or _at(block, "toolUse"):
-                yield _call(call, _at(call, "toolUseId") or _at(call, "id")), block
+                yield _call(block, dig(block, "id")), block
+            elif call := dig(block, "functionCall") or dig(block, "toolUse"):
+                yield _call(call, dig(call, "toolUseId") or dig(call, "id")), block
             elif kind != "reasoning":
-                texts = (_at(inner, "text") for inner in _list(block, "content") or [block])
+                texts = (dig(inner, "text") for inner in list_at(block, "content") or [block])
                 yield from (text for text in texts if isinstance(text, str))
 
 
 def _call(holder: Json, call_id: Json) -> ToolCall:
-    arguments = next(filter(None, (_at(holder, k) for k in ("arguments", "input", "args"))), None)
+    arguments = next(filter(None, (dig(holder, k) for k in ("arguments", "input", "args"))), None)
     if not isinstance(arguments, str):
         arguments = read_arguments(arguments)
-    return ToolCall(str(_at(holder, "name") or ""), arguments, call_id and str(call_id))
-
-
-def _at(value: Json, path: str) -> Json:
-    for step in path.split("."):
-        if step == "0":
-            value = value[0] if isinstance(value, list) and value else None
-        else:
-            value = value.get(step) if isinstance(value, dict) else None
-    return value
-
-
-def _list(value: Json, path: str) -> list[Json]:
-    return found if isinstance(found := _at(value, path), list) else []
+    return ToolCall(str(dig(holder, "name") or ""), arguments, call_id and str(call_id))

@@ -70,12 +70,15 @@ def _raw(raw: Raw, renderer: Renderer, context: RenderContext, chunking: Chunkin
         raise no_form(renderer.spec.name, chunking.fragments_for, "these frames are recorded")
     hooks = renderer.event_hooks(context.incoming)
     forms = StreamForms(renderer, hooks, renderer.variables(context))
-    stream = Stream(list(_runs(raw.body)), forms, batched=False)
+    if isinstance(raw.body, tuple):
+        stream = Stream(list(_runs(raw.body)), forms, batched=raw.batched)
+    else:
+        stream = Stream([], forms, live=raw.body)
     return Rendered(raw.status, raw.headers, stream, raw.error)
 
 
 def _runs(frames: Sequence[RawFrame]) -> Iterator[Run]:
-    """Nothing says what a recorded event holds, so each but the last counts as a delta."""
+    """The last frame is never a delta, so that a fault always comes before the end."""
     yield Run("start", (), cost=0)
     for number, frame in enumerate(frames, 1):
         *pieces, end = frame.writes
@@ -83,7 +86,9 @@ def _runs(frames: Sequence[RawFrame]) -> Iterator[Run]:
         for piece in pieces:
             yield Run("open", [piece], paced=paced, pause=pause)
             paced, pause = True, SPLIT_PAUSE
-        if number < len(frames):
-            yield Run("delta", [end], [""], paced=paced, pause=pause)
-        else:
+        if number == len(frames) or frame.role == "stop":
             yield Run("stop", [end], paced=paced, pause=pause)
+        elif frame.role == "delta":
+            yield Run("delta", [end], [frame.text], paced=paced, pause=pause)
+        else:
+            yield Run("open", [end], cost=0, pause=pause)

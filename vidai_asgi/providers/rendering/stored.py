@@ -10,7 +10,7 @@ from ...core.jsontext import Json, parse_or
 from ...core.parts import Part, Text, ToolCall
 from ...core.reading import read_arguments, shaped
 from ...core.reply import Choice
-from ...core.request import Message
+from ...core.request import Message, ModelRequest
 from ...engine.state.collection import StoredResponse
 from ...engine.state.sizes import packed
 from .context import RenderContext, Variables
@@ -43,16 +43,20 @@ def failed_response(
     return _fetchable(context, body.strip())
 
 
-def _fetchable(context: RenderContext, body: str, *answer: Message) -> StoredResponse:
+def history_after(request: ModelRequest, *answer: Message) -> tuple[Message, ...]:
     """A response's instructions are left out of its history, since they do not carry over."""
-    request = context.request
     earlier = request.messages[1:] if request.body.get("instructions") else request.messages
+    return (*earlier, *answer)
+
+
+def _fetchable(context: RenderContext, body: str, *answer: Message) -> StoredResponse:
+    request = context.request
     given, tools, data = request.body.get("input"), request.body.get("tools"), body.encode()
     if isinstance(given, list):
         given = masked(given, "input")
     if tools and masked(tools) is not tools:  # the body repeats them
         data = packed(masked(parse_or(data, None)))
-    return StoredResponse((*earlier, *answer), data, packed(given))
+    return StoredResponse(history_after(request, *answer), data, packed(given))
 
 
 def _as_message(choice: Choice) -> Message:

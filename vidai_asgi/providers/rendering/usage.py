@@ -11,6 +11,7 @@ from ...core.parts import Reasoning
 from ...core.request import input_tokens
 from ...core.tokens import count_tokens
 from ..readers.inputs import embedded_tokens
+from ..specs.fields import Spec
 from .context import RenderContext
 
 
@@ -44,6 +45,18 @@ def usage_of(tokens: OutputTokens, context: RenderContext) -> Usage:
     both = tokens.spoken + tokens.thought
     output = tokens.spoken if context.spec.reasoning_apart else both
     usage = Usage(read, output, 0, 0, tokens.thought, read + both)
+    return _overridden(usage, context) if context.overrides.usage else usage
+
+
+def as_counted_by(spec: Spec, whole: Usage) -> Usage:
+    """`whole` has the cache's tokens in its input, and the reasoning's in its output."""
+    read = whole.input - (whole.cached + whole.cache_write) * spec.cache_apart
+    written = whole.output - whole.reasoning * spec.reasoning_apart
+    return replace(whole, input=max(0, read), output=max(0, written))
+
+
+def recorded_usage(whole: Usage, context: RenderContext) -> Usage:
+    usage = as_counted_by(context.spec, whole)
     return _overridden(usage, context) if context.overrides.usage else usage
 
 

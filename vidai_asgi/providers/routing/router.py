@@ -15,6 +15,7 @@ from .endpoint import Endpoint
 from .likeness import with_paths_like
 
 _ENDS_IN_A_WORD = re.compile(r"[:/][a-zA-Z]+\Z")
+_DEEPEST_PREFIX = 8
 
 
 class Route(Struct, frozen=True):
@@ -35,6 +36,7 @@ class Router:
             endpoints, key=lambda e: (-e.spec.priority, not e.origin.users, e.spec.match is None)
         )
         self.candidates = lru_cache(1024)(self._candidates)
+        self.own_path = lru_cache(1024)(self._own_path)
 
     def _candidates(self, method: str, path: str) -> tuple[Route, ...]:
         return tuple(
@@ -66,6 +68,13 @@ class Router:
         if allowed and method not in allowed:
             raise wrong_method(incoming, allowed)
         raise MockGPTError("MOCK_ROUTE", f"Invalid URL ({method} {path:.200}).")
+
+    def _own_path(self, path: str) -> str | None:
+        """The longest end of a path that a spec names, which leaves out any mount's prefix."""
+        starts = [at for at, char in enumerate(path) if char == "/"][:_DEEPEST_PREFIX]
+        named = [endpoint for endpoint in self.endpoints if endpoint.spec.priority >= 0]
+        ends = (path[at:] for at in starts)
+        return next((end for end in ends if any(_route(e, end) for e in named)), None)
 
     def _other_methods(self, method: str, path: str) -> list[str]:
         """A POST to a word, where other methods take an id, asks for an action that we lack."""

@@ -1,0 +1,1 @@
+"""Recorded exchanges: their files, and how a request finds its own. Imported only if it is used."""

@@ -1,0 +1,88 @@
+"""Where new exchanges are saved. Their methods block, so they are called in a thread."""
+
+import re
+import threading
+from pathlib import Path
+from typing import Protocol
+
+from msgspec import json
+from msgspec.structs import replace
+
+from ..core.incoming import Incoming
+from ..core.jsontext import encode
+from .exchange import Exchange
+from .files import read_cassette
+from .library import Library
+from .meaning import Meaning
+from .recording import Place, Recording
+from .secrets import fit_to_save, without_keys
+from .writing import write_cassette
+
+_WORDS_IN_A_NAME = 6
+_NAME_CHARS = 60
+_INDENTED_BYTES = 4 * 1024 * 1024
+
+
+class Recorder(Protocol):
+    def save(self, exchange: Exchange, meaning: Meaning) -> None: ...
+
+    def look_for(self, meaning: Meaning, provider: str) -> None:
+        """Put in the library whatever another process has saved for this request."""
+
+
+def as_saved(exchange: Exchange, incoming: Incoming) -> Exchange:
+    """With no secret, and with a JSON request indented, since a diff goes by lines."""
+    if incoming.body is not None and incoming.raw[:100].lstrip().startswith((b"{", b"[")):
+        body = encode(without_keys(incoming).body)
+        body = json.format(body, indent=2) + b"\n" if len(body) < _INDENTED_BYTES else body
+        exchange = replace(exchange, request_body=body)
+    return fit_to_save(exchange, incoming)
+
+
+class FolderRecorder:
+    """One file for each request, named after it. So processes share a folder with no lock."""
+
+    def __init__(self, folder: Path, library: Library) -> None:
+        self._folder, self._library = folder, library
+        self._lock = threading.Lock()
+
+    def save(self, exchange: Exchange, meaning: Meaning) -> None:
+        path = self._path(meaning, str(exchange.provider))
+        with self._lock:
+            self._library.check_room(path, 1, exchange.size)
+            write_cassette(path, [exchange])
+            place = Place(path, f"{self._folder.name}/{path.name}", 1)
+            self._library.add(path, [Recording.of(exchange, place, self._library.interpreter)])
+
+    def look_for(self, meaning: Meaning, provider: str) -> None:
+        path = self._path(meaning, provider)
+        with self._lock:
+            if path not in self._library.counts and path.exists():
+                self._library.add(path, self._library.read(path, self._folder))
+
+    def _path(self, meaning: Meaning, provider: str) -> Path:
+        about = meaning.chat.request.prompt if meaning.chat else meaning.view["path"]
+        words = re.findall(r"[a-z0-9]+", f"{provider} {about[:200]}".lower())[:_WORDS_IN_A_NAME]
+        return self._folder / f"{'-'.join(words)[:_NAME_CHARS]}-{meaning.alike.hex()[:16]}.yaml"
+
+
+class FileRecorder:
+    """One test's cassette. What it saves is not replayed in that run, so repeats are all saved."""
+
+    def __init__(self, path: Path, keeps_earlier: bool) -> None:
+        self._path = path
+        self._exchanges = read_cassette(path) if keeps_earlier and path.exists() else []
+        self._lock = threading.Lock()
+
+    def save(self, exchange: Exchange, meaning: Meaning) -> None:
+        with self._lock:
+            kept = [old for old in self._exchanges if not _is_replaced(old, exchange)]
+            write_cassette(self._path, [*kept, exchange])
+            self._exchanges = [*kept, exchange]
+
+    def look_for(self, meaning: Meaning, provider: str) -> None:
+        """No other process writes this file."""
+
+
+def _is_replaced(old: Exchange, new: Exchange) -> bool:
+    return old.refuses_the_key and (old.url, old.request_body) == (new.url, new.request_body)

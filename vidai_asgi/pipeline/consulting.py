@@ -1,0 +1,140 @@
+"""The middle of the order of answers: after the rules, the cassettes and then an upstream."""
+
+import asyncio
+
+from msgspec.structs import replace
+
+from ..cassettes.library import Found
+from ..cassettes.meaning import Meaning
+from ..cassettes.recording import Recording
+from ..core.budget import Budget
+from ..core.errors import MockGPTError
+from ..core.threads import waiting_threads
+from ..engine.engine import REPEATS
+from ..engine.matching import Match, with_fallback
+from ..engine.state.collection import stored_responses
+from ..providers.rendering.context import RenderContext
+from .call import Call
+from .decision import Decision
+from .forwarding import forwarded
+from .inputs import CallInput
+from .replaying import replayed
+from .service import Service
+from .sources import Sources
+from .timing import Wait
+from .translating import Untranslatable
+
+_READING_SCALE = 10
+"""A recording has its own limit, so reading it is not held to one request's budget."""
+
+
+async def consult(
+    service: Service,
+    call: Call,
+    given: CallInput,
+    context: RenderContext,
+    wait: Wait,
+    match: Match,
+    objection: MockGPTError | None,
+) -> Decision | None:
+    """None leaves the request to the fallback, or to our `objection` to it."""
+    sources = service.sources
+    assert sources is not None
+    upstream, meaning = sources.upstream_for(given), None
+    if sources.replays:
+        meaning = await given.budget.run(sources.library.interpreter.meaning_of, given.incoming)
+        # Another provider's answer is no stand-in for one that is about to be recorded, and
+        # it says nothing of whether this provider would take the request.
+        from_any_api = not (objection or (upstream and sources.recorder))
+        recording, is_exact = await _recording(sources, call, given, context, meaning, from_any_api)
+        if recording and not (upstream and recording.exchange.refuses_the_key):
+            reply = await Budget(_READING_SCALE).run(recording.reply)
+            call.note_source(cassette=recording.place.cassette)
+            try:
+                return await replayed(service, call, given, context, wait, reply, is_exact)
+            except Untranslatable:
+                if upstream is None:
+                    raise
+    if await _is_stored_here(call, given):
+        return None
+    if upstream:
+        return await forwarded(service, call, given, context, wait, upstream, meaning)
+    if meaning and call.engine.fallback is None:
+        await _explain_miss(sources, call, given, meaning, match, objection)
+    return None
+
+
+async def _recording(
+    sources: Sources,
+    call: Call,
+    given: CallInput,
+    context: RenderContext,
+    meaning: Meaning,
+    from_any_api: bool,
+) -> tuple[Recording | None, bool]:
+    """The one whose turn it is, and whether it was recorded in the form that is asked for."""
+    found = sources.library.find(meaning)
+    if found is None and sources.recorder:
+        provider, loop = given.route.endpoint.provider, asyncio.get_running_loop()
+        await loop.run_in_executor(waiting_threads(), sources.recorder.look_for, meaning, provider)
+        found = sources.library.find(meaning)
+    if found is None and from_any_api:
+        found = await _in_another_api(sources, call, given, context, meaning)
+    if found is None:
+        return None, False
+    recordings, turn = found.recordings, 1
+    if len(recordings) > 1:
+        turn = await call.engine.store.claim(call.scope, REPEATS + found.key.hex(), None)
+    return recordings[min(turn, len(recordings)) - 1], found.in_the_same_form
+
+
+async def _in_another_api(
+    sources: Sources, call: Call, given: CallInput, context: RenderContext, meaning: Meaning
+) -> Found | None:
+    if (chat := meaning.chat) is None:
+        return None
+    found = sources.library.find_elsewhere(chat, chat.same_conversation)
+    if found is None and call.history:  # other APIs are sent the turns that this one stores
+        whole = replace(chat.request, messages=context.request.messages, previous_id=None)
+        key = await given.budget.run(sources.library.interpreter.conversation_key, whole)
+        found = sources.library.find_elsewhere(chat, key)
+    return found
+
+
+async def _is_stored_here(call: Call, given: CallInput) -> bool:
+    """A response that we made up is one that no provider knows."""
+    route = given.route
+    if not route.served or route.endpoint.action not in ("load", "delete"):
+        return False
+    stored = await call.engine.store.get(call.scope, stored_responses(), route.params.get("id", ""))
+    return bool(stored and stored.body)
+
+
+async def _explain_miss(
+    sources: Sources,
+    call: Call,
+    given: CallInput,
+    meaning: Meaning,
+    match: Match,
+    objection: MockGPTError | None,
+) -> None:
+    """In strict mode, nothing is made up in place of a recording, whatever the endpoint."""
+    route, endpoint, engine = given.route, given.route.endpoint, call.engine
+    is_the_users = endpoint.action == "echo" or (
+        endpoint.origin.users and endpoint.action != "generate"
+    )
+    if route.served and (objection or is_the_users):
+        return
+    quotes = engine.settings.record_bodies
+    told = [await given.budget.run(sources.library.explain_miss, meaning, quotes)]
+    if objection:
+        message = " ".join([objection.message, *told, sources.advice]).strip()
+        raise MockGPTError(objection.code, message, objection.status, objection.details)
+    details = None
+    if endpoint.action == "generate":
+        of_rules = await with_fallback(engine, call.scope, call.added_rules, match, given.budget)
+        if of_rules.error and (details := of_rules.error.details)["nearest"]:
+            told.append(of_rules.error.message)
+    raise MockGPTError(
+        "MOCK_RULE_NOT_FOUND", " ".join([*told, sources.advice]).strip(), None, details
+    )

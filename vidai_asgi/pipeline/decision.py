@@ -1,0 +1,47 @@
+"""What the first step comes to, and what every reply costs in quota and time."""
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from ..core.fault import Fault
+from ..core.outcome import Answer, Outcome, Usage
+from ..providers.rendering.context import RenderContext
+from .call import Call
+from .inputs import CallInput
+from .service import Service
+from .timing import NO_WAIT, Wait, answer_wait
+
+
+class Decision(Struct, frozen=True):
+    outcome: Outcome
+    context: RenderContext
+    wait: Wait = NO_WAIT
+    faults: tuple[Fault, ...] = ()
+    """Those that go with a reply. An outcome that stands in place of one has none."""
+
+
+async def answered(
+    service: Service,
+    call: Call,
+    given: CallInput,
+    answer: Answer,
+    context: RenderContext,
+    wait: Wait,
+) -> Decision:
+    call.note_usage(answer.usage)
+    if service.meter:
+        context = await charged(service, call, answer.usage, context)
+    if service.token_seconds or answer.options.delay_ms is not None:
+        wait = await given.budget.run(answer_wait, service, call, given.overrides, answer, context)
+        context = replace(context, latency_ms=wait.reported_ms)
+    return Decision(answer, context, wait, call.faults)
+
+
+async def charged(
+    service: Service, call: Call, usage: Usage, context: RenderContext
+) -> RenderContext:
+    """The input was paid for when the call was let in."""
+    if service.meter is None:
+        return context
+    key, tokens = context.incoming.api_key, usage.total - usage.input
+    return replace(context, quota=await service.meter.charge(call.scope, key, tokens))

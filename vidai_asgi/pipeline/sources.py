@@ -1,0 +1,43 @@
+"""An app's cassettes and upstreams. They answer what no rule does, ahead of the fallback."""
+
+import logging
+from pathlib import Path
+
+from ..cassettes.library import Library
+from ..cassettes.meaning import Interpreter
+from ..cassettes.recorders import FolderRecorder, Recorder
+from ..config import Config
+from ..core.entropy import random_bits
+from ..providers.routing.router import Router
+from ..upstreams.addresses import Upstream, upstreams_of
+from .inputs import CallInput
+
+logger = logging.getLogger("vidai_asgi")
+
+
+class Sources:
+    def __init__(self, config: Config, router: Router, earlier: "Sources | None") -> None:
+        self.upstreams = upstreams_of(config.upstreams or {}, router)
+        if self.upstreams:
+            from ..upstreams.connection import warm_up
+
+            warm_up()
+        elif config.record_to:
+            logger.warning("`record_to` records nothing without `upstreams`; it is only replayed.")
+        interpreter = Interpreter(router, config.replay_ignore)
+        self.library: Library = Library(interpreter, earlier.library if earlier else None)
+        folder: Path | None = config.record_to
+        places = [*config.cassettes, folder] if folder else config.cassettes
+        self.library.load(place for place in places if place != folder or place.exists())
+        self.replays = bool(places)
+        self.recorder: Recorder | None = FolderRecorder(folder, self.library) if folder else None
+        self.advice = ""
+        """What a miss tells its reader to do."""
+        self.via = b"1.1 vidai-%016x" % random_bits(64)
+        """Marks the requests that are passed on, so that one which comes back is noticed."""
+
+    def upstream_for(self, given: CallInput) -> Upstream | None:
+        upstream = self.upstreams.get(given.route.endpoint.provider)
+        if upstream and (given.route.served or upstream.may_have(given.incoming)):
+            return upstream
+        return None

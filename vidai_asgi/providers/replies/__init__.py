@@ -1,0 +1,28 @@
+"""Reads what a real provider said, whole or event by event, so that it can be said another way."""
+
+from ..routing.endpoint import Endpoint
+from . import anthropic, bedrock, cohere, gemini, ollama, openai_chat, openai_responses
+from .transcript import EventReader, Transcript
+
+_BY_API: dict[str, EventReader] = {
+    "chat": openai_chat.read,
+    "completions": openai_chat.read,
+    "responses": openai_responses.read,
+    "anthropic": anthropic.read,
+    "gemini": gemini.read,
+    "converse": bedrock.read_converse,
+    "titan": bedrock.read_titan,
+    "cohere_v1": cohere.read_v1,
+    "ollama": ollama.read,
+}
+_BY_SPEC: dict[str, EventReader] = {"cohere_v2": cohere.read_v2}
+"""For those whose requests are another API's, and whose replies are their own."""
+
+
+def transcript_for(endpoint: Endpoint) -> Transcript | None:
+    """An empty one, ready for that endpoint's events. None if its replies are not a model's."""
+    api = endpoint.spec.api
+    if api is None or endpoint.action != "generate":
+        return None
+    reader = _BY_SPEC.get(endpoint.name) or _BY_API.get(api.text)
+    return Transcript(reader) if reader else None

@@ -1,0 +1,1 @@
+"""Passing requests on to real providers. Imported only if it is used."""
