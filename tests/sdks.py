@@ -105,7 +105,7 @@ class Responses(Sdk):
                     said.calls.append([item.name, item.arguments])
                 elif item.type == "reasoning":
                     said.reasoning += "".join(part.text for part in item.summary)
-                else:
+                elif item.type == "message":
                     said.refusal += getattr(item.content[0], "refusal", "")
 
 
@@ -133,7 +133,7 @@ class Anthropic(Sdk):
             elif event.type == "content_block_delta":
                 said.deltas += filter(None, [getattr(event.delta, "text", "")])
                 said.reasoning += getattr(event.delta, "thinking", "")
-                if event.delta.type == "input_json_delta":
+                if event.delta.type == "input_json_delta" and event.index in calls:
                     calls[event.index][1] += event.delta.partial_json
             elif event.type == "message_delta":
                 said.finish = event.delta.stop_reason

@@ -5,7 +5,7 @@ import gc
 import json
 import logging
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +14,7 @@ from .core.errors import MockGPTError, bad_config
 from .core.version import __version__
 
 if TYPE_CHECKING:
-    from .config import Config
+    from .pipeline.service import Service
 
 logger = logging.getLogger("vidai_asgi")
 
@@ -54,6 +54,7 @@ def parser() -> argparse.ArgumentParser:
     add("--seed", type=int, help="make ids and chances repeat")
     add("--strict", action="store_true", help="fail requests that no rule matches")
     add("--record-bodies", action="store_true", help="keep requests and frames in the records")
+    _add_cassette_flags(top.add_argument_group("to record and replay").add_argument)
     add(
         "--allowed-host",
         dest="allowed_hosts",
@@ -72,7 +73,7 @@ def parser() -> argparse.ArgumentParser:
     add("--state", metavar="URL", help="keep state in Redis or Valkey")
     add("--server", choices=["hypercorn", "uvicorn"], help="uvicorn is faster, and has no HTTP/2")
     add("-w", "--workers", type=int, metavar="N", help="processes (1)")
-    add("--reload", action="store_true", help="pick up changed rules and specs")
+    add("--reload", action="store_true", help="pick up changed rules, specs and cassettes")
     add("--log-level", choices=["debug", "info", "warning", "error", "off"])
     old = top.add_argument_group("for VidaiMock set-ups").add_argument
     old("--endpoints", metavar="PATH[:FORMAT],...", help="with the format `echo`, return the body")
@@ -80,10 +81,30 @@ def parser() -> argparse.ArgumentParser:
     old("--content-type", help="of what an echo returns")
     old("--response-file", help="ignored")
     commands = top.add_subparsers(dest="command", metavar="COMMAND", help="without one, serve")
-    check = commands.add_parser("check", help="check a config or rule file, or a folder of specs")
+    check = commands.add_parser("check", help="check configs, rules, folders of specs, cassettes")
     check.add_argument("files", nargs="+", metavar="FILE", type=Path)
     commands.add_parser("schema", help="print the JSON Schema of config and rule files")
     return top
+
+
+def _add_cassette_flags(add: Callable[..., object]) -> None:
+    add("--cassettes", action="append", metavar="PATH", help="replay this file or folder")
+    add(
+        "--replay-ignore",
+        action="append",
+        metavar="FIELD|/REGEX/",
+        help="what may differ from the recorded request",
+    )
+    add("--replay-speed", type=float, metavar="N", help="in realistic mode, N times as fast (1)")
+    add(
+        "--upstream",
+        dest="upstreams",
+        action="append",
+        metavar="NAME[=URL]",
+        help="pass what nothing else answers on to this provider",
+    )
+    add("--record-to", metavar="DIR", help="save what upstreams answer here, and replay it")
+    add("--record-failures", action="store_true", help="also save a cut, a 429 or a 5xx")
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -107,18 +128,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _check(paths: list[Path], flags: dict[str, Any]) -> int:
-    from .asgi.app import VidaiASGI
+    from .checking import check
 
     for path in paths:
-        syntax = {"template_syntax": flags.get("template_syntax")}
-        config = VidaiASGI({"config_dir": path} | syntax if path.is_dir() else path).config
-        print(f"{path}: OK, {len(config.rules)} rule{'s' * (len(config.rules) != 1)}")
+        print(*check(path, flags.get("template_syntax")), sep="\n")
     return 0
 
 
 def _serve(flags: dict[str, Any]) -> int:
     gc.disable()  # starting up makes no garbage; serving turns it back on
-    from .asgi.app import VidaiASGI
+    from .asgi.app import VidaiASGI, runtime_of
     from .server import process
     from .server.launch import Launch, Running, set_up_logging
     from .server.listener import bind
@@ -137,7 +156,7 @@ def _serve(flags: dict[str, Any]) -> int:
     sock, address = bind(app.config.host, app.config.port)
     if launch.workers > 1 and app.config.state in (None, "memory"):
         print(_NOT_SHARED % launch.workers, file=sys.stderr)
-    print(_banner(address.url, app.config), flush=True)
+    print(_banner(address.url, runtime_of(app)), flush=True)
     if launch.workers > 1:
         from .server.workers import serve_with_workers
 
@@ -165,13 +184,15 @@ def _as_settings(flags: dict[str, Any]) -> dict[str, Any]:
     return flags
 
 
-def _banner(url: str, config: "Config") -> str:
+def _banner(url: str, service: "Service") -> str:
+    config, sources = service.config, service.sources
     lines = [f"vidai-asgi {__version__} is serving on {url}"]
     if config.control or (config.control is None and config.control_token):
         lines.append(f"Watch its calls at {url}/_vidai/")
+    lines += sources.summary() if sources else []
     lines.append("\nPoint an SDK at it:")
     lines += (f"  export {name}={value}" for name, value in (base_urls(url) | DEFAULTS).items())
-    if not config.api_keys:
+    if not (config.api_keys or config.upstreams):
         lines.append("\nAny key will do:")
         lines.append("  export " + " ".join(f"{name}={KEY}" for name in KEY_NAMES[:3]))
     return "\n".join(lines)

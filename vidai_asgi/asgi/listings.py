@@ -24,6 +24,8 @@ class RecordQuery(Struct):
     provider: str | None = None
     model: str | None = None
     rule_id: str | None = None
+    cassette: str | None = None
+    upstream: str | None = None
     status: Status | None = None
     fault: str | None = None
     error_code: str | None = None

@@ -58,11 +58,17 @@ def _brotli(body: bytes, most: int) -> bytes:
 
 def _zstd(body: bytes, most: int) -> bytes:
     zstandard = _library("zstandard")
-    reader = zstandard.ZstdDecompressor().stream_reader(body, read_across_frames=True)
+    decompressor = zstandard.ZstdDecompressor()
     try:
-        return bytes(reader.read(most))
+        data = bytes(decompressor.stream_reader(body, read_across_frames=True).read(most))
+        if len(data) >= most:
+            return data
+        # Only this reader knows whether the body is whole, but it takes no limit.
+        reader = decompressor.decompressobj()
+        reader.decompress(body)
     except zstandard.ZstdError as error:
         raise OSError(error) from None
+    return _unless_short(data, reader.eof, most)
 
 
 def _unless_short(data: bytes, reached_the_end: bool, most: int) -> bytes:

@@ -12,15 +12,16 @@ from ..core.errors import MockGPTError, bad_config
 from . import har, vcr
 from .exchange import Exchange
 
-_YAML = (".yaml", ".yml")
-_SUFFIXES = (*_YAML, ".json", ".har")
+YAML_SUFFIXES = (".yaml", ".yml")
+SUFFIXES = (*YAML_SUFFIXES, ".json", ".har")
 
 
 class NotACassette(MockGPTError):
     """Such a file is passed over if it was only found in a folder."""
 
-    def __init__(self, path: Path, why: str) -> None:
+    def __init__(self, path: Path, why: str, is_a_recording: bool = False) -> None:
         super().__init__("MOCK_CONFIG", f"{path}: not a cassette: {why}")
+        self.is_a_recording = is_a_recording
 
 
 def cassette_files(place: Path) -> Iterator[Path]:
@@ -30,7 +31,7 @@ def cassette_files(place: Path) -> Iterator[Path]:
         return
     for path in sorted(place.rglob("*")):
         hidden = any(part.startswith(".") for part in path.relative_to(place).parts)
-        if path.suffix.lower() in _SUFFIXES and not hidden and not path.is_dir():
+        if path.suffix.lower() in SUFFIXES and not hidden and not path.is_dir():
             yield path
 
 
@@ -70,7 +71,7 @@ def _contents(
     if "interactions" in fields:
         items = _listed(path, "interactions", fields["interactions"] or [])
         if items and all(map(vcr.is_socket_frame, items)):
-            raise NotACassette(path, "it holds a WebSocket's frames, and no HTTP exchange")
+            raise NotACassette(path, "it holds a WebSocket's frames, and no HTTP exchange", True)
         return ["interactions"], items, vcr.read_interaction
     if near := get_close_matches("interactions", [str(key)[:40] for key in fields], 1, 0.75):
         raise bad_config(f"{path}: unknown key {near[0]!r}; did you mean 'interactions'?")
@@ -93,6 +94,6 @@ def _checked(read: Callable[[Any], Exchange | None], item: Any) -> Exchange | No
 
 
 def _place(path: Path, document: int, keys: list[str | int]) -> str:
-    if path.suffix.lower() not in _YAML:
+    if path.suffix.lower() not in YAML_SUFFIXES:
         return str(path)
     return f"{path}:{line_of(path, document, keys, limits.CASSETTE_BYTES)}"

@@ -19,11 +19,14 @@ _Stamp = tuple[Path, int, int]
 
 
 class Found(Struct, frozen=True):
-    key: bytes
-    """What repeats of the request are counted under."""
     recordings: Sequence[Recording]
     """In the order in which they were recorded."""
     in_the_same_form: bool
+
+    @property
+    def key(self) -> str:
+        """What their turns are counted under, however loosely a request has matched them."""
+        return f"{self.recordings[0].keys[0].hex()}:{len(self.recordings)}"
 
 
 class Library:
@@ -94,7 +97,7 @@ class Library:
         """The closest match in the request's own API."""
         for key in (meaning.exact, meaning.alike):
             if recordings := self._by_request.get(key):
-                return Found(key, recordings, True)
+                return Found(recordings, True)
         if (chat := meaning.chat) is None:
             return None
         own = chat.form
@@ -115,7 +118,7 @@ class Library:
 
     def _among(self, key: bytes, fits: Callable[[Form], bool]) -> Found | None:
         forms = self._by_chat.get(key, {})
-        return next((Found(key, found, False) for form, found in forms.items() if fits(form)), None)
+        return next((Found(found, False) for form, found in forms.items() if fits(form)), None)
 
     def explain_miss(self, meaning: Meaning, quotes_the_request: bool) -> str:
         if not self._all:

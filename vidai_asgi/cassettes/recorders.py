@@ -69,9 +69,10 @@ class FolderRecorder:
 class FileRecorder:
     """One test's cassette. What it saves is not replayed in that run, so repeats are all saved."""
 
-    def __init__(self, path: Path, keeps_earlier: bool) -> None:
-        self._path = path
-        self._exchanges = read_cassette(path) if keeps_earlier and path.exists() else []
+    def __init__(self, path: Path, keeps_earlier: bool, written: set[Path]) -> None:
+        """It adds its path to `written` when it has saved something."""
+        self._path, self._written = path, written
+        self._exchanges = read_cassette(path) if keeps_earlier else []
         self._lock = threading.Lock()
 
     def save(self, exchange: Exchange, meaning: Meaning) -> None:
@@ -79,6 +80,7 @@ class FileRecorder:
             kept = [old for old in self._exchanges if not _is_replaced(old, exchange)]
             write_cassette(self._path, [*kept, exchange])
             self._exchanges = [*kept, exchange]
+            self._written.add(self._path)
 
     def look_for(self, meaning: Meaning, provider: str) -> None:
         """No other process writes this file."""

@@ -84,7 +84,7 @@ async def _recording(
         return None, False
     recordings, turn = found.recordings, 1
     if len(recordings) > 1:
-        turn = await call.engine.store.claim(call.scope, REPEATS + found.key.hex(), None)
+        turn = await call.engine.store.claim(call.scope, REPEATS + found.key, None)
     return recordings[min(turn, len(recordings)) - 1], found.in_the_same_form
 
 

@@ -3,6 +3,7 @@
 import logging
 
 from ..core.credentials import FrameMask
+from ..engine.records import CallRecord
 from ..providers.routing.endpoint import Endpoint
 from .call import Call
 from .inputs import CallInput
@@ -17,7 +18,7 @@ def log_choices(call: Call, given: CallInput, status: int) -> None:
     endpoint, record = given.route.endpoint, call.record
     call.log_mask = FrameMask(given.request.body)
     logger.info(
-        "call %d: %s %r, spec %s (%s), rule %r, fault %s, status %d, templates %s",
+        "call %d: %s %r, spec %s (%s), rule %r, fault %s, status %d, %s",
         record.index,
         given.incoming.method,
         given.incoming.path,
@@ -26,8 +27,14 @@ def log_choices(call: Call, given: CallInput, status: int) -> None:
         "fallback" if record.fallback else record.rule_id,
         record.fault,
         status,
-        _templates(endpoint, given, status),
+        _real_source(record) or f"templates {_templates(endpoint, given, status)}",
     )
+
+
+def _real_source(record: CallRecord) -> str | None:
+    if record.cassette:
+        return f"cassette {record.cassette!r}"
+    return record.upstream and f"upstream {record.upstream}"
 
 
 def _templates(endpoint: Endpoint, given: CallInput, status: int) -> str:

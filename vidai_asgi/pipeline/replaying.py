@@ -46,7 +46,8 @@ async def replayed(
     if exchange.status == 200 and not stays:
         if exchange.is_cut:
             return Decision(Drop("The recording was cut"), context, wait)
-        return await translation(service, call, given, context, wait, reply)
+        decision = await translation(service, call, given, context, wait, reply)
+        return replace(decision, wait=_translations_wait(service, given, reply) or decision.wait)
     if transcript:
         await note_reply(service, call, context, transcript)
         await _keep_history(call, given, context, transcript)
@@ -118,9 +119,8 @@ def _timed(
     config, exchange, frames = service.config, reply.exchange, reply.frames
     spend("the length of its reply", len(frames))
     ms = 1 / 1000 / config.replay_speed
-    has_latency = service.realistic and not has_own_latency(service, given.overrides)
-    if has_latency and exchange.latency_ms is not None:
-        wait = Wait(exchange.latency_ms * ms)
+    if (latency_ms := _recorded_latency(service, given, reply)) is not None:
+        wait = Wait(latency_ms * ms)
         if not frames:
             return frames, wait
     trickles = given.overrides.trickle_ms or config.chaos.trickle_ms
@@ -132,6 +132,20 @@ def _timed(
             wait.seconds + _unpaced_tokens(reply.transcript, frames) * service.token_seconds
         )
     return frames, wait
+
+
+def _recorded_latency(service: Service, given: CallInput, reply: Reply) -> float | None:
+    holds = service.realistic and not has_own_latency(service, given.overrides)
+    return reply.exchange.latency_ms if holds else None
+
+
+def _translations_wait(service: Service, given: CallInput, reply: Reply) -> Wait | None:
+    """Its frames are not the recorded ones. Only a stream's start is, or a whole reply's end."""
+    latency_ms, streams = _recorded_latency(service, given, reply), given.request.stream
+    if latency_ms is None or (streams and not reply.frames):
+        return None
+    wait_ms = latency_ms if streams else latency_ms + sum(reply.exchange.gaps_ms)
+    return Wait(wait_ms / 1000 / service.config.replay_speed)
 
 
 def _unpaced_tokens(transcript: Transcript, frames: Sequence[RawFrame]) -> int:

@@ -27,6 +27,7 @@ class Sources:
         interpreter = Interpreter(router, config.replay_ignore)
         self.library: Library = Library(interpreter, earlier.library if earlier else None)
         folder: Path | None = config.record_to
+        self._folder = folder
         places = [*config.cassettes, folder] if folder else config.cassettes
         self.library.load(place for place in places if place != folder or place.exists())
         self.replays = bool(places)
@@ -35,6 +36,19 @@ class Sources:
         """What a miss tells its reader to do."""
         self.via = b"1.1 vidai-%016x" % random_bits(64)
         """Marks the requests that are passed on, so that one which comes back is noticed."""
+
+    def summary(self) -> list[str]:
+        """For the command to print."""
+        counts, lines = self.library.counts, []
+        if self.replays:
+            lines.append(
+                f"Cassettes: {len(counts):,}. Exchanges in them: {sum(counts.values()):,}."
+            )
+        for name, upstream in self.upstreams.items():
+            lines.append(f"Other requests for {name} go to {upstream.url}, with the client's key.")
+        if self._folder and self.upstreams:
+            lines.append(f"Their answers are saved in {self._folder}")
+        return lines
 
     def upstream_for(self, given: CallInput) -> Upstream | None:
         upstream = self.upstreams.get(given.route.endpoint.provider)

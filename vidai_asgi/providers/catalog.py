@@ -26,6 +26,9 @@ _PACKAGE = Path(__file__).parents[1]
 _IN_WHEEL = _PACKAGE / "provider_specs"
 BUILT_IN = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent / "provider_specs"
 
+FOLDERS = ("providers", "templates", "scenarios")
+"""Those of a `config_dir` that are read."""
+
 _ALWAYS = "models"
 """The file that even `isolated` keeps."""
 

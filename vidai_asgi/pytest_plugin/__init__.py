@@ -6,6 +6,7 @@ So at import, and in hooks that run for every test, use only what pytest 4.6 and
 
 from __future__ import annotations
 
+import os
 from collections.abc import Generator, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -13,19 +14,34 @@ import pytest
 
 if TYPE_CHECKING:
     from ..fixture import Vidai
+    from .cassette import OwnCassette
     from .stage import Stage
 
-_MARKERS = (
-    "vidai(**settings): Config settings for this test's `vidai` fixture, such as strict=True",
-    "vidai_faults(*faults, **conditions): run the test once for each fault, or for each one named",
-)
+_MARKERS = {
+    "vidai": "(**settings): Config settings for this test's `vidai` fixture, such as strict=True",
+    "vidai_faults": "(*faults, **conditions): run the test once for each fault, or each one named",
+    "vidai_cassette": "(name=None, **settings): answer from a cassette; see --vidai-record",
+}
+_SAME_MODES = {"new_episodes": "new", "rewrite": "all"}
+"""What pytest-recording calls them."""
 _in_use: dict[pytest.Item, Vidai] = {}
 """The fixture of each running test. `item.stash` would need pytest 7."""
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("vidai").addoption(
+        "--vidai-record",
+        type=lambda mode: _SAME_MODES.get(mode, mode),
+        choices=("none", "once", "new", "all"),
+        default="none",
+        help="what tests marked vidai_cassette record from real providers: nothing (the default), "
+        "cassettes that are missing, requests that are missing, or everything again",
+    )
+
+
 def pytest_configure(config: pytest.Config) -> None:
-    for marker in _MARKERS:
-        config.addinivalue_line("markers", marker)
+    for name, usage in _MARKERS.items():
+        config.addinivalue_line("markers", name + usage)
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -46,7 +62,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 def pytest_itemcollected(item: pytest.Item) -> None:
     """A marked test gets the fixture without naming it. No earlier fixture sees real settings."""
     if isinstance(item, pytest.Function):
-        marked = item.get_closest_marker("vidai_faults") or item.get_closest_marker("vidai")
+        marked = any(marker.name in _MARKERS for marker in item.iter_markers())
         if marked and "vidai" not in item.fixturenames:
             item.fixturenames = ["vidai", *item.fixturenames]
         elif "vidai" in item.fixturenames and "_vidai_early" not in item.fixturenames:
@@ -54,7 +70,20 @@ def pytest_itemcollected(item: pytest.Item) -> None:
 
 
 @pytest.fixture
-def _vidai_early(_vidai_stage: Stage) -> Iterator[None]:
+def _vidai_cassette(request: pytest.FixtureRequest, _vidai_stage: Stage) -> OwnCassette | None:
+    """It is set up while the developer's own keys and addresses are still in the environment."""
+    if (marker := request.node.get_closest_marker("vidai_cassette")) is None:
+        return None
+
+    from .cassette import OwnCassette
+    from .stage import failing_the_test
+
+    with failing_the_test():
+        return OwnCassette(request, marker.args, dict(os.environ), _vidai_stage.written_cassettes)
+
+
+@pytest.fixture
+def _vidai_early(_vidai_stage: Stage, _vidai_cassette: OwnCassette | None) -> Iterator[None]:
     from .environment import sdks_pointed_at
 
     with sdks_pointed_at(_vidai_stage.url):
@@ -87,17 +116,22 @@ def _vidai_stage() -> Iterator[Stage]:
 
 @pytest.fixture
 def vidai(
-    request: pytest.FixtureRequest, _vidai_stage: Stage, _vidai_fault: Any, vidai_config: Any
+    request: pytest.FixtureRequest,
+    _vidai_stage: Stage,
+    _vidai_fault: Any,
+    _vidai_cassette: OwnCassette | None,
+    vidai_config: Any,
 ) -> Iterator[Vidai]:
     """A fresh mock on a loopback port, with every supported SDK pointed at it."""
     from .environment import sdks_pointed_at
 
     settings: dict[str, Any] = {}
-    for marker in reversed(list(request.node.iter_markers("vidai"))):
-        settings |= marker.kwargs
+    for marker in reversed(list(request.node.iter_markers())):
+        if marker.name in ("vidai", "vidai_cassette"):
+            settings |= marker.kwargs
     with (
         sdks_pointed_at(_vidai_stage.url),
-        _vidai_stage.test(vidai_config, settings, _vidai_fault) as fixture,
+        _vidai_stage.test(vidai_config, settings, _vidai_fault, _vidai_cassette) as fixture,
     ):
         _in_use[request.node] = fixture
         yield fixture

@@ -3,11 +3,12 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
 
 import pytest
 
-from ..asgi.app import VidaiASGI
+from ..asgi.app import VidaiASGI, runtime_of
 from ..config import Config
 from ..config.loading import ConfigLike, as_config
 from ..core.errors import MockGPTError
@@ -17,8 +18,20 @@ from ..fixture import Vidai
 from ..mock import engine_of
 from ..server import MockServer
 
+if TYPE_CHECKING:
+    from .cassette import OwnCassette
+
 _RECORDING: dict[str, Any] = {"record_bodies": True, "record_limit": 10_000}
 _PATIENCE_SECONDS = 10
+
+
+@contextmanager
+def failing_the_test() -> Iterator[None]:
+    """A mistake in a test's settings is told without a traceback."""
+    try:
+        yield
+    except MockGPTError as error:
+        raise pytest.fail.Exception(f"vidai: {error}", pytrace=False) from None
 
 
 class Stage(VidaiASGI):
@@ -26,6 +39,7 @@ class Stage(VidaiASGI):
 
     def __enter__(self) -> Self:
         self._current: VidaiASGI | None = None
+        self.written_cassettes: set[Path] = set()
         self._server = MockServer(self, port=0).__enter__()
         return self
 
@@ -41,17 +55,23 @@ class Stage(VidaiASGI):
 
     @contextmanager
     def test(
-        self, config: ConfigLike, settings: dict[str, Any], fault_rule: Rule | None
+        self,
+        config: ConfigLike,
+        marked: dict[str, Any],
+        fault_rule: Rule | None,
+        cassette: "OwnCassette | None",
     ) -> Iterator[Vidai]:
         fault = fault_rule.fault if fault_rule else None
-        try:
-            check_keys(settings, Config.__struct_fields__)
-            app = VidaiASGI(Config(**_RECORDING | as_config(config).changes() | settings))
+        with failing_the_test():
+            check_keys(marked, Config.__struct_fields__)
+            configured = _RECORDING | as_config(config).changes()
+            settings = cassette.settings(configured, marked) if cassette else configured | marked
+            app = VidaiASGI(Config(**settings))
+            if cassette:
+                cassette.attach_to(runtime_of(app))
             fixture = Vidai(app, self._server.url, fault)
             if fault_rule:
                 fixture.add(fault_rule)
-        except MockGPTError as error:
-            raise pytest.fail.Exception(f"vidai: {error}", pytrace=False) from None
         engine, over = engine_of(app.mock), threading.Event()
 
         def cut_endless_waits() -> None:

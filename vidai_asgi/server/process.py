@@ -11,7 +11,6 @@ from typing import Any
 from ..asgi.app import VidaiASGI
 from . import descriptors
 from .launch import Launch
-from .reloading import Reloader
 from .starters import starter
 
 _Chore = Callable[[asyncio.Event], Coroutine[Any, Any, None]]
@@ -28,7 +27,7 @@ def serve(app: VidaiASGI, sock: socket.socket, launch: Launch, chore: _Chore | N
     async def run() -> None:
         stop = asyncio.Event()
         _set_on_signals(stop)
-        chores = [asyncio.create_task(Reloader(app, launch).watch())] if launch.reload else []
+        chores = [_watch_files(app, launch)] if launch.reload else []
         listener = await start(app, sock)
         chores += [asyncio.create_task(chore(stop))] if chore else []
         await stop.wait()
@@ -39,6 +38,12 @@ def serve(app: VidaiASGI, sock: socket.socket, launch: Launch, chore: _Chore | N
     _make_room()
     with asyncio.Runner(loop_factory=new_loop) as runner:
         runner.run(run())
+
+
+def _watch_files(app: VidaiASGI, launch: Launch) -> asyncio.Task[None]:
+    from .reloading import Reloader
+
+    return asyncio.create_task(Reloader(app, launch).watch())
 
 
 def _set_on_signals(stop: asyncio.Event) -> None:

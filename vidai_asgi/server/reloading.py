@@ -1,38 +1,54 @@
-"""`--reload`: watches the config file and `config_dir`, and keeps the last good ones."""
+"""`--reload`: watches the config file, `config_dir` and cassettes, and keeps the last good ones."""
 
 import asyncio
 import logging
+import time
 from contextlib import suppress
 from pathlib import Path
 
-from ..asgi.app import VidaiASGI, reconfigure
+from ..asgi.app import VidaiASGI, reconfigure, runtime_of
+from ..cassettes.files import cassette_files
 from ..config import Config
 from ..config.loading import config_path, is_blank
 from ..core.errors import MockGPTError, bad_config
+from ..providers.catalog import FOLDERS
 from .launch import Launch, Running, listed, set_up_logging
 
 logger = logging.getLogger("vidai_asgi")
 
 _POLL_SECONDS = 0.3
-_FOLDERS = ("providers", "templates", "scenarios")
+_REST_PER_LOOK = 10
+"""With thousands of files, looking at them takes no more than a tenth of the time."""
+
+_Stamps = dict[Path, tuple[int, int]]
 
 
 class Reloader:
     def __init__(self, app: VidaiASGI, launch: Launch) -> None:
         self._app, self._launch = app, launch
-        self._folder = app.config.config_dir
+        self._watched = app.config
         self._loaded = self._stamps()
         self._was_blank = self._is_blank(app.config)
 
     async def watch(self) -> None:
         """A change is taken once the files have been still for a moment."""
-        seen = self._loaded
+        seen, took = self._loaded, 0.0
         while True:
-            await asyncio.sleep(_POLL_SECONDS)
-            before, seen = seen, self._stamps()
+            await asyncio.sleep(max(_POLL_SECONDS, took * _REST_PER_LOOK))
+            began = time.monotonic()
+            before, seen = seen, await asyncio.to_thread(self._stamps)
+            took = time.monotonic() - began
             if seen == before != self._loaded:
-                self._loaded = seen
-                self.reload()
+                is_news, self._loaded = self._is_news(seen), seen
+                if is_news:
+                    self.reload()
+
+    def _is_news(self, seen: _Stamps) -> bool:
+        """A cassette that has just been recorded here is in use already."""
+        sources = runtime_of(self._app).sources
+        in_use = sources.library.counts if sources else {}
+        others = {path: seen[path] for path in seen if path in self._loaded or path not in in_use}
+        return others != self._loaded
 
     def reload(self) -> None:
         try:
@@ -47,7 +63,7 @@ class Reloader:
         blank = self._is_blank(new)
         if blank and not self._was_blank:
             raise bad_config("The config file is empty or gone. For no rules, write `rules: []`.")
-        self._folder = new.config_dir  # even if it is broken, so that its repair is seen
+        self._watched = new  # even if it is broken, so that its repair is seen
         reconfigure(self._app, new)
         self._was_blank = blank
         kept = new.changes()
@@ -62,13 +78,15 @@ class Reloader:
         path = config_path(self._launch.file)
         return path is None or (not config.rules and is_blank(path))
 
-    def _stamps(self) -> dict[Path, tuple[int, int]]:
-        paths, stamps = [], {}
+    def _stamps(self) -> _Stamps:
+        config, paths, stamps = self._watched, [], {}
         with suppress(OSError):  # a folder can go while it is listed
             if file := config_path(self._launch.file):
                 paths.append(file)
-            for name in _FOLDERS if self._folder else ():
-                paths += (self._folder / name).rglob("*")
+            for name in FOLDERS if config.config_dir else ():
+                paths += (config.config_dir / name).rglob("*")
+            for place in filter(None, [*config.cassettes, config.record_to]):
+                paths += cassette_files(place)
         for path in paths:
             with suppress(OSError):
                 stat = path.stat()

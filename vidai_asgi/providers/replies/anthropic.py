@@ -9,7 +9,7 @@ from .transcript import Transcript
 
 def read(event: dict[str, Json], reply: Transcript) -> None:
     index = count_at(event, "index")
-    match event.get("type"):
+    match event.get("type", "message" if "content" in event else None):
         case "message":
             _read_message(event, reply)
         case "message_start":
