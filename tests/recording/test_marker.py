@@ -6,6 +6,7 @@ import shlex
 
 import pytest
 
+from ..test_docs import blocks
 from .making import cassette, completion, exchange, saved
 
 REAL_KEY = "real-0123456789"
@@ -61,6 +62,12 @@ def test_a_miss_fails_and_names_a_command_that_mends_it(run, upstream, tapes):
     run(ONE_TEST, *arguments).assert_outcomes(passed=1)
     last = run(ONE_TEST)
     assert last.ret == 0 and "heard Real Real" in last.stdout.str() and len(upstream.asked) == 2
+
+
+def test_the_manuals_example(run, serve, monkeypatch):
+    [source] = blocks("python recorded")[0].values
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{serve(fallback='Lima').url}/v1")
+    run(source, "--vidai-record=once").assert_outcomes(passed=1)
 
 
 def test_the_real_key_goes_upstream_and_into_no_file(run, upstream, tapes):
