@@ -3,9 +3,12 @@
 import json
 import re
 import shlex
+import subprocess
+import sys
 
 import pytest
 
+from ..support import ROOT
 from ..test_docs import blocks
 from .making import cassette, completion, exchange, saved
 
@@ -145,3 +148,9 @@ def test_a_broken_cassette_fails_without_a_traceback(run, tapes):
     put(tapes / "test_it.yaml", {"request": None})
     output = run(ONE_TEST).stdout.str()
     assert "test_it.yaml:2: exchange 1" in output and "MockGPTError" not in output
+
+
+def test_the_example_passes_from_its_cassette():
+    arguments = [sys.executable, "-m", "pytest", "-q", "examples/recorded_agent"]
+    result = subprocess.run(arguments, cwd=ROOT, capture_output=True, text=True)
+    assert "3 passed" in result.stdout, result.stdout
