@@ -2,11 +2,14 @@
 
 import asyncio
 import re
+import tempfile
 import time
+from pathlib import Path
 from typing import Any
 
 from vidai_asgi import Rule, VidaiASGI
 
+from .recordings import write_recordings
 from .work import PROMPT, WORDS, Work, chat
 
 
@@ -50,11 +53,18 @@ def _rules(count: int, as_pattern: bool) -> tuple[VidaiASGI, Work]:
     return VidaiASGI({"rules": rules}), chat()
 
 
+def _recordings(count: int) -> tuple[VidaiASGI, Work]:
+    with tempfile.TemporaryDirectory() as folder:
+        path = write_recordings(Path(folder, "all.yaml"), count)
+        return VidaiASGI({"cassettes": path, "strict": True}), chat()
+
+
 CASES = {
     "Prompt, 1 MB to 10 MB": lambda n: _prompt(n * 1_000_000),
     "Streamed output, 10,000 to 100,000 tokens": lambda n: _output(n * 10_000),
     "Regex rules, 1,000 to 10,000": lambda n: _rules(n * 1000, as_pattern=True),
     "Exact-prompt rules, 1,000 to 10,000": lambda n: _rules(n * 1000, as_pattern=False),
+    "Recordings, 1,000 to 10,000": lambda n: _recordings(n * 1000),
 }
 
 

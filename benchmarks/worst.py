@@ -11,25 +11,32 @@ import multiprocessing
 import resource
 import socket
 import sys
+import tempfile
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
 
 from vidai_asgi import VidaiASGI
+from vidai_asgi.providers.real import real_providers
 
+from .recordings import write_recordings
 from .worst_requests import RULES, WORST, Request, chat
 
 LONGEST_HOLD = 0.25
+USUAL = {"rules": RULES, "record_bodies": True, "control": True}
+
+Settings = dict[str, Any]
 
 
-def host(listener: socket.socket) -> None:
+def host(listener: socket.socket, settings: Settings) -> None:
     service, waits, tasks = FastAPI(), [0.0], []
-    service.mount("/llm", VidaiASGI({"rules": RULES, "record_bodies": True, "control": True}))
+    service.mount("/llm", VidaiASGI(USUAL | settings))
 
     async def watch() -> None:
         while True:
@@ -48,9 +55,10 @@ def host(listener: socket.socket) -> None:
 
 
 @contextmanager
-def hosted() -> Iterator[int]:
+def hosted(settings: Settings) -> Iterator[int]:
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        process = multiprocessing.get_context("forkserver").Process(target=host, args=[listener])
+        context = multiprocessing.get_context("forkserver")
+        process = context.Process(target=host, args=[listener, settings])
         process.start()
         try:
             yield listener.getsockname()[1]
@@ -73,8 +81,19 @@ def ask(
     return response.status, start, size
 
 
-def measure(request: Request) -> dict[str, Any]:
-    with hosted() as port, ThreadPoolExecutor(request.at_once) as clients:
+def source_settings(source: str | None, stack: ExitStack) -> Settings:
+    """Every request then misses 10,000 recordings, or is recorded from a second mock."""
+    folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+    if source == "cassettes":
+        return {"cassettes": write_recordings(folder / "all.yaml", 10_000), "strict": True}
+    if source == "upstream":
+        url = f"http://127.0.0.1:{stack.enter_context(hosted({}))}/llm"
+        return {"upstreams": dict.fromkeys(real_providers(), url), "record_to": folder}
+    return {}
+
+
+def measure(request: Request, settings: Settings) -> dict[str, Any]:
+    with hosted(settings) as port, ThreadPoolExecutor(request.at_once) as clients:
         ask(port, "/llm/v1/chat/completions", Request(chat).data(), {})
         before, data = json.loads(ask(port, "/watch", None, {})[1]), request.data()
         began = time.perf_counter()
@@ -91,13 +110,16 @@ def measure(request: Request) -> dict[str, Any]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("only", nargs="*", help="run the requests whose names hold one of these")
-    wanted = parser.parse_args().only or [""]
+    parser.add_argument("--source", choices=["cassettes", "upstream"])
+    options = parser.parse_args()
+    wanted = options.only or [""]
     multiprocessing.set_forkserver_preload(["uvicorn", "fastapi", "vidai_asgi.asgi.app"])
     print(f"{'Request':44} Status  Took  Held  Memory")
     longest = 0.0
     for name, request in WORST.items():
         if any(part in name for part in wanted):
-            found = measure(request)
+            with ExitStack() as stack:
+                found = measure(request, source_settings(options.source, stack))
             row = "{status:6} {seconds:5.2f} {hold:5.2f} {mb:4.0f} MB  {said:.150}".format(**found)
             print(f"{name:44} {row}", flush=True)
             longest = max(longest, found["hold"])

@@ -264,3 +264,34 @@ def test_without_its_extra_it_names_the_command(monkeypatch):
     monkeypatch.delitem(sys.modules, "vidai_asgi.upstreams.connection", raising=False)
     with pytest.raises(MockGPTError, match=r"pip install .*\[cassettes\]"):
         VidaiASGI({"upstreams": {"openai": "http://127.0.0.1:1"}})
+
+
+HOSTED = [
+    ("azure", "/openai/v1/responses/resp_1", {"api-key": "k"}),
+    ("azure", "/openai/responses/resp_1?api-version=1", {}),
+    ("azure", "/openai/videos/video_1", {"api-key": "k"}),
+    ("groq", "/openai/v1/responses/resp_1", {}),
+    ("groq", "/openai/v1/files", {}),
+    ("gemini", "/v1beta/openai/models", {}),
+    ("openai", "/v1/responses/resp_1", {}),
+]
+
+
+@pytest.mark.parametrize(("provider", "path", "headers"), HOSTED)
+def test_openais_api_on_another_host_goes_to_that_host(
+    client, scripted, tmp_path, provider, path, headers
+):
+    own, other = scripted(), scripted()
+    upstreams = dict.fromkeys(("openai", "azure", "groq", "gemini"), other.url) | {
+        provider: own.url
+    }
+    workers = [client(upstreams=upstreams, record_to=tmp_path) for _ in range(2)]
+    for worker in workers:
+        worker.get(path, headers=headers)
+    assert ([asked.target for asked in own.asked], other.asked) == ([path], [])
+
+
+def test_a_request_that_could_not_be_passed_on_is_logged_once(proxy, caplog):
+    mock = proxy()
+    post(mock, "mistral"), post(mock, "mistral")
+    assert caplog.text.count("`upstreams` has none for mistral") == 1

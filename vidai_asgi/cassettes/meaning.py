@@ -17,6 +17,7 @@ from ..core.incoming import Incoming
 from ..core.jsontext import Json
 from ..core.request import ModelRequest
 from ..providers.readers.target import Target
+from ..providers.real import provider_asked
 from ..providers.routing.router import Route, Router
 from .conversations import conversation_of, turns_of, without_the_models_turns
 from .loosening import Loosener, without_field
@@ -80,7 +81,9 @@ class Interpreter:
         query = parse_qsl(incoming.raw_query.decode("latin-1"), keep_blank_values=True)
         query = sorted(pair for pair in query if pair[0] not in _OURS_IN_A_QUERY)
         # Providers share paths such as /v1/models, and there is no body to tell them apart.
-        owner = (provider or route.endpoint.provider) if route and not incoming.raw else None
+        owner = (
+            (provider or provider_asked(route, incoming)) if route and not incoming.raw else None
+        )
         body, loose_body = _bodies(incoming)
         exact = _digest([incoming.method, incoming.path, query, owner, body])
 

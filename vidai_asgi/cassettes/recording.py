@@ -1,13 +1,12 @@
 """An exchange that is ready to be found and replayed."""
 
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from msgspec import Struct
 
 from ..core.jsontext import parse_or
 from ..core.outcome import Headers, RawFrame
-from ..providers.real import providers_by_host
+from ..providers.real import provider_at
 from ..providers.replies import transcript_for
 from ..providers.replies.frames import read_frame
 from ..providers.replies.transcript import Transcript
@@ -67,7 +66,7 @@ class Recording(Struct, eq=False):
 
 
 def provider_of(exchange: Exchange) -> str | None:
-    return exchange.provider or providers_by_host().get(urlsplit(exchange.url).netloc)
+    return exchange.provider or provider_at(exchange.url)
 
 
 def read_reply(exchange: Exchange, endpoint: Endpoint | None, streams: bool) -> Reply:

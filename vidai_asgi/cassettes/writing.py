@@ -1,6 +1,7 @@
 """Writes cassettes that VCR.py can read, and that read well in a diff."""
 
 import base64
+import codecs
 import json
 import os
 import re
@@ -89,34 +90,45 @@ def _fields(fields: dict[str, Any]) -> str:
 def _body(body: bytes, indent: int) -> Iterator[str]:
     """A YAML scalar with one line for each of the body's, and exactly its bytes."""
     margin = " " * (indent + 2)
+    pieces = [body[at : at + _PIECE_BYTES] for at in range(0, len(body), _PIECE_BYTES)]
     try:
-        text = body.decode()
+        texts = list(codecs.iterdecode(pieces, "utf-8"))
     except UnicodeDecodeError:
-        yield "!!binary |\n"
-        for at in range(0, len(body), _PIECE_BYTES):
-            lines = base64.encodebytes(body[at : at + _PIECE_BYTES]).decode().splitlines()
-            yield "".join(f"{margin}{line}\n" for line in lines)
-        return
-    pieces = (text[at : at + _PIECE_BYTES] for at in range(0, len(text), _PIECE_BYTES))
-    if text.strip() and not any(map(_NOT_IN_A_BLOCK.search, pieces)):
-        yield from _block(text, margin)
-    else:
-        yield from _quoted(text, margin)
+        return _binary(pieces, margin)
+    if any(map(str.strip, texts)) and not any(map(_NOT_IN_A_BLOCK.search, texts)):
+        return _block(texts, margin)
+    return _quoted(texts, margin)
 
 
-def _block(text: str, margin: str) -> Iterator[str]:
-    own_indent = "2" if text[0].isspace() else ""
-    yield f"|{own_indent}{'+' if text.endswith(chr(10)) else '-'}\n"
-    for line in text.removesuffix("\n").split("\n"):
-        yield f"{margin}{line}\n" if line else "\n"
+def _binary(pieces: list[bytes], margin: str) -> Iterator[str]:
+    yield "!!binary |\n"
+    for piece in pieces:
+        lines = base64.encodebytes(piece).decode().splitlines()
+        yield "".join(f"{margin}{line}\n" for line in lines)
 
 
-def _quoted(text: str, margin: str) -> Iterator[str]:
+def _block(texts: list[str], margin: str) -> Iterator[str]:
+    own_indent, ends_its_line = "2" if texts[0][0].isspace() else "", texts[-1].endswith("\n")
+    yield f"|{own_indent}{'+' if ends_its_line else '-'}\n"
+    starts_a_line = True
+    for line in _lines(texts):
+        yield margin + line if starts_a_line and line[0] != "\n" else line
+        starts_a_line = line.endswith("\n")
+    yield "" if ends_its_line else "\n"
+
+
+def _quoted(texts: list[str], margin: str) -> Iterator[str]:
     """For text that a block would change, such as lines that end in CRLF."""
     yield '"'
-    for line in re.findall(r"[^\n]+\n*|\n+", text):
+    for line in _lines(texts):
         escaped = json.dumps(line, ensure_ascii=False)[1:-1]
         escaped = _NOT_IN_A_BLOCK.sub(lambda found: rf"\u{ord(found[0]):04x}", escaped)
         # A backslash at a line's end joins it to the next, whose first spaces would be lost.
         yield f"\\\n{margin}" + ("\\" + escaped if escaped.startswith(" ") else escaped)
     yield '"\n'
+
+
+def _lines(texts: list[str]) -> Iterator[str]:
+    """Each with the empty lines after it. A long one comes in pieces."""
+    for text in texts:
+        yield from re.findall(r"[^\n]+\n*|\n+", text)

@@ -13,6 +13,7 @@ from ..core.threads import waiting_threads
 from ..engine.engine import REPEATS
 from ..engine.matching import Match, with_fallback
 from ..engine.state.collection import stored_responses
+from ..providers.real import provider_asked
 from ..providers.rendering.context import RenderContext
 from .call import Call
 from .decision import Decision
@@ -59,6 +60,8 @@ async def consult(
         return None
     if upstream:
         return await forwarded(service, call, given, context, wait, upstream, meaning)
+    if sources.upstreams and given.route.served:
+        sources.note_no_upstream(given)
     if meaning and call.engine.fallback is None:
         await _explain_miss(sources, call, given, meaning, match, objection)
     return None
@@ -75,7 +78,7 @@ async def _recording(
     """The one whose turn it is, and whether it was recorded in the form that is asked for."""
     found = sources.library.find(meaning)
     if found is None and sources.recorder:
-        provider, loop = given.route.endpoint.provider, asyncio.get_running_loop()
+        provider, loop = provider_asked(given.route, given.incoming), asyncio.get_running_loop()
         await loop.run_in_executor(waiting_threads(), sources.recorder.look_for, meaning, provider)
         found = sources.library.find(meaning)
     if found is None and from_any_api:

@@ -8,6 +8,7 @@ from ..cassettes.meaning import Interpreter
 from ..cassettes.recorders import FolderRecorder, Recorder
 from ..config import Config
 from ..core.entropy import random_bits
+from ..providers.real import provider_asked
 from ..providers.routing.router import Router
 from ..upstreams.addresses import Upstream, upstreams_of
 from .inputs import CallInput
@@ -32,6 +33,7 @@ class Sources:
         self.library.load(place for place in places if place != folder or place.exists())
         self.replays = bool(places)
         self.recorder: Recorder | None = FolderRecorder(folder, self.library) if folder else None
+        self._lacking: set[str] = set()
         self.advice = ""
         """What a miss tells its reader to do."""
         self.via = b"1.1 vidai-%016x" % random_bits(64)
@@ -51,7 +53,13 @@ class Sources:
         return lines
 
     def upstream_for(self, given: CallInput) -> Upstream | None:
-        upstream = self.upstreams.get(given.route.endpoint.provider)
+        upstream = self.upstreams.get(provider_asked(given.route, given.incoming))
         if upstream and (given.route.served or upstream.may_have(given.incoming)):
             return upstream
         return None
+
+    def note_no_upstream(self, given: CallInput) -> None:
+        """On a shared path, the provider may not be the one that its user expects."""
+        if (provider := provider_asked(given.route, given.incoming)) not in self._lacking:
+            self._lacking.add(provider)
+            logger.warning("`upstreams` has none for %s, so its requests stay here.", provider)

@@ -6,7 +6,9 @@ from urllib.parse import urlsplit
 import msgspec
 
 from ..core.documents import read_documents
+from ..core.incoming import Incoming
 from .catalog import BUILT_IN
+from .routing.router import Route
 
 
 class RealProvider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -22,7 +24,26 @@ def real_providers() -> dict[str, RealProvider]:
     return msgspec.convert(table, dict[str, RealProvider])
 
 
+def provider_asked(route: Route, incoming: Incoming) -> str:
+    """Whose key a request has. Some of OpenAI's specs also serve the paths of its other hosts."""
+    provider, path = route.endpoint.provider, incoming.path
+    if provider != "openai":
+        return provider
+    if path.startswith("/openai/") and (
+        b"api-key" in incoming.headers or "api-version" in incoming.query
+    ):
+        return "azure"
+    if path.startswith("/openai/v1/"):
+        return "groq"
+    return "gemini" if path.startswith("/v1beta/openai/") else provider
+
+
+def provider_at(url: str) -> str | None:
+    host = urlsplit(url).netloc
+    return "azure" if host.endswith(".azure.com") else _providers_by_host().get(host)
+
+
 @cache
-def providers_by_host() -> dict[str, str]:
+def _providers_by_host() -> dict[str, str]:
     known = real_providers().items()
     return {urlsplit(real.url).netloc: name for name, real in known if real.url}
