@@ -129,6 +129,7 @@ BROKEN = {
     "unknown encoding": (encoded("lzma", b"\xff\x00"), "encoded as 'lzma'"),
     "newer": (cassette(exchange(vidai={"version": 2})), "this release reads 1; upgrade"),
     "bad gap": (cassette(exchange(vidai={"version": 1, "gaps_ms": [-1]})), "gaps_ms"),
+    "bad method": (with_request(method="POST."), "exchange 1: `request.method`"),
     "bad url": (with_request(uri="http://[::1/v1"), "exchange 1: it holds something that HTTP"),
 }
 

@@ -1,13 +1,16 @@
 """One request and its response, whatever file they came from."""
 
 import re
+from typing import Annotated
 from urllib.parse import parse_qsl, unquote, urlsplit
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from ..core.bodies import with_body
 from ..core.incoming import Incoming
 from ..core.outcome import Headers
+
+Method = Annotated[str, Meta(pattern="^[A-Za-z-]+$")]
 
 _NAME = re.compile(rb"[!#$%&'*+.^_`|~0-9a-z-]+")
 _CONTROL_CHARACTERS = re.compile(rb"[\x00-\x08\x0a-\x1f\x7f]+")

@@ -9,7 +9,7 @@ from ..core.errors import bad_config
 from ..core.options import check
 from ..core.outcome import Headers
 from .compression import decompressed
-from .exchange import Exchange, header
+from .exchange import Exchange, Method, header
 
 
 class _Header(Struct):
@@ -25,7 +25,7 @@ class _Content(Struct, rename="camel"):
 
 
 class _Request(Struct, rename="camel"):
-    method: str
+    method: Method
     url: str
     headers: list[_Header] = []
     post_data: _Content | None = None

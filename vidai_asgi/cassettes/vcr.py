@@ -11,7 +11,7 @@ from ..core.jsontext import encode
 from ..core.options import check
 from ..core.outcome import Headers
 from .compression import decompressed
-from .exchange import Exchange, header
+from .exchange import Exchange, Method, header
 
 OWN_KEY = "vidai"
 """It is inside a response, where VCR.py keeps it if it saves the cassette again."""
@@ -60,7 +60,7 @@ class _Message(Struct, kw_only=True):
 
 
 class _Request(_Message, kw_only=True):
-    method: str
+    method: Method
     uri: str
 
 
