@@ -16,9 +16,9 @@ REAL_KEY = "real-0123456789"
 PRELUDE = """
 import os, httpx2, pytest
 
-def ask(prompt="hi"):
+def ask(prompt="hi", key=None):
     body = {"model": "gpt-4o", "messages": [{"role": "user", "content": prompt}]}
-    key = {"authorization": "Bearer " + os.environ["OPENAI_API_KEY"]}
+    key = {"authorization": "Bearer " + (key or os.environ["OPENAI_API_KEY"])}
     url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
     answer = httpx2.post(url, json=body, headers=key, verify=False).json()
     return answer["choices"][0]["message"]["content"] if "choices" in answer else None
@@ -100,6 +100,26 @@ def test_each_mode_with_a_cassette_that_lacks_a_request(run, tapes, mode, heard,
 def test_once_tries_again_after_a_refused_key(run, tapes):
     put(tapes / "test_it.yaml", exchange(answer={}, status=401))
     assert "heard Real Real" in run(ONE_TEST, "--vidai-record=once").stdout.str()
+
+
+def test_a_refused_key_does_not_wipe_a_good_cassette(run, upstream, tapes):
+    put(tapes / "test_it.yaml", exchange(answer="Old"))
+    upstream.says("{}", status=401)
+    run(ONE_TEST, "--vidai-record=all")
+    assert re.findall("Old|401", str(saved(tapes))) == ["Old"]
+
+
+def test_a_test_of_a_bad_key_keeps_its_order(run, serve, monkeypatch):
+    real = serve(fallback="Real", api_keys=[REAL_KEY])
+    monkeypatch.setenv("OPENAI_BASE_URL", f"{real.url}/v1")
+    source = """
+@pytest.mark.vidai_cassette
+def test_it():
+    assert [ask(key="wrong"), ask()] == [None, "Real"]
+"""
+    assert [run(source, f"--vidai-record={mode}").ret for mode in ("once", "new", "none")] == [
+        0
+    ] * 3
 
 
 def test_configured_upstreams_are_used_only_while_recording(run, scripted, upstream):

@@ -230,7 +230,7 @@ def test_a_client_that_does_not_read_holds_the_upstream_back(serve, upstream):
         before = -1
         while before != (before := upstream.sent_bytes):
             time.sleep(0.3)
-        assert 0 < upstream.sent_bytes < 100_000_000  # of twice that
+        assert 0 < upstream.sent_bytes < 40_000_000  # of 200,000,000
 
 
 def test_a_fault_can_strike_before_the_upstream(proxy, upstream):

@@ -73,18 +73,26 @@ class FileRecorder:
         """It adds its path to `written` when it has saved something."""
         self._path, self._written = path, written
         self._exchanges = read_cassette(path) if keeps_earlier else []
+        self._refused = [old for old in self._exchanges if old.refuses_the_key]
+        """Those of earlier runs. They are asked again, and the new answer takes their place."""
+        self._spares_the_file = path.exists() and not keeps_earlier
         self._lock = threading.Lock()
 
     def save(self, exchange: Exchange, meaning: Meaning) -> None:
         with self._lock:
-            kept = [old for old in self._exchanges if not _is_replaced(old, exchange)]
-            write_cassette(self._path, [*kept, exchange])
-            self._exchanges = [*kept, exchange]
-            self._written.add(self._path)
+            exchanges = self._with(exchange)
+            # A run with the wrong key must not wipe out a good cassette.
+            if not (self._spares_the_file and all(one.refuses_the_key for one in exchanges)):
+                write_cassette(self._path, exchanges)
+                self._written.add(self._path)
+            self._exchanges = exchanges
 
     def look_for(self, meaning: Meaning, provider: str) -> None:
         """No other process writes this file."""
 
-
-def _is_replaced(old: Exchange, new: Exchange) -> bool:
-    return old.refuses_the_key and (old.url, old.request_body) == (new.url, new.request_body)
+    def _with(self, new: Exchange) -> list[Exchange]:
+        for old in self._refused:
+            if (old.url, old.request_body) == (new.url, new.request_body):
+                self._refused.remove(old)
+                return [new if one is old else one for one in self._exchanges]
+        return [*self._exchanges, new]
