@@ -2,7 +2,6 @@
 
 import json
 import os
-import time
 
 import httpx2
 import pytest
@@ -12,6 +11,7 @@ from vidai_asgi import cli
 from ..support import CHAT, chat, command, eventually, said
 from .making import cassette, completion, exchange, saved
 
+LFS_POINTER = "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n"
 FILES = {
     "tapes/one.yaml": cassette(exchange()),
     "tapes/more/two.yml": cassette(exchange("a"), exchange("b")),
@@ -19,6 +19,8 @@ FILES = {
     "typo.yaml": "cassetes: tapes",
     "broken.yaml": cassette(exchange(), {"request": {}}),
     "socket.yaml": "interactions: [{direction: sent}]",
+    "large/a.yaml": LFS_POINTER,
+    "large.json": LFS_POINTER,
 }
 
 
@@ -49,6 +51,8 @@ def test_check_counts_exchanges(check, path, told):
         ("broken.yaml", ": exchange 2: expected `request` and `response`"),
         ("typo.yaml", "did you mean 'cassettes'"),
         ("socket.yaml", "a WebSocket's frames"),
+        ("large", "git lfs pull"),
+        ("large.json", "git lfs pull"),
     ],
 )
 def test_check_says_what_is_wrong(check, path, told):
@@ -106,7 +110,6 @@ def test_with_reload_a_deleted_recording_is_made_again(upstream, tmp_path):
     flags = "--upstream", f"openai={upstream.url}", "--record-to", tmp_path, "--reload"
     with command(*flags) as process:
         ask(process)
-        time.sleep(1.5)  # for the file to be seen
         next(tmp_path.iterdir()).unlink()
         eventually(lambda: "x-vidai-upstream" in ask(process).headers)
     assert process.output.count("Reloaded.") == 1

@@ -116,6 +116,8 @@ def read_documents(
 ) -> list[Any]:
     """The documents of a file, by its suffix. An empty file, or an empty document, is None."""
     text, suffix = read_text(path, max_bytes), path.suffix.lower()
+    if text.startswith("version https://git-lfs"):
+        raise bad_config(f"{path}: it is only a Git LFS pointer; run `git lfs pull`")
     try:
         if suffix == ".toml":
             import tomllib

@@ -20,6 +20,8 @@ _POLL_SECONDS = 0.3
 _REST_PER_LOOK = 10
 """With thousands of files, looking at them takes no more than a tenth of the time."""
 
+_GONE = (-1, -1)
+
 _Stamps = dict[Path, tuple[int, int]]
 
 
@@ -29,6 +31,7 @@ class Reloader:
         self._watched = app.config
         self._loaded = self._stamps()
         self._was_blank = self._is_blank(app.config)
+        self._known_cassettes: set[Path] = set()
 
     async def watch(self) -> None:
         """A change is taken once the files have been still for a moment."""
@@ -36,19 +39,20 @@ class Reloader:
         while True:
             await asyncio.sleep(max(_POLL_SECONDS, took * _REST_PER_LOOK))
             began = time.monotonic()
+            recorded = self._newly_recorded()
             before, seen = seen, await asyncio.to_thread(self._stamps)
             took = time.monotonic() - began
+            self._loaded = self._loaded | {path: seen.get(path, _GONE) for path in recorded}
             if seen == before != self._loaded:
-                is_news, self._loaded = self._is_news(seen), seen
-                if is_news:
-                    self.reload()
+                self._loaded = seen
+                self.reload()
 
-    def _is_news(self, seen: _Stamps) -> bool:
-        """A cassette that has just been recorded here is in use already."""
+    def _newly_recorded(self) -> list[Path]:
+        """Cassettes that came into use since the last look. They need no reload."""
         sources = runtime_of(self._app).sources
-        in_use = sources.library.counts if sources else {}
-        others = {path: seen[path] for path in seen if path in self._loaded or path not in in_use}
-        return others != self._loaded
+        new = set(sources.library.counts.copy() if sources else ()) - self._known_cassettes
+        self._known_cassettes |= new
+        return [path for path in new if path not in self._loaded]
 
     def reload(self) -> None:
         try:
@@ -65,7 +69,7 @@ class Reloader:
             raise bad_config("The config file is empty or gone. For no rules, write `rules: []`.")
         self._watched = new  # even if it is broken, so that its repair is seen
         reconfigure(self._app, new)
-        self._was_blank = blank
+        self._was_blank, self._known_cassettes = blank, set()
         kept = new.changes()
         if dropped := [key for key in old.changes() if key not in kept]:
             logger.warning("The reload put %s back to the default.", listed(dropped))
