@@ -175,6 +175,24 @@ def test_a_strict_miss_names_the_nearest_and_its_first_difference(replaying):
     assert "France?" in message and "Spain?" in message
 
 
+def test_the_nearest_to_an_edited_system_prompt_is_the_one_that_was_edited(replaying):
+    def briefed(topic, ending="Be kind."):
+        rules = " ".join(f"Rule {number} is about {topic}." for number in range(20))
+        system = {"role": "system", "content": f"{rules} {ending}"}
+        return chat() | {"messages": [system, *chat()["messages"]]}
+
+    mock = replaying(*(exchange(briefed(topic)) for topic in ("cats", "tax", "rain")))
+    assert "exchange 2 of" in mock.post(CHAT, json=briefed("tax", "Be brief.")).text
+
+
+def test_the_nearest_in_another_api_is_the_same_step_of_the_conversation(replaying):
+    use = {"type": "tool_use", "id": "t", "name": "weather", "input": {"city": "Oslo"}}
+    result = {"type": "tool_result", "tool_use_id": "t", "content": "rainy"}
+    step = [{"role": "assistant", "content": [use]}, {"role": "user", "content": [result]}]
+    mock = replaying(exchange(), exchange(after(called("call_1"))))
+    assert "exchange 2 of" in mock.post("/v1/messages", json=after(step) | {"max_tokens": 9}).text
+
+
 def test_a_miss_keeps_the_request_out_of_records_without_bodies(replaying):
     mock = replaying(exchange())
     assert "`messages[0].content`" in mock.post(CHAT, json=chat("my secret")).text

@@ -65,6 +65,17 @@ def test_reasoning_carries_over(asking, sdk):
     assert (said.reasoning, said.text) == ("Hm.", "Yes.")
 
 
+@pytest.mark.parametrize("words", ["", "Let me see."])
+def test_reasoning_that_a_client_sends_back_in_tags_is_no_difference(replaying, words):
+    def asked(text):
+        turns = [{"role": "assistant", "content": text}] if text else []
+        return TO_CLAUDE | {"messages": [*TO_CLAUDE["messages"], *turns]}
+
+    mock = replaying(exchange(asked(words)))
+    response = mock.post("/v1/messages", json=asked(f"<think>\nHm.\n</think>\n\n{words}"))
+    assert text_of("anthropic", response) == "Recorded."
+
+
 def test_cached_tokens_are_counted_the_askers_way(replaying):
     answer = message({"type": "text", "text": "a"}, cache_read_input_tokens=100)
     usage = (

@@ -25,7 +25,7 @@ def conversation_of(request: ModelRequest) -> Json:
     fields = schema.get("properties") if isinstance(schema, dict) else None
     own = without_the_models_turns(body)
     return {
-        "turns": turns_of(request.messages),
+        "turns": list(_without_reasoning(turns_of(request.messages))),
         "media": list(_media({key: own.get(key) for key in (*_LISTS, "images")})),
         "elsewhere": [request.previous_id, *map(body.get, _HELD_ELSEWHERE), _stored_prompt(body)],
         "tools": sorted(tool.name for tool in request.tools),
@@ -71,6 +71,15 @@ def _joined(turn: list[Json]) -> list[Json]:
     if kind not in ("system", "user", "assistant"):
         return turn
     return [kind, ("" if kind == "assistant" else "\n").join(pieces).strip()]
+
+
+def _without_reasoning(turns: list[list[Json]]) -> Iterator[list[Json]]:
+    """Clients send it back in tags when it was not signed by the provider that they ask."""
+    for turn in turns:
+        if turn[0] != "assistant" or not turn[1].startswith("<think>"):
+            yield turn
+        elif text := turn[1].split("</think>", 1)[-1].lstrip():
+            yield ["assistant", text]
 
 
 def _result(text: str) -> Json:

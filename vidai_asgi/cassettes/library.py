@@ -126,7 +126,7 @@ class Library:
         likeness = Likeness(traits_of(meaning))
 
         def nearness(recording: Recording) -> float:
-            spend("the search for the nearest recording", 3)
+            spend("the search for the nearest recording", 4)
             return likeness.of(recording.traits)
 
         nearest = max(self._all.copy(), key=nearness)

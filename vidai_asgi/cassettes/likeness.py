@@ -1,8 +1,10 @@
 """For a miss: how alike two requests are, and where they first differ."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice, zip_longest
+from zlib import crc32
 
 from msgspec import UNSET, Struct
 
@@ -12,6 +14,9 @@ from .meaning import Meaning
 
 _MOST_TRAITS = 50
 _PROMPT_CHARS = 1000
+_LAST_TURNS = 10
+_TURN_CHARS = 4000
+_SENTENCE = re.compile(rb"[^.!?\\]+")
 _CHARS_BEFORE = 20
 _CHARS_SHOWN = 60
 
@@ -22,13 +27,26 @@ class Traits(Struct, frozen=True, gc=False):
     path: str
     fields: tuple[int, ...]
     words: tuple[int, ...]
+    sentences: tuple[int, ...]
 
 
 def traits_of(meaning: Meaning) -> Traits:
     prompt = meaning.chat.request.prompt if meaning.chat else encode(meaning.view["body"])
     words = prompt[-_PROMPT_CHARS:].lower().split()[-_MOST_TRAITS:]
     fields = islice(_fields(meaning.view), _MOST_TRAITS)
-    return Traits(meaning.view["path"], tuple(set(map(hash, fields))), tuple(set(map(hash, words))))
+    return Traits(
+        meaning.view["path"],
+        tuple(set(map(hash, fields))),
+        tuple(set(map(hash, words))),
+        _sentences(meaning.chat.turns) if meaning.chat else (),
+    )
+
+
+def _sentences(turns: list[list[Json]]) -> tuple[int, ...]:
+    """Those with the lowest checksums, so that like conversations give like samples in any API."""
+    pieces = (piece for turn in [*turns[:1], *turns[-_LAST_TURNS:]] for piece in turn)
+    text = b".".join(encode(piece)[:_TURN_CHARS] for piece in pieces)
+    return tuple(sorted(set(map(crc32, _SENTENCE.findall(text))))[:_MOST_TRAITS])
 
 
 def _fields(view: dict[str, Json]) -> Iterator[object]:
@@ -45,10 +63,15 @@ class Likeness:
 
     def __init__(self, wanted: Traits) -> None:
         self._path, self._fields, self._words = wanted.path, set(wanted.fields), set(wanted.words)
+        self._sentences = set(wanted.sentences)
 
     def of(self, other: Traits) -> float:
-        same_path = 1.0 if other.path == self._path else 0.0
-        return same_path + _overlap(self._fields, other.fields) + _overlap(self._words, other.words)
+        return (
+            (1.0 if other.path == self._path else 0.0)
+            + _overlap(self._fields, other.fields)
+            + _overlap(self._words, other.words)
+            + _overlap(self._sentences, other.sentences)
+        )
 
 
 def _overlap(ours: set[int], theirs: tuple[int, ...]) -> float:

@@ -49,6 +49,7 @@ class Chat(Struct, frozen=True):
     form: Form
     request: ModelRequest
     """As read from the loosened body."""
+    turns: list[list[Json]]
     same_call: bytes
     """Equal for the same API, model and settings, in any form."""
     same_conversation: bytes
@@ -140,8 +141,9 @@ class Interpreter:
         form = Form(endpoint.name if route.model else place, endpoint.provider, model, delivery)
         own = without_the_models_turns(body)
         settings = {key: value for key, value in own.items() if key not in _ASKS_FOR_A_FORM}
-        same_call = _digest([endpoint.spec.api.text, model, settings, turns_of(request.messages)])
-        return Chat(form, request, same_call, _digest(conversation_of(request)))
+        turns = turns_of(request.messages)
+        same_call = _digest([endpoint.spec.api.text, model, settings, turns])
+        return Chat(form, request, turns, same_call, _digest(conversation_of(request)))
 
     def conversation_key(self, request: ModelRequest) -> bytes:
         """For a request whose messages were not read from a loosened body."""
