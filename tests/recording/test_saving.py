@@ -64,7 +64,9 @@ def test_the_times_are_saved(recording, upstream, tapes):
     assert len(own["gaps_ms"]) == 4 and own["latency_ms"] + own["gaps_ms"][1] >= 490
 
 
-@pytest.mark.parametrize(("status", "count"), [(400, 1), (404, 1), (429, 0), (500, 0), (529, 0)])
+@pytest.mark.parametrize(
+    ("status", "count"), [(400, 1), (404, 1), (408, 0), (429, 0), (500, 0), (529, 0)]
+)
 def test_passing_errors_are_not_saved(recording, upstream, tapes, status, count):
     mock = recording()
     upstream.says("{}", status=status)
@@ -112,9 +114,20 @@ def test_our_own_fault_is_not_in_the_file(recording, upstream, tapes):
     assert saved(tapes)[0]["response"]["body"]["string"] == "".join(frames("a", "b"))
 
 
-def test_a_refused_key_does_not_spoil_the_recording(recording, upstream, tapes):
+@pytest.mark.parametrize(
+    ("status", "why"),
+    [
+        (401, ""),
+        (402, ""),
+        (400, "API_KEY_INVALID"),
+        (400, "Your credit balance is too low to access the API"),
+        (400, "You have reached your specified workspace API usage limits"),
+        (400, "billing_hard_limit_reached"),
+    ],
+)
+def test_a_refused_key_does_not_spoil_the_recording(recording, upstream, tapes, status, why):
     mock = recording()
-    upstream.says("{}", status=401)
+    upstream.says(json.dumps({"error": why}), status=status)
     mock.post(CHAT, json=chat())
     upstream.says(json.dumps(completion("Real.")))
     assert [said(mock.post(CHAT, json=chat())) for _ in range(2)] == ["Real."] * 2
@@ -149,6 +162,8 @@ def test_no_request_header_leaks(recording, tapes, name):
         "openai-project",
         "anthropic-organization-id",
         "x-amz-security-token",
+        "x-litellm-key-hash",
+        "x-team-id",
     ],
 )
 def test_no_response_header_leaks(recording, upstream, tapes, name):
@@ -210,6 +225,40 @@ def test_a_key_that_is_issued_is_not_saved(recording, upstream, tapes):
     upstream.says(json.dumps({"client_secret": {"value": KEY}}))
     mock.post("/v1/realtime/sessions", json={})
     assert KEY not in all_text(tapes)
+
+
+def test_a_token_that_gemini_issues_is_not_saved(recording, upstream, tapes):
+    mock = recording()
+    upstream.says(json.dumps({"name": f"auth_tokens/{KEY * 2}"}))
+    mock.post("/v1alpha/auth_tokens", json={})
+    assert KEY not in all_text(tapes)
+
+
+def test_the_key_of_an_azure_function_is_not_saved(recording, tapes):
+    recording().post(f"{CHAT}?code={KEY * 2}", json=chat())
+    assert KEY not in all_text(tapes)
+
+
+def test_a_short_code_tells_requests_apart(recording, upstream):
+    mock = recording()
+    mock.get("/v1/languages?code=en"), mock.get("/v1/languages?code=fr")
+    assert len(upstream.asked) == 2
+
+
+@pytest.mark.parametrize("key", ["lm-studio", "not-needed", "test-key", "dummy_api_key"])
+def test_a_placeholder_for_a_key_stays_in_a_reply(recording, upstream, key):
+    mock = recording()
+    upstream.says(json.dumps(completion(f"Use {key}.")))
+    replies = [mock.post(CHAT, json=chat(), headers={"api-key": key}) for _ in range(2)]
+    assert said(replies[1]) == f"Use {key}."
+
+
+def test_an_accounts_number_goes_and_the_json_stays_whole(recording, upstream, tapes):
+    mock = recording()
+    headers = {"x-account-id": "123456789012", "x-key-spend": "0.000125"}
+    upstream.says('{"account": 123456789012, "cost": 0.000125}', headers=headers)
+    replies = [mock.get("/v1/usage") for _ in range(2)]
+    assert "123456789012" not in all_text(tapes) and replies[1].json()["cost"] == 0.000125
 
 
 def test_a_folder_that_cannot_be_written_costs_only_the_recording(recording, tapes):

@@ -21,6 +21,11 @@ _OF_ANOTHER_SERVER = re.compile(
     rb"|date|server|set-cookie2?|access-control-.*|alt-svc|strict-transport-security"
     rb"|clear-site-data|nel|report-to|x-accel-redirect|x-sendfile|x-vidai-.*"
 )
+_KEY_REFUSED_WITH_A_400 = re.compile(
+    rb"API_KEY_INVALID"  # Gemini
+    rb"|billing_hard_limit_reached"  # OpenAI
+    rb"|credit balance is too low|reached your specified (workspace )?API usage limits"  # Anthropic
+)
 _RUNS_IN_A_BROWSER = re.compile(rb"(?i)html|xml")
 _NOT_A_PAGE = (b"content-security-policy", b"sandbox")
 
@@ -51,8 +56,10 @@ class Exchange(Struct, frozen=True, kw_only=True):
 
     @property
     def refuses_the_key(self) -> bool:
-        """Gemini says so with a 400."""
-        return self.status in (401, 403) or (self.status == 400 and b"API_KEY_INVALID" in self.body)
+        """It is wrong, or has no credit. That says nothing of the request."""
+        if self.status == 400:
+            return _KEY_REFUSED_WITH_A_400.search(self.body) is not None
+        return self.status in (401, 402, 403)
 
     def as_incoming(self) -> Incoming:
         url = urlsplit(self.url)

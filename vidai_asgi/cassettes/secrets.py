@@ -27,12 +27,17 @@ _KEY_NAME = re.compile(
 )
 _ACCOUNT_NAME = re.compile(
     rb"(?i)cookie|organi[sz]ation|\borg\b|project|account|workspace|tenant|session|billing"
-    rb"|\buser\b(?!-agent)|email"
+    rb"|\buser\b(?!-agent)|email|\bteam\b|\bkey\b"
 )
 _HARMLESS_NAME = re.compile(rb"(?i)ratelimit|^www-authenticate$|(page|next|continuation)_?token$")
 
 # A placeholder such as `anything` is also a word, and a reply may have it.
-_PLACEHOLDER = re.compile(rb"(?s).{0,7}|[a-z]+|(application|text)/.*")
+_PLACEHOLDER = re.compile(
+    rb"(?s).{0,7}|[a-z]+|lm-studio|not-needed|(test|dummy|fake|no)[_-](api[_-])?key"
+    rb"|(application|text)/.*|\d+\.[\de-]+"  # a media type, or an amount
+)
+_FUNCTION_KEY = re.compile(rb"code=.{30,}")
+"""In the query of a gateway on Azure Functions."""
 # Keys are also known by their look, even with stars for their middle. Each pattern starts with
 # its prefix, which makes the search quick, and then checks that a word starts there.
 _KEY_SHAPES = [
@@ -41,6 +46,7 @@ _KEY_SHAPES = [
         (b"sk-", rb"[\w*-]{20,}"),
         (b"gsk_", rb"\w{20,}"),
         (b"ek_", rb"[0-9a-f]{20,}"),
+        (b"auth_tokens/", rb"[\w-]{20,}"),
         (b"AIza", rb"[\w-]{35}(?![\w+/-])"),
     )
 ]
@@ -115,7 +121,9 @@ def _issued(body: bytes) -> Secrets:
 
 def _secret(value: bytes, shown: bytes = _MASK) -> Secrets:
     value = value.strip().rpartition(b" ")[2]  # without a scheme such as `Bearer`
-    return {} if _PLACEHOLDER.fullmatch(value) else {value: shown}
+    if _PLACEHOLDER.fullmatch(value):
+        return {}
+    return {value: b"1" * len(value) if value.isdigit() else shown}  # JSON may have it as a number
 
 
 def _is_named(name: bytes, names: re.Pattern[bytes]) -> bool:
@@ -135,6 +143,6 @@ def _hidden(data: bytes, secrets: Secrets) -> bytes:
 def _plain_query(query: bytes) -> bytes:
     def is_key(pair: bytes) -> bool:
         name = unquote_plus(pair.partition(b"=")[0].decode("latin-1"))
-        return _is_named(name.encode(), _KEY_NAME)
+        return _is_named(name.encode(), _KEY_NAME) or bool(_FUNCTION_KEY.match(pair))
 
     return b"&".join(pair for pair in query.split(b"&") if not is_key(pair))

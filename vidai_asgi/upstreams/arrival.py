@@ -173,7 +173,7 @@ class Arrival:
             if self.encoding and reply.has_begun and not reply.is_finished:
                 return True
             status = reply.error[0] if reply.error else status
-        return self._failure is not None or status == 429 or status >= 500
+        return self._failure is not None or status in (408, 429) or status >= 500
 
 
 def _now() -> float:
