@@ -13,16 +13,24 @@ from ..test_docs import blocks
 from .making import cassette, completion, exchange, saved
 
 REAL_KEY = "real-0123456789"
-PRELUDE = """
-import os, httpx2, pytest
+PRELUDE = '''
+import os, socket, httpx2, pytest
 
-def ask(prompt="hi", key=None):
-    body = {"model": "gpt-4o", "messages": [{"role": "user", "content": prompt}]}
+def only_loopback(host, *rest, resolve=socket.getaddrinfo, **options):
+    """While recording, the marker knows the real providers' addresses."""
+    if host not in ("127.0.0.1", b"127.0.0.1"):
+        raise socket.gaierror(f"{host} is not on loopback")
+    return resolve(host, *rest, **options)
+
+socket.getaddrinfo = only_loopback
+
+def ask(prompt="hi", key=None, model="gpt-4o"):
+    body = {"model": model, "messages": [{"role": "user", "content": prompt}]}
     key = {"authorization": "Bearer " + (key or os.environ["OPENAI_API_KEY"])}
     url = os.environ["OPENAI_BASE_URL"] + "/chat/completions"
     answer = httpx2.post(url, json=body, headers=key, verify=False).json()
     return answer["choices"][0]["message"]["content"] if "choices" in answer else None
-"""
+'''
 ONE_TEST = """
 @pytest.mark.vidai_cassette
 def test_it():
@@ -65,6 +73,11 @@ def test_a_miss_fails_and_names_a_command_that_mends_it(run, upstream, tapes):
     run(ONE_TEST, *arguments).assert_outcomes(passed=1)
     last = run(ONE_TEST)
     assert last.ret == 0 and "heard Real Real" in last.stdout.str() and len(upstream.asked) == 2
+
+
+def test_these_tests_cannot_leave_loopback(run, monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://localhost:1/v1")
+    assert "is not on loopback" in run(ONE_TEST, "--vidai-record=once").stdout.str()
 
 
 def test_the_manuals_example(run, serve, monkeypatch):
@@ -129,6 +142,34 @@ def test_configured_upstreams_are_used_only_while_recording(run, scripted, upstr
     assert named.asked == []
     run(source, "--vidai-record=all")
     assert (len(named.asked), upstream.asked) == (2, [])
+
+
+def test_a_models_name_does_not_take_a_client_to_another_provider(run, upstream):
+    source = "@pytest.mark.vidai_cassette\ndef test_it(): ask(model='mistral-small-3')"
+    run(source, "--vidai-record=once").assert_outcomes(passed=1)
+    assert len(upstream.asked) == 1
+
+
+def test_a_provider_that_cannot_be_recorded_is_named(run, upstream):
+    source = ONE_TEST.replace("cassette", f"cassette(upstreams={{'groq': '{upstream.url}'}})")
+    assert "`upstreams` has none for openai." in run(source, "--vidai-record=once").stdout.str()
+
+
+def test_new_records_a_repeat_that_the_cassette_lacks(run, upstream, tapes):
+    put(tapes / "test_it.yaml", exchange(answer="Old"))
+    source = ONE_TEST.replace('ask("more")', "ask(), ask()")
+    for mode in ("new", "new", "none"):
+        assert "heard Old Real Real" in run(source, f"--vidai-record={mode}").stdout.str()
+    assert len(upstream.asked) == 2
+
+
+def test_a_cassette_that_is_added_to_loses_its_keys(run, tapes):
+    old = exchange(answer="Old")
+    old["request"]["headers"]["authorization"] = ["Bearer older-0123456789"]
+    put(tapes / "test_it.yaml", old)
+    run(ONE_TEST, "--vidai-record=new").assert_outcomes(passed=1)
+    assert "older-0123456789" not in (tapes / "test_it.yaml").read_text()
+    assert "heard Old Real" in run(ONE_TEST).stdout.str()
 
 
 def test_a_test_without_the_marker_never_gets_the_real_key(run, upstream):

@@ -6,6 +6,7 @@ import sys
 import threading
 import time
 
+import boto3
 import httpx2
 import pytest
 
@@ -171,6 +172,16 @@ def test_an_aws_signature_is_not(client, upstream):
     assert signed.keys().isdisjoint(upstream.asked[0].headers)
 
 
+@pytest.mark.parametrize("key", ["ABSKmade+up/0123456789=", "bedrock-api-key-madeup0123456789"])
+def test_boto3_brings_its_bedrock_key_as_a_session_token(serve, upstream, tmp_path, key):
+    mock = serve(upstreams={"bedrock": upstream.url}, record_to=tmp_path)
+    session = boto3.Session("unused", "unused", key, "us-east-1")
+    bedrock = session.client("bedrock-runtime", endpoint_url=mock.url)
+    bedrock.invoke_model(modelId="m", body="{}")["body"].read()
+    assert upstream.asked[0].headers["authorization"] == f"Bearer {key}"
+    assert key not in next(tmp_path.iterdir()).read_text()
+
+
 def test_an_upstream_that_is_down_is_a_502_in_the_providers_envelope(client):
     response = post(client(upstreams={"anthropic": f"http://127.0.0.1:{free_port()}"}), "anthropic")
     assert response.status_code == 502 and response.json()["type"] == "error"
@@ -293,5 +304,35 @@ def test_openais_api_on_another_host_goes_to_that_host(
 
 def test_a_request_that_could_not_be_passed_on_is_logged_once(proxy, caplog):
     mock = proxy()
-    post(mock, "mistral"), post(mock, "mistral")
-    assert caplog.text.count("`upstreams` has none for mistral") == 1
+    post(mock, "anthropic"), post(mock, "anthropic")
+    assert caplog.text.count("`upstreams` has none for anthropic") == 1
+
+
+MISTRAL = chat() | {"model": "mistral-small-3"}
+
+
+def test_a_server_of_ones_own_may_have_mistrals_models(proxy, upstream, tmp_path):
+    for worker in [proxy(record_to=tmp_path) for _ in range(2)]:
+        worker.post(CHAT, json=MISTRAL)
+    assert len(upstream.asked) == 1
+
+
+def test_mistrals_models_go_to_its_upstream_if_it_has_one(client, scripted):
+    openai, mistral = scripted(), scripted()
+    client(upstreams={"openai": openai.url, "mistral": mistral.url}).post(CHAT, json=MISTRAL)
+    assert (len(openai.asked), len(mistral.asked)) == (0, 1)
+
+
+@pytest.mark.parametrize(
+    ("path", "headers"),
+    [(f"/mistral{CHAT}", {}), (CHAT, {"user-agent": "mistral-client-python/2"})],
+)
+def test_mistrals_own_client_keeps_its_key_from_other_servers(proxy, upstream, path, headers):
+    assert proxy().post(path, json=MISTRAL, headers=headers).status_code == 200
+    assert upstream.asked == []
+
+
+@pytest.mark.parametrize("path", ["/", "/favicon.ico", "/robots.txt", "/.well-known/a.json"])
+def test_what_a_browser_asks_by_itself_is_not_passed_on(proxy, upstream, path):
+    proxy().get(path)
+    assert upstream.asked == []

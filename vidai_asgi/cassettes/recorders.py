@@ -29,6 +29,9 @@ class Recorder(Protocol):
     def look_for(self, meaning: Meaning, provider: str) -> None:
         """Put in the library whatever another process has saved for this request."""
 
+    def adds_to(self, place: Place) -> bool:
+        """Whether a request that is recorded there is asked again when its answers run out."""
+
 
 def as_saved(exchange: Exchange, incoming: Incoming) -> Exchange:
     """With no secret, and with a JSON request indented, since a diff goes by lines."""
@@ -60,6 +63,9 @@ class FolderRecorder:
             if path not in self._library.counts and path.exists():
                 self._library.add(path, self._library.read(path, self._folder))
 
+    def adds_to(self, place: Place) -> bool:
+        return False
+
     def _path(self, meaning: Meaning, provider: str) -> Path:
         about = meaning.chat.request.prompt if meaning.chat else meaning.view["path"]
         words = re.findall(r"[a-z0-9]+", f"{provider} {about[:200]}".lower())[:_WORDS_IN_A_NAME]
@@ -83,12 +89,17 @@ class FileRecorder:
             exchanges = self._with(exchange)
             # A run with the wrong key must not wipe out a good cassette.
             if not (self._spares_the_file and all(one.refuses_the_key for one in exchanges)):
-                write_cassette(self._path, exchanges)
+                # The earlier ones may be from another tool, which saved their keys.
+                safe = [fit_to_save(one, one.as_incoming()) for one in exchanges]
+                write_cassette(self._path, safe)
                 self._written.add(self._path)
             self._exchanges = exchanges
 
     def look_for(self, meaning: Meaning, provider: str) -> None:
         """No other process writes this file."""
+
+    def adds_to(self, place: Place) -> bool:
+        return place.file.resolve() == self._path.resolve()
 
     def _with(self, new: Exchange) -> list[Exchange]:
         for old in self._refused:

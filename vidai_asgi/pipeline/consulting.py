@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from ..cassettes.library import Found
 from ..cassettes.meaning import Meaning
+from ..cassettes.recorders import Recorder
 from ..cassettes.recording import Recording
 from ..core.budget import Budget
 from ..core.errors import MockGPTError
@@ -13,7 +14,6 @@ from ..core.threads import waiting_threads
 from ..engine.engine import REPEATS
 from ..engine.matching import Match, with_fallback
 from ..engine.state.collection import stored_responses
-from ..providers.real import provider_asked
 from ..providers.rendering.context import RenderContext
 from .call import Call
 from .decision import Decision
@@ -46,12 +46,16 @@ async def consult(
         meaning = await given.budget.run(sources.library.interpreter.meaning_of, given.incoming)
         # Another provider's answer is no stand-in for one that is about to be recorded, and
         # it says nothing of whether this provider would take the request.
-        from_any_api = not (objection or (upstream and sources.recorder))
-        recording, is_exact = await _recording(sources, call, given, context, meaning, from_any_api)
-        if recording and not (upstream and recording.exchange.refuses_the_key):
+        recorder = sources.recorder if upstream else None
+        found = await _in_its_own_api(sources, given, meaning)
+        if not (found or objection or recorder):
+            found = await _in_another_api(sources, call, given, context, meaning)
+        recording = await _whose_turn(call, found, recorder) if found else None
+        if found and recording and not (upstream and recording.exchange.refuses_the_key):
             reply = await Budget(_READING_SCALE).run(recording.reply)
             call.note_source(cassette=recording.place.cassette)
             try:
+                is_exact = found.in_the_same_form
                 return await replayed(service, call, given, context, wait, reply, is_exact)
             except Untranslatable:
                 if upstream is None:
@@ -67,28 +71,24 @@ async def consult(
     return None
 
 
-async def _recording(
-    sources: Sources,
-    call: Call,
-    given: CallInput,
-    context: RenderContext,
-    meaning: Meaning,
-    from_any_api: bool,
-) -> tuple[Recording | None, bool]:
-    """The one whose turn it is, and whether it was recorded in the form that is asked for."""
+async def _whose_turn(call: Call, found: Found, recorder: Recorder | None) -> Recording | None:
+    """The last one repeats, unless the recorder wants the next answer too."""
+    recordings, turn = found.recordings, 1
+    wants_more = recorder and found.in_the_same_form and recorder.adds_to(recordings[-1].place)
+    if len(recordings) > 1 or wants_more:
+        turn = await call.engine.store.claim(call.scope, REPEATS + found.key, None)
+    if turn <= len(recordings):
+        return recordings[turn - 1]
+    return None if wants_more else recordings[-1]
+
+
+async def _in_its_own_api(sources: Sources, given: CallInput, meaning: Meaning) -> Found | None:
     found = sources.library.find(meaning)
     if found is None and sources.recorder:
-        provider, loop = provider_asked(given.route, given.incoming), asyncio.get_running_loop()
+        provider, loop = sources.provider_for(given), asyncio.get_running_loop()
         await loop.run_in_executor(waiting_threads(), sources.recorder.look_for, meaning, provider)
         found = sources.library.find(meaning)
-    if found is None and from_any_api:
-        found = await _in_another_api(sources, call, given, context, meaning)
-    if found is None:
-        return None, False
-    recordings, turn = found.recordings, 1
-    if len(recordings) > 1:
-        turn = await call.engine.store.claim(call.scope, REPEATS + found.key, None)
-    return recordings[min(turn, len(recordings)) - 1], found.in_the_same_form
+    return found
 
 
 async def _in_another_api(
@@ -128,16 +128,14 @@ async def _explain_miss(
     )
     if route.served and (objection or is_the_users):
         return
-    quotes = engine.settings.record_bodies
+    quotes, advice = engine.settings.record_bodies, sources.advice_for(given)
     told = [await given.budget.run(sources.library.explain_miss, meaning, quotes)]
     if objection:
-        message = " ".join([objection.message, *told, sources.advice]).strip()
+        message = " ".join([objection.message, *told, advice]).strip()
         raise MockGPTError(objection.code, message, objection.status, objection.details)
     details = None
     if endpoint.action == "generate":
         of_rules = await with_fallback(engine, call.scope, call.added_rules, match, given.budget)
         if of_rules.error and (details := of_rules.error.details)["nearest"]:
             told.append(of_rules.error.message)
-    raise MockGPTError(
-        "MOCK_RULE_NOT_FOUND", " ".join([*told, sources.advice]).strip(), None, details
-    )
+    raise MockGPTError("MOCK_RULE_NOT_FOUND", " ".join([*told, advice]).strip(), None, details)

@@ -8,7 +8,7 @@ from ..cassettes.meaning import Interpreter
 from ..cassettes.recorders import FolderRecorder, Recorder
 from ..config import Config
 from ..core.entropy import random_bits
-from ..providers.real import provider_asked
+from ..providers.real import is_mistrals_only_by_model, provider_asked, provider_at
 from ..providers.routing.router import Router
 from ..upstreams.addresses import Upstream, upstreams_of
 from .inputs import CallInput
@@ -34,8 +34,12 @@ class Sources:
         self.replays = bool(places)
         self.recorder: Recorder | None = FolderRecorder(folder, self.library) if folder else None
         self._lacking: set[str] = set()
+        openai = self.upstreams.get("openai")
+        self.openai_has_every_model = bool(
+            openai and provider_at(openai.url) != "openai" and "mistral" not in self.upstreams
+        )
         self.advice = ""
-        """What a miss tells its reader to do."""
+        """What a miss tells its reader to do, where there are no upstreams."""
         self.via = b"1.1 vidai-%016x" % random_bits(64)
         """Marks the requests that are passed on, so that one which comes back is noticed."""
 
@@ -52,14 +56,25 @@ class Sources:
             lines.append(f"Their answers are saved in {self._folder}")
         return lines
 
+    def provider_for(self, given: CallInput) -> str:
+        provider = provider_asked(given.route, given.incoming)
+        if self.openai_has_every_model and is_mistrals_only_by_model(provider, given.incoming):
+            return "openai"
+        return provider
+
     def upstream_for(self, given: CallInput) -> Upstream | None:
-        upstream = self.upstreams.get(provider_asked(given.route, given.incoming))
+        upstream = self.upstreams.get(self.provider_for(given))
         if upstream and (given.route.served or upstream.may_have(given.incoming)):
             return upstream
         return None
 
     def note_no_upstream(self, given: CallInput) -> None:
         """On a shared path, the provider may not be the one that its user expects."""
-        if (provider := provider_asked(given.route, given.incoming)) not in self._lacking:
+        if (provider := self.provider_for(given)) not in self._lacking:
             self._lacking.add(provider)
             logger.warning("`upstreams` has none for %s, so its requests stay here.", provider)
+
+    def advice_for(self, given: CallInput) -> str:
+        if self.upstreams and (provider := self.provider_for(given)) not in self.upstreams:
+            return f"`upstreams` has none for {provider}."
+        return self.advice

@@ -35,6 +35,7 @@ class OwnCassette:
         self._path = path = _path_for(request, names)
         self._environment, self._written = environment, written
         self._test = _as_an_argument(request)
+        self._has_usual_upstreams = True
         mode = request.config.getoption("vidai_record")
         if mode != "none" and path in written:  # by another test that has the same cassette
             mode = "new"
@@ -49,9 +50,9 @@ class OwnCassette:
         if marked.get("strict", True) and marked.get("fallback") is None:
             settings |= {"strict": True, "fallback": None}
         own = [self._path] if self._replays else []
-        upstreams = (
-            (settings.get("upstreams") or self._usual_upstreams()) if self._records else None
-        )
+        named = settings.get("upstreams")
+        self._has_usual_upstreams = not named
+        upstreams = (named or self._usual_upstreams()) if self._records else None
         cassettes = [*own, *listed(settings.get("cassettes"))]
         return settings | {"cassettes": cassettes, "upstreams": upstreams}
 
@@ -66,8 +67,12 @@ class OwnCassette:
 
     def attach_to(self, service: Service) -> None:
         sources = service.sources or service.open_sources()
-        sources.replays, sources.advice = True, self._advice()
-        if self._records:
+        sources.replays = True
+        if not self._records:
+            sources.advice = self._advice()
+        else:
+            # The fixture gives Mistral's clients a path of their own.
+            sources.openai_has_every_model |= self._has_usual_upstreams
             sources.recorder = FileRecorder(self._path, self._replays, self._written)
             sources.upstreams = {
                 name: replace(upstream, key=self._real_key(name))
@@ -80,8 +85,6 @@ class OwnCassette:
         return next((key.encode() for key in keys if key), None)
 
     def _advice(self) -> str:
-        if self._records:
-            return "Its provider has no upstream to record from; add one to `upstreams`."
         command = f"pytest {shlex.quote(self._test)} --vidai-record="
         if self._replays:
             return f"To record it, run: {command}new (or =all, to replace {self._path.name})"

@@ -27,6 +27,8 @@ _NOT_PASSED_ON = re.compile(
     rb"|x-vidai-.*|x-mock-status|cookie|origin|referer|sec-.*"
 )
 _SIGNATURE_HEADERS = (b"authorization", b"x-amz-security-token", b"x-amz-date")
+_BEDROCK_KEY_STARTS = (b"ABSK", b"bedrock-api-key-")
+_ASKED_BY_BROWSERS = re.compile(r"/(favicon\.ico|robots\.txt|\.well-known/.*)?")
 _STEPS_UP = re.compile(r"(^|[/\\])\.\.?([/\\;]|$)")
 _VERSION = re.compile(r"/v\d+\w*(?=/|$)")
 _SAFE_IN_A_PATH = "/%:@!$&'()*+,;="
@@ -43,6 +45,8 @@ class Upstream(Struct, frozen=True):
 
     def may_have(self, incoming: Incoming) -> bool:
         """For a path with no spec, whose provider is a guess: not with another provider's key."""
+        if _ASKED_BY_BROWSERS.fullmatch(incoming.path):
+            return False
         own = real_providers().get(self.provider, RealProvider()).key_header
         others = (name for name in _KEY_HEADERS if name not in (own, "authorization"))
         if any(name.encode() in incoming.headers for name in others):
@@ -72,9 +76,11 @@ class Upstream(Struct, frozen=True):
     def headers_for(self, incoming: Incoming) -> Headers:
         headers = {n: v for n, v in incoming.headers.items() if not _NOT_PASSED_ON.fullmatch(n)}
         if headers.get(b"authorization", b"").startswith(b"AWS4-"):
+            # boto3 sends a bearer token only over https, but a session token anywhere.
+            token = headers.get(b"x-amz-security-token", b"")
             headers = {n: v for n, v in headers.items() if n not in _SIGNATURE_HEADERS}
-            if self.key:
-                headers[b"authorization"] = b"Bearer " + self.key
+            if bearer := token if token.startswith(_BEDROCK_KEY_STARTS) else self.key:
+                headers[b"authorization"] = b"Bearer " + bearer
             else:
                 _warn_of_signatures()
         for name in map(str.encode, _KEY_HEADERS) if self.key else ():
@@ -88,7 +94,7 @@ class Upstream(Struct, frozen=True):
 def _warn_of_signatures() -> None:
     logger.warning(
         "An AWS signature holds only for the host that it was made for, so it is not passed on. "
-        "For Bedrock, give the client a bearer token: AWS_BEARER_TOKEN_BEDROCK."
+        "Give the client a Bedrock API key: as its bearer token, or in boto3 as aws_session_token."
     )
 
 
