@@ -14,7 +14,7 @@ from .core.errors import MockGPTError, bad_config
 from .core.version import __version__
 
 if TYPE_CHECKING:
-    from .pipeline.service import Service
+    from .config import Config
 
 logger = logging.getLogger("vidai_asgi")
 
@@ -156,7 +156,8 @@ def _serve(flags: dict[str, Any]) -> int:
     sock, address = bind(app.config.host, app.config.port)
     if launch.workers > 1 and app.config.state in (None, "memory"):
         print(_NOT_SHARED % launch.workers, file=sys.stderr)
-    print(_banner(address.url, runtime_of(app)), flush=True)
+    sources = runtime_of(app).sources
+    print(_banner(address.url, app.config, sources.summary() if sources else []), flush=True)
     if launch.workers > 1:
         from .server.workers import serve_with_workers
 
@@ -184,12 +185,11 @@ def _as_settings(flags: dict[str, Any]) -> dict[str, Any]:
     return flags
 
 
-def _banner(url: str, service: "Service") -> str:
-    config, sources = service.config, service.sources
+def _banner(url: str, config: "Config", of_sources: Sequence[str] = ()) -> str:
     lines = [f"vidai-asgi {__version__} is serving on {url}"]
     if config.control or (config.control is None and config.control_token):
         lines.append(f"Watch its calls at {url}/_vidai/")
-    lines += sources.summary() if sources else []
+    lines += of_sources
     lines.append("\nPoint an SDK at it:")
     lines += (f"  export {name}={value}" for name, value in (base_urls(url) | DEFAULTS).items())
     if not (config.api_keys or config.upstreams):
