@@ -8,8 +8,9 @@ LOWEST = .venv/lowest
 LOWEST_TESTS = tests/test_server.py tests/test_plugin.py tests/providers/test_vidaimock.py \
 	tests/engine/test_generators.py tests/engine/test_state.py tests/engine/test_web.py \
 	tests/asgi/test_limits.py tests/engine/test_blocking.py tests/providers/test_spec_fields.py \
-	tests/providers/test_hooks.py tests/recording/test_files.py tests/recording/test_marker.py \
-	-k 'not (every_sdk or example or xdist or django or each_mode)'
+	tests/providers/test_hooks.py tests/recording/test_files.py \
+	tests/recording/test_marker.py::test_a_miss_fails_and_names_a_command_that_mends_it \
+	-k 'not (every_sdk or example or xdist or django)'
 
 .PHONY: run test test-lowest javascript check bench bench-worst soak
 
