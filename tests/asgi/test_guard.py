@@ -269,6 +269,7 @@ OWN = [
 ]
 
 
+@pytest.mark.usefixtures("unmeasured")
 @settings(max_examples=15)
 @given(data=st.data())
 @pytest.mark.parametrize(("method", "path"), [*routes, *OWN])

@@ -12,6 +12,8 @@ from vidai_asgi.providers.vidaimock.names import NAMING
 from ..support import APIS, ROOT, Caller, chat, on_a_fake_clock, payloads
 from .test_streams import FIXED, REPLIES
 
+pytestmark = pytest.mark.usefixtures("unmeasured")
+
 SPECS = ROOT / "provider_specs"
 BUILT_IN = [p.relative_to(SPECS / "templates").as_posix() for p in SPECS.rglob("*.j2")]
 NAMES = {name: name for name in sorted(BUILT_IN)} | NAMING.aliases

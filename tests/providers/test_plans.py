@@ -215,6 +215,7 @@ def replies_to(client, spec, requests, **config):
 
 
 @pytest.mark.filterwarnings("ignore:Generating overly large repr")
+@pytest.mark.usefixtures("unmeasured")
 def test_users_plans_give_the_plain_bytes(client):
     totals = Counter()
 
