@@ -332,6 +332,11 @@ def test_mistrals_own_client_keeps_its_key_from_other_servers(proxy, upstream, p
     assert upstream.asked == []
 
 
+def test_a_path_that_only_mistral_has_is_not_sent_to_another_server(proxy, upstream):
+    proxy().post("/v1/chat/moderations", json={"model": "mistral-moderation-latest", "input": []})
+    assert upstream.asked == []
+
+
 @pytest.mark.parametrize("path", ["/", "/favicon.ico", "/robots.txt", "/.well-known/a.json"])
 def test_what_a_browser_asks_by_itself_is_not_passed_on(proxy, upstream, path):
     proxy().get(path)

@@ -35,9 +35,10 @@ class Sources:
         self.recorder: Recorder | None = FolderRecorder(folder, self.library) if folder else None
         self._lacking: set[str] = set()
         openai = self.upstreams.get("openai")
-        self.openai_has_every_model = bool(
+        self.mistral_models_go_to_openai = bool(
             openai and provider_at(openai.url) != "openai" and "mistral" not in self.upstreams
         )
+        """Mistral's models are open, so a user's own server of OpenAI's API may run them."""
         self.advice = ""
         """What a miss tells its reader to do, where there are no upstreams."""
         self.via = b"1.1 vidai-%016x" % random_bits(64)
@@ -57,10 +58,10 @@ class Sources:
         return lines
 
     def provider_for(self, given: CallInput) -> str:
-        provider = provider_asked(given.route, given.incoming)
-        if self.openai_has_every_model and is_mistrals_only_by_model(provider, given.incoming):
+        route, incoming = given.route, given.incoming
+        if self.mistral_models_go_to_openai and is_mistrals_only_by_model(route, incoming):
             return "openai"
-        return provider
+        return provider_asked(route, incoming)
 
     def upstream_for(self, given: CallInput) -> Upstream | None:
         upstream = self.upstreams.get(self.provider_for(given))

@@ -10,8 +10,6 @@ from ..core.incoming import Incoming
 from .catalog import BUILT_IN
 from .routing.router import Route
 
-_SHARED_WITH_MISTRAL = ("/v1/chat/", "/v1/embeddings", "/v1/moderations", "/v1/audio/")
-
 
 class RealProvider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     url: str | None = None
@@ -40,11 +38,14 @@ def provider_asked(route: Route, incoming: Incoming) -> str:
     return "gemini" if path.startswith("/v1beta/openai/") else provider
 
 
-def is_mistrals_only_by_model(provider: str, incoming: Incoming) -> bool:
-    """Its models are open, so other servers of OpenAI's API have them too."""
-    is_its_sdk = incoming.headers.get(b"user-agent", b"").startswith(b"mistral-client")
-    shares_the_path = incoming.path.startswith(_SHARED_WITH_MISTRAL)
-    return provider == "mistral" and shares_the_path and not is_its_sdk
+def is_mistrals_only_by_model(route: Route, incoming: Incoming) -> bool:
+    """Whether the model's name, and not the path or the SDK, made this a request for Mistral."""
+    if route.endpoint.provider != "mistral" or incoming.path.startswith("/mistral/"):
+        return False
+    if not route.served or route.condition is None:  # no path that it shares with OpenAI
+        return False
+    without_a_model = msgspec.structs.replace(incoming, body=None)
+    return not route.condition.is_met(route, without_a_model)
 
 
 def provider_at(url: str) -> str | None:

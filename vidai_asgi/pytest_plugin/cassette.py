@@ -71,8 +71,8 @@ class OwnCassette:
         if not self._records:
             sources.advice = self._advice()
         else:
-            # The fixture gives Mistral's clients a path of their own.
-            sources.openai_has_every_model |= self._has_usual_upstreams
+            # The fixture sends Mistral's clients to /mistral, so any other client meant OpenAI.
+            sources.mistral_models_go_to_openai |= self._has_usual_upstreams
             sources.recorder = FileRecorder(self._path, self._replays, self._written)
             sources.upstreams = {
                 name: replace(upstream, key=self._real_key(name))
