@@ -19,13 +19,13 @@ _WRAPPERS = ("result", "output", "content", "return_value", "response")
 """Gemini takes only an object as a tool's result, so clients put one of these around it."""
 
 
-def conversation_of(request: ModelRequest) -> Json:
-    """The model, the sampling settings and the wording of tools are left out."""
+def conversation_of(request: ModelRequest, turns: list[list[Json]]) -> Json:
+    """`turns` are the request's. The model, sampling settings and tools' wording are left out."""
     body, schema = request.body, request.output_schema
     fields = schema.get("properties") if isinstance(schema, dict) else None
     own = without_the_models_turns(body)
     return {
-        "turns": list(_without_reasoning(turns_of(request.messages))),
+        "turns": list(_without_reasoning(turns)),
         "media": list(_media({key: own.get(key) for key in (*_LISTS, "images")})),
         "elsewhere": [request.previous_id, *map(body.get, _HELD_ELSEWHERE), _stored_prompt(body)],
         "tools": sorted(tool.name for tool in request.tools),
@@ -74,7 +74,7 @@ def _joined(turn: list[Json]) -> list[Json]:
 
 
 def _without_reasoning(turns: list[list[Json]]) -> Iterator[list[Json]]:
-    """Clients send it back in tags when it was not signed by the provider that they ask."""
+    """Some clients send one provider's reasoning to another as text, in `<think>` tags."""
     for turn in turns:
         if turn[0] != "assistant" or not turn[1].startswith("<think>"):
             yield turn

@@ -43,7 +43,10 @@ def traits_of(meaning: Meaning) -> Traits:
 
 
 def _sentences(turns: list[list[Json]]) -> tuple[int, ...]:
-    """Those with the lowest checksums, so that like conversations give like samples in any API."""
+    """A sample of a conversation's sentences, as checksums.
+
+    Taking the lowest means that two conversations which share sentences sample the same ones.
+    """
     pieces = (piece for turn in [*turns[:1], *turns[-_LAST_TURNS:]] for piece in turn)
     text = b".".join(encode(piece)[:_TURN_CHARS] for piece in pieces)
     return tuple(sorted(set(map(crc32, _SENTENCE.findall(text))))[:_MOST_TRAITS])
@@ -93,7 +96,8 @@ def _compared(recorded: Meaning, asked: Meaning) -> tuple[Json, Json]:
     if not (recorded.chat and asked.chat) or recorded.chat.form == asked.chat.form:
         return recorded.view, asked.view
     if recorded.chat.form.door != asked.chat.form.door:
-        return conversation_of(recorded.chat.request), conversation_of(asked.chat.request)
+        old, new = recorded.chat, asked.chat
+        return conversation_of(old.request, old.turns), conversation_of(new.request, new.turns)
     return _in_any_form(recorded), _in_any_form(asked)
 
 

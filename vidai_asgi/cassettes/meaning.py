@@ -143,11 +143,12 @@ class Interpreter:
         settings = {key: value for key, value in own.items() if key not in _ASKS_FOR_A_FORM}
         turns = turns_of(request.messages)
         same_call = _digest([endpoint.spec.api.text, model, settings, turns])
-        return Chat(form, request, turns, same_call, _digest(conversation_of(request)))
+        return Chat(form, request, turns, same_call, _digest(conversation_of(request, turns)))
 
     def conversation_key(self, request: ModelRequest) -> bytes:
         """For a request whose messages were not read from a loosened body."""
-        return _digest(Loosener(self._patterns).loosen(conversation_of(request), is_data=True))
+        conversation = conversation_of(request, turns_of(request.messages))
+        return _digest(Loosener(self._patterns).loosen(conversation, is_data=True))
 
 
 def _bodies(incoming: Incoming) -> tuple[Json, Json]:

@@ -1,4 +1,4 @@
-"""Where new exchanges are saved. Their methods block, so they are called in a thread."""
+"""Where new exchanges are saved. `save` and `look_for` block, so call them in a thread."""
 
 import re
 import threading
@@ -78,20 +78,21 @@ class FileRecorder:
     def __init__(self, path: Path, keeps_earlier: bool, written: set[Path]) -> None:
         """It adds its path to `written` when it has saved something."""
         self._path, self._written = path, written
-        self._exchanges = read_cassette(path) if keeps_earlier else []
-        self._refused = [old for old in self._exchanges if old.refuses_the_key]
+        self._earlier = read_cassette(path) if keeps_earlier else []
+        self._exchanges: list[Exchange] = []
+        self._refused: list[Exchange] = []
         """Those of earlier runs. They are asked again, and the new answer takes their place."""
         self._spares_the_file = path.exists() and not keeps_earlier
         self._lock = threading.Lock()
 
     def save(self, exchange: Exchange, meaning: Meaning) -> None:
         with self._lock:
+            if self._earlier:
+                self._take_in_earlier()
             exchanges = self._with(exchange)
             # A run with the wrong key must not wipe out a good cassette.
             if not (self._spares_the_file and all(one.refuses_the_key for one in exchanges)):
-                # The earlier ones may be from another tool, which saved their keys.
-                safe = [fit_to_save(one, one.as_incoming()) for one in exchanges]
-                write_cassette(self._path, safe)
+                write_cassette(self._path, exchanges)
                 self._written.add(self._path)
             self._exchanges = exchanges
 
@@ -100,6 +101,12 @@ class FileRecorder:
 
     def adds_to(self, place: Place) -> bool:
         return place.file.resolve() == self._path.resolve()
+
+    def _take_in_earlier(self) -> None:
+        """The file may be from another tool, which saved keys in it."""
+        self._exchanges = [fit_to_save(old, old.as_incoming()) for old in self._earlier]
+        self._refused = [old for old in self._exchanges if old.refuses_the_key]
+        self._earlier = []
 
     def _with(self, new: Exchange) -> list[Exchange]:
         for old in self._refused:

@@ -21,6 +21,7 @@ _REST_PER_LOOK = 10
 """With thousands of files, looking at them takes no more than a tenth of the time."""
 
 _GONE = (-1, -1)
+"""The stamp of a cassette that was recorded and then deleted before we looked."""
 
 _Stamps = dict[Path, tuple[int, int]]
 

@@ -44,9 +44,10 @@ class Upstream(Struct, frozen=True):
         return f"Upstream({self.provider}, {self.url})"
 
     def may_have(self, incoming: Incoming) -> bool:
-        """For a path with no spec, whose provider is a guess: not with another provider's key."""
+        """Whether to pass on a path that has no spec, whose provider is only a guess."""
         if _ASKED_BY_BROWSERS.fullmatch(incoming.path):
             return False
+        # Another provider's kind of key shows that the guess is wrong.
         own = real_providers().get(self.provider, RealProvider()).key_header
         others = (name for name in _KEY_HEADERS if name not in (own, "authorization"))
         if any(name.encode() in incoming.headers for name in others):
@@ -79,7 +80,8 @@ class Upstream(Struct, frozen=True):
             # boto3 sends a bearer token only over https, but a session token anywhere.
             token = headers.get(b"x-amz-security-token", b"")
             headers = {n: v for n, v in headers.items() if n not in _SIGNATURE_HEADERS}
-            if bearer := token if token.startswith(_BEDROCK_KEY_STARTS) else self.key:
+            bearer = token if token.startswith(_BEDROCK_KEY_STARTS) else self.key
+            if bearer:
                 headers[b"authorization"] = b"Bearer " + bearer
             else:
                 _warn_of_signatures()
