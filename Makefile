@@ -5,6 +5,7 @@ UV = $(BIN)/python -m uv
 INSTALL = $(UV) pip install --quiet --compile-bytecode --python $(BIN)/python
 JAVASCRIPT = tests/javascript
 LOWEST = .venv/lowest
+FRAMEWORKS = .venv/frameworks
 LOWEST_TESTS = tests/test_server.py tests/test_plugin.py tests/providers/test_vidaimock.py \
 	tests/engine/test_generators.py tests/engine/test_state.py tests/engine/test_web.py \
 	tests/asgi/test_limits.py tests/engine/test_blocking.py tests/providers/test_spec_fields.py \
@@ -12,7 +13,7 @@ LOWEST_TESTS = tests/test_server.py tests/test_plugin.py tests/providers/test_vi
 	tests/recording/test_marker.py::test_a_miss_fails_and_names_a_command_that_mends_it \
 	-k 'not (every_sdk or example or xdist or django)'
 
-.PHONY: run test test-lowest javascript check bench bench-worst soak
+.PHONY: run test test-lowest test-frameworks javascript check bench bench-worst soak
 
 run: .venv/.run
 	$(BIN)/vidai-asgi $(ARGS)
@@ -24,6 +25,10 @@ test: .venv/.dev $(if $(shell command -v npm),javascript)
 # Anyio's plugin fails on this old pytest. Bytecode is kept, since many tests start a process.
 test-lowest: .venv/.lowest
 	PYTHONDONTWRITEBYTECODE= $(LOWEST)/bin/pytest -p no:anyio $(or $(ARGS),$(LOWEST_TESTS))
+
+# These frameworks are large, and pin other versions of the SDKs, so they have their own environment.
+test-frameworks: .venv/.frameworks
+	$(FRAMEWORKS)/bin/pytest --confcutdir tests/frameworks tests/frameworks $(ARGS)
 
 check: .venv/.dev
 	$(BIN)/ruff check .
@@ -63,6 +68,11 @@ soak: .venv/.dev
 		pyproject.toml > $(LOWEST)/requirements.txt
 	$(UV) pip install --quiet --python $(LOWEST) --requirement $(LOWEST)/requirements.txt \
 		--group lowest --editable .
+	touch $@
+
+.venv/.frameworks: .venv/.made pyproject.toml
+	$(UV) venv --quiet --clear --python $(BIN)/python $(FRAMEWORKS)
+	$(UV) pip install --quiet --python $(FRAMEWORKS) --group frameworks --editable '.[testing]'
 	touch $@
 
 # If this fails, the other tests still run, and the one that needs it says what is missing.

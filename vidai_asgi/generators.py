@@ -1,5 +1,8 @@
 """Builders of generators, for a rule's `generator`."""
 
+from .engine.generators.documents import markdown as markdown
+from .engine.generators.scripts import sequence
+from .engine.generators.scripts import steps as steps
 from .engine.generators.text import bullets, extract, keywords, reply, summary, title
 from .engine.generators.values import (
     boolean,
@@ -10,11 +13,11 @@ from .engine.generators.values import (
     integer,
     pick,
     sentence,
-    sequence,
     tool_call,
 )
 from .engine.model import auto
 
+# The same names as `generator_names`.
 __all__ = [
     "auto",
     "boolean",

@@ -12,7 +12,7 @@ import pytest
 from vidai_asgi import MockGPT, MockGPTError, VidaiASGI, generators
 from vidai_asgi.core import budget, limits
 from vidai_asgi.core.threads import working_threads
-from vidai_asgi.engine.model import sampler
+from vidai_asgi.engine.model import writer
 
 from ..support import CHAT, Caller, chat, post, said
 
@@ -170,7 +170,7 @@ def test_the_budget_grows_with_the_limits_on_size(client, small_budget, setting)
 
 
 def test_brackets_inside_strings_cost_no_more_than_other_text(client, small_budget):
-    assert said(post(client(), "openai", json.dumps([{"a": '"\\'}] * 20_000)))
+    assert said(post(client(fallback="ok"), "openai", json.dumps([{"a": '"\\'}] * 20_000)))
 
 
 def test_a_conversation_that_fills_the_largest_context_fits(client):
@@ -230,14 +230,14 @@ def test_work_that_moves_to_a_thread_gives_the_same_reply(client, monkeypatch):
     ids=["default", "named", "in a sequence"],
 )
 async def test_a_large_value_is_made_off_the_loop(monkeypatch, config):
-    finished_in, sample = [], sampler.sample
+    finished_in, sample = [], writer.sample
 
     def watched(*arguments):
         value = sample(*arguments)
         finished_in.append(threading.current_thread())
         return value
 
-    monkeypatch.setattr(sampler, "sample", watched)
+    monkeypatch.setattr(writer, "sample", watched)
     assert (await Caller(asking_for(array(PERSON, 1000)))(VidaiASGI(config))).status == 200
     assert len(finished_in) == 1 and finished_in != [threading.current_thread()]
 

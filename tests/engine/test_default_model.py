@@ -137,20 +137,21 @@ def test_every_spelling_of_structured_output(client, api, fields):
     ],
 )
 def test_a_token_limit_truncates(client, api, fields, reason):
-    response = post(client(), api, **fields)
-    assert text_of(api, response) == "You wrote:" and f'"{reason}"' in response.text
+    whole = text_of(api, post(client(), api, "Why is the sky blue?"))
+    response = post(client(), api, "Why is the sky blue?", **fields)
+    assert text_of(api, response).split() == whole.split()[:3] and f'"{reason}"' in response.text
 
 
 def test_a_token_limit_cuts_a_calls_arguments(client):
-    cut = post(client(), "openai", tools=tools("a"), max_tokens=2).json()["choices"][0]
+    cut = post(client(), "openai", "Go", tools=tools("a"), max_tokens=2).json()["choices"][0]
     assert cut["finish_reason"] == "length"
     assert cut["message"]["tool_calls"][0]["function"]["arguments"] == '{"'
 
 
 def test_a_stop_sequence_ends_the_text(client):
-    stopped = post(client(), "anthropic", stop_sequences=[":"]).json()
-    assert stopped["content"][0]["text"] == "You wrote"
-    assert (stopped["stop_reason"], stopped["stop_sequence"]) == ("stop_sequence", ":")
+    stopped = post(client(), "anthropic", stop_sequences=["!"]).json()
+    assert stopped["content"][0]["text"] == "Hello"
+    assert (stopped["stop_reason"], stopped["stop_sequence"]) == ("stop_sequence", "!")
 
 
 def test_a_limit_of_no_tokens_leaves_no_content(client):

@@ -15,6 +15,7 @@ from .reading import (
     TokenLimit,
     read_arguments,
     read_content,
+    read_seed,
     read_stop,
     shaped,
 )
@@ -118,6 +119,8 @@ class _Body(Struct):
     reasoning_effort: str | None = None
     reasoning: Json = None
     thinking: Json = None
+    seed: Json = None
+    random_seed: Json = None
 
 
 def read_chat(body: Json, provider: str = "openai", endpoint: str = "openai") -> ModelRequest:
@@ -146,6 +149,7 @@ def read_chat(body: Json, provider: str = "openai", endpoint: str = "openai") ->
         stop=read_stop(stop) if stop else (),
         n=chat.n or 1,
         include_usage=bool(chat.stream_options and chat.stream_options.include_usage),
+        seed=read_seed(chat.random_seed if chat.seed is None else chat.seed),
     )
 
 

@@ -67,3 +67,7 @@ def read_arguments(arguments: Json) -> Json:
 
 def read_stop(stop: str | list[str] | None) -> tuple[str, ...]:
     return tuple(filter(None, [stop] if isinstance(stop, str) else stop)) if stop else ()
+
+
+def read_seed(seed: Json) -> int | None:
+    return seed % 2**64 if isinstance(seed, int) else None

@@ -96,6 +96,7 @@ class ModelRequest(Struct, frozen=True):
     """Whether each message is a prompt by itself. They share the `n` choices equally."""
     token_count: int | None = None
     """Of the input, where it is not to be estimated from the messages."""
+    seed: int | None = None
 
     @property
     def prompt(self) -> str:

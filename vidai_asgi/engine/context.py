@@ -2,8 +2,9 @@
 
 import re
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from itertools import count
 from random import Random
 from typing import Any
 
@@ -51,6 +52,7 @@ class GenerationContext:
         self._on_report = on_report
         self._seed = seed
         self._budget = budget
+        self._choice_numbers = count()
 
     @cached_property
     def request(self) -> ModelRequest:
@@ -99,20 +101,44 @@ class InTurn(Struct, frozen=True):
         return evaluate(self.step(context.rule_index), context)
 
 
+class ByHistory(Struct, frozen=True):
+    """A generator that hands each request to the step that its conversation has reached."""
+
+    steps: list[Generator]
+    position: Callable[[ModelRequest], int]
+
+    def step(self, request: ModelRequest) -> Generator:
+        if (at := self.position(request)) >= len(self.steps):
+            message = f"There are {len(self.steps)} steps; this request follows {at} replies."
+            raise MockGPTError("MOCK_SEQUENCE_EXHAUSTED", message)
+        return self.steps[at]
+
+    def __call__(self, context: GenerationContext) -> Any:
+        return evaluate(budget_of(context).charge_for(self.step, shared_request(context)), context)
+
+
 class Pure(Struct, frozen=True):
     """A built-in generator that may take long. It has no effects, so it can run in any thread."""
 
-    function: Callable[[GenerationContext], ResponseDescription]
+    choices: Callable[[GenerationContext, int], Iterator[Any]]
+    """Its result for each choice, from the one with that number on."""
 
-    def __call__(self, context: GenerationContext) -> ResponseDescription:
-        return budget_of(context).charge_for(self.function, context)
+    def __call__(self, context: GenerationContext) -> Any:
+        """A user's function calls it once for each choice."""
+        first = next(context._choice_numbers)
+        return budget_of(context).charge_for(lambda: next(self.choices(context, first)))
 
 
-def pure_within(generator: Generator, hit: int) -> Pure | None:
-    """The Pure generator that this one comes to on that hit of its rule, if it does."""
-    while isinstance(generator, Written | InTurn):
-        generator = generator.generator if isinstance(generator, Written) else generator.step(hit)
-    return generator if isinstance(generator, Pure) else None
+def innermost(generator: Generator, hit: int, request: ModelRequest) -> Generator:
+    """The generator that this one comes to, for that request and that hit of its rule."""
+    while isinstance(generator, Written | InTurn | ByHistory):
+        if isinstance(generator, Written):
+            generator = generator.generator
+        else:
+            generator = (
+                generator.step(hit) if isinstance(generator, InTurn) else generator.step(request)
+            )
+    return generator
 
 
 def is_fixed(generator: Generator) -> bool:
@@ -127,6 +153,11 @@ def shared_request(context: GenerationContext) -> ModelRequest:
 
 def budget_of(context: GenerationContext) -> Budget:
     return context._budget
+
+
+def seed_of(context: GenerationContext) -> int:
+    """The mock's, which unlike `random` does not depend on how many calls came before."""
+    return context._seed
 
 
 def prepare(generator: Generator) -> Generator:

@@ -1,8 +1,11 @@
 """Words and sentences, in scripts with spaces and without."""
 
 import re
+from functools import lru_cache
 
 _HAN = r"\u3400-\u9fff\uf900-\ufaff"
+# Kana, Hangul, and common characters that only Japanese writes in these forms
+_NOT_CHINESE = r"\u3041-\u30fa\uff66-\uff9d\uac00-\ud7a3気駅図円売読発対実験経済関広県価訳楽歳様"
 # Combining marks are not \w, yet belong to the word in Indic, Thai and other scripts.
 _LETTER = rf"(?:[^\W_{_HAN}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0e7f])"
 _WORD = rf"[{_HAN}]+|{_LETTER}+(?:'{_LETTER}+)?"  # slow to compile, so left until it is needed
@@ -14,6 +17,7 @@ _SENTENCE = re.compile(
     rf".+?(?:[。！？；]+[{_CLOSERS}]*|(?<![!?;]{{2}})[!?;]++[{_CLOSERS}]*(?![!-~])"
     rf"|\.[{_CLOSERS}]*(?=\s)|$)"
 )
+_ENDING = re.compile(r"(?<=\w{3})(?:'s|ing|ies|ied|ed|es|[ey]|(?<!s)s)$")
 _ABBREVIATION = re.compile(r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Inc|Ltd|vs|e\.g|i\.e|[A-Z])|^\d+)\.$")
 
 STOP_WORDS = frozenset(
@@ -33,7 +37,11 @@ STOP_WORDS = frozenset(
 
 
 def is_chinese(text: str) -> bool:
-    return not text.isascii() and len(re.findall(f"[{_HAN}]", text[:400])) * 5 > len(text[:400])
+    """Japanese and Korean use Han characters too, but among signs of their own."""
+    if (start := text[:400]).isascii():
+        return False
+    han = len(re.findall(f"[{_HAN}]", start))
+    return han * 5 > len(start) and len(re.findall(f"[{_NOT_CHINESE}]", start)) * 20 < han
 
 
 def words(text: str) -> list[str]:
@@ -47,6 +55,18 @@ def words(text: str) -> list[str]:
             for word in _segment(run)
         ]
     return [word for word in found if len(word) > 1 and word not in STOP_WORDS]
+
+
+def stems(text: str) -> set[str]:
+    """Crude enough that `flights` meets `flight`, and `calculation` meets `calculate`."""
+    return {_stem(word[:20]) for word in words(text)}
+
+
+@lru_cache(maxsize=4096)
+def _stem(word: str) -> str:
+    stem = _ENDING.sub("", word)[:7]
+    is_doubled = len(stem) > 3 and stem[-1] == stem[-2] and "a" <= stem[-1] <= "z"
+    return stem[:-1] if is_doubled else stem  # `shipping` has two, and `ship` one
 
 
 def _segment(run: str) -> list[str]:

@@ -89,7 +89,7 @@ def parse_generator(data: Any, *, trusted: bool = True) -> Generator:
 
 
 def parse_step(item: Any, *, trusted: bool = True) -> Generator:
-    """A fallback or a sequence's item: text, `{reply: data}` or `{generator: ...}`."""
+    """A fallback or an item of a script: text, `{reply: data}` or `{generator: ...}`."""
     if not isinstance(item, Mapping):
         return item
     if list(item) == ["reply"]:
@@ -103,7 +103,7 @@ def parse_step(item: Any, *, trusted: bool = True) -> Generator:
 
 def _built(name: str, options: dict[str, Any], trusted: bool) -> dict[str, Any]:
     """Build the options that are themselves generators or sources."""
-    if name == "sequence" and isinstance(options["items"], list):
+    if name in ("sequence", "steps") and isinstance(options["items"], list):
         with within("`items`"):
             options["items"] = [parse_step(item, trusted=trusted) for item in options["items"]]
     if isinstance(source := options.get("source"), dict):

@@ -1,7 +1,7 @@
 """The engine's share of a decision: match a rule, and run its generator."""
 
 import asyncio
-from functools import partial
+from itertools import repeat
 from typing import Any
 
 from msgspec import UNSET, Struct
@@ -10,7 +10,7 @@ from ..core.budget import Budget, Forecast
 from ..core.errors import MockGPTError
 from ..core.output import ResponseDescription, describe
 from ..core.request import ModelRequest, detached
-from ..engine.context import GenerationContext, Pure, pure_within
+from ..engine.context import GenerationContext, Pure, innermost
 from ..engine.faults.request import RequestFault
 from ..engine.matching import Match, find_match, with_fallback
 from ..engine.user_code import run_generator
@@ -78,15 +78,18 @@ async def generate(call: Call, match: Match, budget: Budget, number: int = 0) ->
             budget,
         )
 
-    def all_at_once(pure: Pure | None) -> list[Generated]:
+    def all_at_once() -> list[Generated]:
         choices = _Choices(request.n, max_chars, budget)
-        make = partial(pure.function, new_context()) if pure else lambda: generator
+        is_pure = isinstance(generator, Pure)
+        results = generator.choices(new_context(), 0) if is_pure else repeat(generator)
         while not choices.are_complete:
-            choices.add(make())
+            choices.add(next(results))
         return choices.made
 
-    if (pure := pure_within(generator, match.hit_number)) or not callable(generator):
-        return await budget.run(all_at_once, pure)
+    if callable(generator) and not isinstance(generator, Pure):
+        generator = await budget.run(innermost, generator, match.hit_number, request)
+    if isinstance(generator, Pure) or not callable(generator):
+        return await budget.run(all_at_once)
 
     # A user's function runs once for each choice, and where the user expects: on the loop.
     choices, context = _Choices(request.n, max_chars, budget), new_context()

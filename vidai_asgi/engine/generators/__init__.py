@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 from ..model import auto
-from . import text, values
+from . import documents, scripts, text, values
 
-_ALL: tuple[Callable[..., Any], ...] = (
+_NAMED: tuple[Callable[..., Any], ...] = (
     text.summary,
     text.bullets,
     text.keywords,
@@ -21,11 +21,13 @@ _ALL: tuple[Callable[..., Any], ...] = (
     values.date,
     values.sentence,
     values.image_url,
-    values.sequence,
+    scripts.sequence,
     values.tool_call,
     auto,
 )
-GENERATORS = {builder.__name__: builder for builder in _ALL}
-for _builder in _ALL:
+generator_names = tuple(builder.__name__ for builder in _NAMED)
+"""Released programs rely on exactly these names, so a further generator goes only in GENERATORS."""
+
+GENERATORS = {builder.__name__: builder for builder in (*_NAMED, documents.markdown, scripts.steps)}
+for _builder in GENERATORS.values():
     vars(_builder)["builds_generators"] = True
-generator_names = tuple(GENERATORS)

@@ -11,7 +11,7 @@ from ...core.errors import MockGPTError, bad_config
 from ...core.options import checked, compile_regex
 from .. import language
 from ..context import GenerationContext, budget_of, shared_request
-from .ranking import ANALYSED_CHARS, representative
+from ..ranking import ANALYSED_CHARS, representative
 
 Source = str | Callable[[GenerationContext], str | Awaitable[str]] | None
 MaxChars = Annotated[int, Meta(ge=1, le=ANALYSED_CHARS)]

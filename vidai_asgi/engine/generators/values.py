@@ -13,7 +13,7 @@ from ...core.jsontext import Json, snapshot
 from ...core.options import SAFE_INTEGER, Name, checked
 from ...core.output import OutputOptions, ResponseDescription, tool_calls
 from .. import language
-from ..context import GenerationContext, Generator, InTurn, prepare
+from ..context import GenerationContext
 
 Integer = Annotated[int, Meta(ge=-SAFE_INTEGER, le=SAFE_INTEGER)]
 Number = Annotated[builtins.float, Meta(ge=-1e300, le=1e300)]
@@ -94,12 +94,6 @@ def image_url(width: Side = 320, height: Side = 180) -> Callable[[GenerationCont
         return f"data:image/svg+xml,{quote(svg)}"
 
     return generate
-
-
-@checked
-def sequence(items: Items) -> Generator:
-    """The first generator on the rule's first hit, the second on its second, and so on."""
-    return InTurn([prepare(item) for item in items])
 
 
 def tool_call(

@@ -1,64 +1,148 @@
-"""Where a conversation stands, and which tools to call next."""
+"""Where a conversation stands. Frameworks send far more than the user's words in the user's role."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
-from functools import cached_property
+from collections import deque
+from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
 from ...core.budget import spend
+from ...core.lazy import lazy
 from ...core.parts import ToolCall
-from ...core.request import ModelRequest, Tool, is_spacer, is_working, user_turns
-from ...core.tool_names import looks_final, name_words
+from ...core.request import Message, ModelRequest, Tool, is_spacer, is_working, user_turns
+from ...core.tool_names import is_hand_off, looks_final, name_words
 from .. import language
 
 _READ_CHARS = 2000
-_SEARCHED_CHARS = 100_000
-_STEPS_PER_TOOL = 10
-_REPEATS = 3
-_ROUNDS = 12
+_PURPOSE = "its messages"
+_FILLER = language.stems("get fetch lookup look current tool function")
 
-_FINAL_NAME = re.compile(r"(?i)final_?(result|answer|response|output)|structured_?output|^json$")
-_FINAL_TEXT = re.compile(r"(?i)\bfinal (response|answer|result|output)\b")
-_HAND_OFF = "transfer_to_"
-_DEALERS = {"triage", "router", "supervisor", "orchestrator", "coordinator", "dispatcher"}
-_FILLER = {"get", "fetch", "lookup", "look", "current", "tool", "function"}
+_ACTION = re.compile(
+    r"(?m)^\W{0,4}(?:Action|Tool)(?: \d+)?:|<(?:tool_call|tool_use|function|invoke)\b|tool_calls"
+    r"|\"(?:action|tool|tool_name|function)\": ?\""
+)
+_LAST_ACTION = re.compile(r"(?i)final[ _]answer|\b(?:finish|submit)\b")
+_RESULT = re.compile(
+    r"(?i)\W{0,8}(?:call id|observation\b|exitcode"
+    r"|(?:tool|function|execution|code)[ _](?:call[ _]|execution )?(?:result|output|response))"
+)
+_OBSERVATION = re.compile(r"(?m)^Observation(?: \d+)?:")
+_REPORT = re.compile(
+    r"(?im)^\[[\w -]{1,64}\] (?:said|called|`[^`\n]{1,64}` tool)|\A(?:successfully )?transferred\b"
+)
+_GO_ON = re.compile(
+    r"(?i)(?:(?:ok|now|please),? ){0,2}(?:proceed|continue|carry on|go on|go ahead)"
+    r"(?: and [\w ]{1,30} (?:plan|task))?[.!]?"
+)
+_HANDED_OVER = re.compile(r"(?i)transfer_to_|transferred (?:back )?to")
 
 
 class Turn(Struct):
-    """The user's latest request, and what has been done about it."""
+    """One request of the user's, and what has been done about it."""
 
     prompt: str
+    asides: list[str] = []
+    """What else came as the user's words: just before the prompt, or after a tool's result."""
+    said: list[str] = []
+    """The text of each of the model's replies. A reply that only calls tools has none."""
     calls: list[ToolCall] = []
     results: list[str] = []
+    prefill: str = ""
+    """The model's own last message, if nothing has come after it."""
     handed_over: bool = False
+    was_handed_over: bool = False
+    """In an earlier turn."""
+    has_spoken: bool = False
+    """Whether the model has, in this turn or an earlier one."""
     rounds: int = 0
     """Tool rounds since the model last gave an answer, across user messages."""
 
+    @property
+    def is_answered(self) -> bool:
+        """Whether the model, a tool or another agent has said something since the user asked."""
+        return bool(self.said or self.results or self.asides or self.prefill)
+
+    def followed_by(self, prompt: str) -> "Turn":
+        is_untouched = not (self.said or self.results)
+        return Turn(
+            prompt,
+            asides=[*self.asides[-4:], self.prompt] if self.prompt and is_untouched else [],
+            was_handed_over=self.was_handed_over or self.handed_over,
+            has_spoken=self.has_spoken,
+            rounds=self.rounds,
+        )
+
 
 def read_turn(request: ModelRequest, prompt: str) -> Turn:
-    turn, spoken = Turn(prompt), set(user_turns(request.messages))
-    latest, remarks = max(spoken, default=None), _Remarks(request.tools)
-    awaits_answer = False
-    for at, message in enumerate(request.messages):
-        if at in spoken:
-            if not (awaits_answer and turn.results and remarks.is_comment(message.content)):
-                turn = Turn(prompt if at == latest else message.content, rounds=turn.rounds)
-        elif message.role == "assistant":
+    """The latest turn. `prompt` stands in for the user's last message."""
+    return deque(read_turns(request, prompt), maxlen=1)[0]
+
+
+def read_turns(request: ModelRequest, prompt: str) -> Iterator[Turn]:
+    messages = request.messages
+    spoken, remarks = set(user_turns(messages)), _Remarks(request.tools)
+    latest = max(spoken, default=None)
+    turn, awaits_answer = Turn("" if spoken else prompt), False
+    previous = Message("system")
+    for at, message in enumerate(messages):
+        spend(_PURPOSE, 2 + len(message.tool_calls))
+        text = message.content
+        if message.role == "assistant":
             awaits_answer = is_working(message) or (awaits_answer and is_spacer(message))
-            turn.calls += message.tool_calls
-            # A framework may fold the history, hand-off included, into one message.
-            said = [message.content[-_READ_CHARS:], *(call.name for call in message.tool_calls)]
-            turn.handed_over |= any(_HAND_OFF in text for text in said)
-            last = message.tool_calls[-1].name if message.tool_calls else ""
-            working = last and not (last[0].isupper() or looks_final(last))
-            turn.rounds = turn.rounds + 1 if working else 0
+            _note_reply(turn, message, previous, is_last=at == len(messages) - 1)
         elif message.role == "tool":
-            turn.results.append(message.content[:_READ_CHARS])
-    spend("its messages", len(request.messages) + len(turn.calls))
-    turn.prompt = (turn.prompt or request.system)[:_READ_CHARS]
-    return turn
+            turn.results.append(text[:_READ_CHARS])
+        elif at in spoken:
+            if turn.has_spoken and _is_result(text, previous):
+                turn.results.append(text[:_READ_CHARS])
+                awaits_answer = True
+            elif turn.prompt and _REPORT.search(_start_of(text)):
+                turn.handed_over |= _HANDED_OVER.search(_start_of(text)) is not None
+            elif (turn.prompt and _GO_ON.fullmatch(text)) or (
+                awaits_answer and turn.results and remarks.is_comment(text)
+            ):
+                turn.asides.append(text)
+            else:
+                yield turn
+                turn = turn.followed_by(prompt if at == latest else text)
+        if message.role != "system":
+            previous = message
+    yield turn
+
+
+def _note_reply(turn: Turn, message: Message, previous: Message, is_last: bool) -> None:
+    text = _end_of(message.content)
+    observations = _OBSERVATION.split(text)[1:]  # some frameworks append them to the model's words
+    turn.results += observations
+    if is_last and not (message.tool_calls or observations):
+        turn.prefill = message.content
+    elif previous.role != "assistant" and not (previous.role == "tool" and is_spacer(message)):
+        turn.said.append(message.content)
+        turn.has_spoken = True
+    turn.calls += message.tool_calls
+    # A framework may fold the history, hand-off included, into one message.
+    turn.handed_over |= "transfer_to_" in text
+    turn.handed_over |= any(is_hand_off(call.name) for call in message.tool_calls)
+    last = message.tool_calls[-1].name if message.tool_calls else ""
+    turn.rounds = turn.rounds + 1 if last and not (last[0].isupper() or looks_final(last)) else 0
+
+
+def _is_result(text: str, previous: Message) -> bool:
+    """It says so, or it follows an action that the model wrote as text."""
+    if _RESULT.match(text):
+        return True
+    said = _end_of(previous.content) if previous.role == "assistant" else ""
+    return _ACTION.search(said) is not None and not _LAST_ACTION.search(said)
+
+
+def _start_of(text: str) -> str:
+    spend(_PURPOSE, min(len(text), _READ_CHARS) // 40)
+    return text[:_READ_CHARS]
+
+
+def _end_of(text: str) -> str:
+    spend(_PURPOSE, min(len(text), _READ_CHARS) // 40)
+    return text[-_READ_CHARS:]
 
 
 class _Remarks:
@@ -68,86 +152,20 @@ class _Remarks:
         self._tools = tools
         self._seen: set[str] = set()
 
-    @cached_property
+    @lazy
     def _tool_words(self) -> set[str]:
-        return {word for tool in self._tools for word in _named(tool)}
+        return {word for tool in self._tools for word in naming_stems(tool)}
 
     def is_comment(self, text: str) -> bool:
         """A new request names a tool. A tool's own comment may too, but then it comes again."""
         text = text[:_READ_CHARS]
         is_repeated = text in self._seen
         self._seen.add(text)
-        return is_repeated or self._tool_words.isdisjoint(_stems(text))
+        spend(_PURPOSE, 2 + len(text) // 8)
+        return is_repeated or self._tool_words.isdisjoint(language.stems(text))
 
 
-def choose_tools(request: ModelRequest, turn: Turn) -> list[Tool]:
-    """Work first, then hand over the result. No tool is called more than a few times a turn."""
-    if not request.tools or request.tool_choice == "none":
-        return []
-    spend("its tools", len(request.tools))
-    forced = request.tool_choice == "required"
-    allowed = None if request.allowed_tools is None else set(request.allowed_tools)
-    used = Counter(call.name for call in turn.calls)
-    tools = [t for t in request.tools if allowed is None or t.name in allowed]
-    tools = [t for t in tools if used[t.name] < _REPEATS]
-    own = [t for t in tools if not _is_needless_hand_off(t, turn)]
-    tools = own if own or not forced else tools
-    finals = list(filter(_says_final, tools))
-    if forced and not finals:
-        finals = [tool for tool in tools if looks_final(tool.name)]
-    final_names = {tool.name for tool in finals}
-    fresh = [tool for tool in tools if tool.name not in final_names and not used[tool.name]]
-    # A hand-off to another agent is not yet work on the request.
-    worked = any(not name.startswith(_HAND_OFF) for name in used) or turn.rounds >= _ROUNDS
-    if fresh and not worked and (used or not turn.results):
-        return _best_fits(fresh, turn.prompt, request.parallel_tool_calls)
-    if finals and (forced or final_names.isdisjoint(used)):
-        return _best_fits(finals, turn.prompt, parallel=False)
-    # Typed agents put their result tool last.
-    return (fresh or sorted(tools, key=lambda tool: -used[tool.name]))[-1:] if forced else []
-
-
-def _says_final(tool: Tool) -> bool:
-    name, description = tool.name[:_READ_CHARS], tool.description[:_SEARCHED_CHARS]
-    spend("its tools", _STEPS_PER_TOOL + len(description) // 50)
-    return bool(_FINAL_NAME.search(name) or _FINAL_TEXT.search(description))
-
-
-def _is_needless_hand_off(tool: Tool, turn: Turn) -> bool:
-    """One is enough for a turn, and one back to the agent that deals work out is never needed."""
-    if not tool.name.startswith(_HAND_OFF):
-        return False
-    return turn.handed_over or not _DEALERS.isdisjoint(name_words(tool.name))
-
-
-def _best_fits(tools: Sequence[Tool], prompt: str, parallel: bool) -> list[Tool]:
-    """The tool that shares most with the prompt, and any other that the prompt names in full."""
-    in_prompt = _stems(prompt)
-
-    def fit(tool: Tool) -> float:
-        properties = (tool.parameters or {}).get("properties")
-        fields = " ".join(properties).replace("_", " ") if isinstance(properties, dict) else ""
-        return (
-            10 * (len(tool.name) > 3 and tool.name in prompt)
-            + 3 * len(in_prompt & _named(tool))
-            + len(in_prompt & _stems(tool.description[:_READ_CHARS]))
-            + len(in_prompt & _stems(fields[:_READ_CHARS])) / 2
-        )
-
-    best, *others = sorted(tools, key=fit, reverse=True)
-    chosen, covered = [best], _named(best)
-    for tool in others if parallel else ():
-        if _named(tool) <= in_prompt and not _named(tool) <= covered:
-            chosen.append(tool)
-            covered |= _named(tool)
-    return chosen
-
-
-def _named(tool: Tool) -> set[str]:
-    return _stems(" ".join(name_words(tool.name))) - _FILLER
-
-
-def _stems(text: str) -> set[str]:
-    """Crude enough that `flights` meets `flight`, and `calculation` meets `calculate`."""
-    spend("its tools", 2 + len(text) // 8)
-    return {word.removesuffix("ing").removesuffix("s")[:7] for word in language.words(text)}
+def naming_stems(tool: Tool) -> set[str]:
+    """The words of its name that say what it is for."""
+    spend("its tools", 5)
+    return language.stems(" ".join(name_words(tool.name))) - _FILLER

@@ -7,7 +7,7 @@ from msgspec import Struct
 from ...core.errors import missing_field
 from ...core.jsontext import Json, dumps
 from ...core.parts import ToolCall
-from ...core.reading import Model, Object, TokenLimit, read_stop, shaped
+from ...core.reading import Model, Object, TokenLimit, read_seed, read_stop, shaped
 from ...core.request import Message, ModelRequest, Role, Tool
 from .target import Target
 
@@ -56,6 +56,7 @@ class _Body(_Turn):
     response_format: _Format | None = None
     max_tokens: TokenLimit | None = None
     stop_sequences: list[str] | None = None
+    seed: Json = None
 
 
 def read_chat_v1(body: Json, target: Target) -> ModelRequest:
@@ -80,6 +81,7 @@ def read_chat_v1(body: Json, target: Target) -> ModelRequest:
         output_schema=wanted.schema or {} if wanted and wanted.type == "json_object" else None,
         max_tokens=sent.max_tokens,
         stop=read_stop(sent.stop_sequences),
+        seed=read_seed(sent.seed),
     )
 
 

@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from ...core.errors import missing_field
 from ...core.jsontext import Json, dumps
 from ...core.parts import Attachment, Part, Reasoning, Text, ToolCall
-from ...core.reading import Choices, Object, TokenLimit, read_stop
+from ...core.reading import Choices, Object, TokenLimit, read_seed, read_stop
 from ...core.request import Message, ModelRequest, ReasoningMode, Tool, ToolChoice
 from .gemini_schema import as_json_schema
 from .proto_json import enum_name, listed, read, with_integers
@@ -71,6 +71,7 @@ class _Calling(_Shape):
 class _Generation(_Shape):
     max_output_tokens: TokenLimit | None = None
     stop_sequences: list[str] | str | None = None
+    seed: Json = None
     candidate_count: Choices | None = None
     response_mime_type: str | None = None
     response_schema: Object | None = None
@@ -119,6 +120,7 @@ def read_generate(body: Json, target: Target) -> ModelRequest:
         reasoning=_read_thinking(read(config.thinking_config, _Thinking, "thinkingConfig")),
         max_tokens=config.max_output_tokens,
         stop=read_stop(config.stop_sequences),
+        seed=read_seed(config.seed),
         n=config.candidate_count or 1,
     )
 

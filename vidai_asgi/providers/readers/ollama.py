@@ -4,7 +4,7 @@ from msgspec import Struct
 
 from ...core.chat import ChatMessage, Entry, read_message, read_tools
 from ...core.jsontext import Json
-from ...core.reading import Model, Object, read_stop, shaped
+from ...core.reading import Model, Object, read_seed, read_stop, shaped
 from ...core.request import Message, ModelRequest
 from .target import Target
 
@@ -12,6 +12,7 @@ from .target import Target
 class _Options(Struct):
     num_predict: int | None = None
     stop: list[str] | None = None
+    seed: Json = None
 
 
 class _Body(Struct):
@@ -46,4 +47,5 @@ def read_generate_or_chat(body: Json, target: Target) -> ModelRequest:
         reasoning="shown" if sent.think else "off",
         max_tokens=options.num_predict if (options.num_predict or 0) > 0 else None,
         stop=read_stop(options.stop),
+        seed=read_seed(options.seed),
     )

@@ -17,6 +17,7 @@ from ...core.reading import (
     TokenLimit,
     read_arguments,
     read_content,
+    read_seed,
     read_stop,
     shaped,
     system_message,
@@ -44,6 +45,7 @@ class _Completion(Struct):
     stream_options: StreamOptions | None = None
     max_tokens: Annotated[int, Meta(ge=0)] | None = 16
     stop: str | list[str] | None = None
+    seed: Json = None
     n: Choices | None = None
 
 
@@ -59,6 +61,7 @@ def read_completion(body: Json, target: Target) -> ModelRequest:
         sent.stream,
         max_tokens=sent.max_tokens,
         stop=read_stop(sent.stop),
+        seed=read_seed(sent.seed),
         n=choices,
         batch=len(prompts) > 1,
         token_count=sum(map(_prompt_tokens, prompts, messages)),

@@ -15,8 +15,8 @@ from typing import Any
 
 import regex
 
-from ...core.budget import leave_the_loop, spend
-from ...core.errors import ProviderError
+from ....core.budget import leave_the_loop, spend
+from .errors import InvalidSchema
 
 _parser: Any = import_module("re._parser")
 
@@ -137,8 +137,8 @@ def _in_standard_syntax(pattern: str) -> str:
     return _ESCAPE_OR_BRACKET.sub(rewrite, pattern)
 
 
-def _refusal(pattern: str, problem: str) -> ProviderError:
-    return ProviderError("invalid_schema", f"Invalid schema: `pattern` {pattern!r:.200} {problem}.")
+def _refusal(pattern: str, problem: str) -> InvalidSchema:
+    return InvalidSchema("pattern", f"{pattern!r:.200} {problem}")
 
 
 class _Writer:

@@ -5,12 +5,13 @@ from itertools import count, islice
 
 from msgspec import UNSET, Struct
 
-from ...core.budget import Forecast, spend
-from ...core.jsontext import Json, dumps, encode
+from ....core.budget import Forecast, spend
+from ....core.jsontext import Json, dumps, encode
 from . import scalars
-from .plausible import Clues
+from .clues import Clues
+from .errors import InvalidSchema
 from .scalars import largest, smallest
-from .schema import TYPES, Document, Node, Schema, identity, refusal, spend_on
+from .schema import TYPES, Document, Node, Schema, identity, spend_on
 
 MAX_VALUES = 20_000
 MAX_CHARS = 1_000_000
@@ -44,9 +45,9 @@ def sample(schema: Json, name: str, clues: Clues) -> Json:
     try:
         return _Sampler(document, clues).value([document.root], _Place(name))
     except _Unsatisfiable as failure:
-        raise refusal(failure.args[0], "cannot be satisfied") from None
+        raise InvalidSchema(failure.args[0], "cannot be satisfied") from None
     except RecursionError:
-        raise refusal("$ref", "leads too deep") from None
+        raise InvalidSchema("$ref", "leads too deep") from None
 
 
 class _Sampler:
@@ -80,7 +81,7 @@ class _Sampler:
     def _afford(self, keyword: str, values: int = 0, chars: int = 0) -> None:
         if self.values + values > MAX_VALUES or self.chars + chars > MAX_CHARS:
             limit = f"{MAX_VALUES:,} values or {MAX_CHARS:,} characters"
-            raise refusal(keyword, f"asks for more than {limit}")
+            raise InvalidSchema(keyword, f"asks for more than {limit}")
 
     def _is_lean(self, place: _Place) -> bool:
         """Inside a recursion, or once the value is large, give only what is required."""
@@ -158,9 +159,9 @@ class _Sampler:
             raise failure
 
     def _known(self, nodes: list[Node], place: _Place) -> Iterator[Json]:
-        """What the tools have said. Formats go unchecked, so those are always made afresh."""
+        """What the conversation has said. Formats go unchecked, so those are always made afresh."""
         if place.depth and not any(node.format for node in nodes):
-            yield from (f for f in self.clues.facts(place.name) if not isinstance(f, dict | list))
+            yield from self.clues.facts(place.name)
 
     def _listed(self, node: Node, place: _Place) -> list[Json]:
         if node.const is not UNSET:
@@ -172,8 +173,8 @@ class _Sampler:
             turn = place.nth % len(options)
             return options[turn:] + options[:turn]
         spend_on("enum", min(len(options), 200) + len(options) // 10)
-        mentioned = [option for option in options[:200] if self.clues.mentions(option)]
-        return [*mentioned, *sorted(options, key=lambda option: option is None)]
+        fitting = self.clues.choose(options, _asked([node], place))
+        return [*fitting, *sorted(options, key=lambda option: option is None)]
 
     def _of_kind(self, kind: str, nodes: list[Node], place: _Place) -> Iterator[Json]:
         match kind:
@@ -189,7 +190,8 @@ class _Sampler:
                     nodes, place.name, self.clues, place.nth, kind != "number"
                 )
             case "boolean":
-                yield from (place.nth % 2 == 0, place.nth % 2 == 1)
+                first = place.nth % 2 == 0 if place.nth else self.clues.agrees(_asked(nodes, place))
+                yield from (first, not first)
             case "null":
                 yield None
             case _:
@@ -210,7 +212,9 @@ class _Sampler:
         if most is not None and least > most:
             raise _Unsatisfiable("minItems")
         self._afford("minItems", values=least)
-        usual = largest(len(node.prefix_items) for node in nodes) or (0 if lean else _USUAL_ITEMS)
+        usual = largest(len(node.prefix_items) for node in nodes)
+        if not usual and not lean:
+            usual = self.clues.usual_count(place.name, self._members(nodes)) or _USUAL_ITEMS
         size = max(least, usual if most is None else min(usual, most))
         unique = any(node.unique_items for node in nodes)
         items: dict[object, Json] = {}
@@ -236,6 +240,12 @@ class _Sampler:
             if _RICH_VALUES < at < least:
                 forecast.after(at + 1)
         return list(items.values())
+
+    def _members(self, arrays: list[Node]) -> list[str]:
+        """The names within an item, if they are plain to see."""
+        item = next((node.items for node in arrays if isinstance(node.items, Node)), None)
+        resolved = self.document.resolve(item.ref) if item and item.ref else item
+        return list(islice(resolved.properties or (), 20)) if isinstance(resolved, Node) else []
 
     def _object(self, nodes: list[Node], place: _Place, lean: bool) -> dict[str, Json]:
         required = dict.fromkeys(name for node in nodes for name in node.required_names)
@@ -285,6 +295,12 @@ class _Sampler:
                 yield self.value(schemas, place.inside("key", nth))
             except _Unsatisfiable:
                 continue
+
+
+def _asked(nodes: list[Node], place: _Place) -> str:
+    """What the schema says that a value stands for."""
+    said = (node.description[:2000] for node in nodes[:5] if isinstance(node.description, str))
+    return "\n".join([place.name[:200], *said])
 
 
 def _describes_members(node: Node) -> bool:

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 
-from .. import language
+from . import language
 
 ANALYSED_CHARS = 30_000
 _CANDIDATES = 180

@@ -9,9 +9,9 @@ from urllib.parse import unquote
 import msgspec
 from msgspec import UNSET, Meta, Struct, field
 
-from ...core.budget import spend
-from ...core.errors import ProviderError
-from ...core.jsontext import Json, encode
+from ....core.budget import spend
+from ....core.jsontext import Json, encode
+from .errors import InvalidSchema
 from .patterns import Patterns
 
 Size = Annotated[int, Meta(ge=0)]
@@ -96,10 +96,6 @@ Schema = Node | bool
 TYPES = ("string", "number", "integer", "boolean", "object", "array", "null")
 
 
-def refusal(keyword: str, problem: str) -> ProviderError:
-    return ProviderError("invalid_schema", f"Invalid schema: `{keyword}` {problem}.")
-
-
 def spend_on(keyword: str, steps: int, size: int = 0) -> None:
     spend(f"`{keyword}` in its schema", steps, size)
 
@@ -122,7 +118,9 @@ class Document:
                 self._resolved[ref] = msgspec.convert(written, Schema)
             except msgspec.ValidationError as error:
                 problem, _, place = str(error).partition(" - at `$.")
-                raise refusal(place.rstrip("`") or "$ref", f"is malformed: {problem}") from None
+                raise InvalidSchema(
+                    place.rstrip("`") or "$ref", f"is malformed: {problem}"
+                ) from None
         return self._resolved[ref]
 
     def _follow(self, ref: str) -> Json:
@@ -135,7 +133,7 @@ class Document:
                 key = step.replace("~1", "/").replace("~0", "~")
                 node = node[int(key) if isinstance(node, list) else key]
         except (LookupError, TypeError, ValueError):
-            raise refusal("$ref", f"{ref!r:.200} points at nothing in this schema") from None
+            raise InvalidSchema("$ref", f"{ref!r:.200} points at nothing in this schema") from None
         return node
 
     def member(self, node: Node, name: str) -> list[Schema]:
@@ -165,7 +163,7 @@ class Document:
         """The keywords that `value` breaks. Formats are not checked."""
         spend("checking values against its schema", _STEPS_PER_CHECK)
         if depth > _DEPTH:
-            raise refusal("$ref", f"leads more than {_DEPTH} levels deep")
+            raise InvalidSchema("$ref", f"leads more than {_DEPTH} levels deep")
         if isinstance(schema, bool):
             yield from () if schema else ("false",)
             return

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 
-from ...core.budget import spend
+from ....core.budget import spend
+from .clues import Clues
 from .patterns import Patterns
-from .plausible import Clues
 from .schema import Node, Number, exact
 
 _STEPS_PER_NUMBER = 25
@@ -24,19 +24,17 @@ def strings(nodes: list[Node], name: str, clues: Clues, nth: int, known: Pattern
     """`nth` above 0 asks for a value unlike those before it."""
     shortest = largest(node.min_length for node in nodes)
     longest = smallest(node.max_length for node in nodes)
-    formatted = [text for node in nodes for text in clues.formatted(node.format, nth > 0)]
+    formatted = [text for node in nodes for text in clues.formatted(node.format, nth)]
     yield from formatted
     for text in formatted[-1:]:  # lengthen the name in an address
         yield text.replace("ex.", f"ex{'a' * (shortest - len(text))}.")
-    for text in () if formatted else clues.strings(name, nth > 0):
-        mark = (f" {nth + 1}" if " " in text or text.isalpha() else "") if nth else ""
+    for text in () if formatted else clues.strings(name, nth):
         if len(text) < shortest:
             text = f"{text} " * (shortest // (len(text) + 1) + 1)
             text = text[: shortest - 1] + "x"
-        if longest is not None and len(text + mark) > longest:
-            mark = mark and _letters(nth)
-            text = text[: max(0, longest - len(mark))]
-        yield (text + mark)[:longest]
+        if nth and longest is not None and len(text) > longest:  # its difference may be cut off
+            text = text[: max(0, longest - len(_letters(nth)))] + _letters(nth)
+        yield text[:longest]
     patterns = [node.pattern for node in nodes if node.pattern is not None]
     if len(patterns) > 1:  # an example of each, end to end, often meets them all
         patterns.sort(key=lambda p: p.endswith("$") - p.startswith("^"))
@@ -53,9 +51,10 @@ def _letters(number: int) -> str:
 
 
 def numbers(nodes: list[Node], name: str, clues: Clues, nth: int, whole: bool) -> Iterator[Number]:
-    if not nth:
-        yield from clues.next_number(name)
     spend("the numbers in its schema", _STEPS_PER_NUMBER)
+    least = next((node.minimum for node in nodes if node.minimum is not None), None)
+    most = next((node.maximum for node in nodes if node.maximum is not None), None)
+    yield from clues.numbers(name, nth, least, most)
     lows = [exact(n) for s in nodes for n in (s.minimum, s.exclusive_minimum) if n is not None]
     highs = [exact(n) for s in nodes for n in (s.maximum, s.exclusive_maximum) if n is not None]
     low, high = _range(max(lows, default=None), min(highs, default=None), clues.usual_range(name))

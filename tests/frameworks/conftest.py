@@ -1,0 +1,26 @@
+"""Frameworks that ask for formats in words, run with no rules. See `make test-frameworks`."""
+
+import os
+import sys
+
+os.environ |= {
+    "HF_HUB_OFFLINE": "1",
+    "HF_HUB_DISABLE_TELEMETRY": "1",
+    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
+    "OTEL_SDK_DISABLED": "true",
+    "NO_GCE_CHECK": "true",
+}
+
+
+def refuse_other_hosts(event, arguments):
+    if event == "socket.getaddrinfo":
+        host = arguments[0]
+    elif event == "socket.connect" and isinstance(arguments[1], tuple):
+        host = arguments[1][0]
+    else:
+        return
+    if host not in ("127.0.0.1", b"127.0.0.1"):
+        raise OSError(f"These tests stay on loopback, and {host!r} is not.")
+
+
+sys.addaudithook(refuse_other_hosts)

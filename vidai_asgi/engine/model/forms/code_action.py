@@ -1,0 +1,21 @@
+"""An agent that calls its tools from Python code."""
+
+import re
+
+from ..writer import Writer
+
+_CODE_TAG = re.compile(r"<(code|execute|python|execute_python)>")
+_RUNS_CODE = re.compile(r"(?i)\bobservation\b|\bprint\(|\bbe (?:run|executed)\b")
+
+
+def reply(writer: Writer) -> str | None:
+    text = writer.prompt.instructions
+    if "def " not in text or not _RUNS_CODE.search(text) or not writer.listed_tools:
+        return None
+    tag = _CODE_TAG.search(text)
+    if not tag and "```py" not in text and "code block" not in text:
+        return None
+    if writer.action is None:
+        return writer.answer()
+    start, end = (tag[0], f"</{tag[1]}>") if tag else ("```python", "```")
+    return f"Thought: {writer.prose.sentence()}\n{start}\n{writer.action_as_code}\n{end}"

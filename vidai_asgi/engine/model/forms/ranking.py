@@ -1,0 +1,32 @@
+"""Numbered passages, put in order of their relevance to a question."""
+
+import re
+
+from ..reading.quantities import range_in
+from ..writer import Writer
+
+_RANK = re.compile(
+    r"(?i)\b(?:re-?)?rank\b|\b(?:order of|by|most to least|descending) relevan|\bmost relevant first"
+    r"|\bnumbers of the (?:\w+ )?(?:documents|passages)|排序"
+)
+_SCORED_LINE = re.compile(
+    r"(?m)^([A-Za-z][\w ]{0,20}:? ?)\d{1,3}(, ?[A-Za-z][\w ]{0,20}: ?)[\d.]{1,5}$"
+)
+_ORDERED = re.compile(r"(\[?)\d{1,2}(\]?)( ?[>,] ?)\[?\d")
+_LEAST = 0.1
+
+
+def reply(writer: Writer) -> str | None:
+    prompt = writer.prompt
+    if not prompt.ask(_RANK) or not (ranking := writer.judge.ranking):
+        return None
+    if line := _SCORED_LINE.search("\n".join(page.text for page in prompt.pages)):
+        scale = range_in(prompt.instructions)
+        relevant = [pair for pair in ranking if pair[1] >= _LEAST] or ranking[:1]
+        scores = ((mark, scale.at(fit) if scale else round(1 + 9 * fit)) for mark, fit in relevant)
+        return "\n".join(f"{line[1]}{mark}{line[2]}{score}" for mark, score in scores)
+    example = _ORDERED.search(prompt.instructions)
+    opening, closing, between = example.groups() if example else ("", "", ", ")
+    if opening and not closing:  # one pair of brackets holds them all
+        return f"[{between.join(mark for mark, _ in ranking)}]"
+    return between.join(f"{opening}{mark}{closing}" for mark, _ in ranking)

@@ -1,0 +1,1 @@
+"""Choices made from shared words, in place of inference."""

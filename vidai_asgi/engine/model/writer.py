@@ -1,0 +1,142 @@
+"""What every form writes one choice with: sentences, values, and the next action."""
+
+import re
+from contextlib import suppress
+from random import Random
+
+from msgspec.structs import replace
+
+from ...core.errors import MockGPTError
+from ...core.jsontext import Json, dumps
+from ...core.lazy import lazy
+from ...core.parts import ToolCall
+from ...core.request import Tool
+from .judging.judge import Judge
+from .judging.small_talk import small_talk
+from .judging.tools import choose_tools, says_final
+from .reading.listings import tools_in
+from .reading.prompt import Prompt
+from .values.clues import Clues
+from .values.described import with_described_bounds
+from .values.errors import InvalidSchema
+from .values.sampler import sample
+from .writing import answers
+from .writing.prose import Prose
+
+TOOL_KEY = re.compile(r"(?i)(?:next_)?(?:action|tool|function|command)(?:_?name)?|name")
+ARGUMENTS_KEY = re.compile(
+    r"(?i)(?:next_)?(?:(?:action|tool|function)_?)?(?:input|args|arguments|parameters|params)"
+)
+_TOOLS = re.compile(r"(?i)\b(?:tools?|functions|actions|commands)\b")
+_KEY = re.compile(r'"(\w{1,40})":')
+
+
+class Writer:
+    def __init__(self, prompt: Prompt, judge: Judge, variant: int, choice: int) -> None:
+        self.prompt, self.judge, self.choice = prompt, judge, choice
+        self._variant = variant + choice
+
+    @lazy
+    def random(self) -> Random:
+        return Random(self._variant)
+
+    @lazy
+    def prose(self) -> Prose:
+        return Prose(self.prompt.topic, self.prompt.is_chinese, self._variant)
+
+    def known_answer(self) -> list[str]:
+        """Sentences that the conversation itself provides, if it does."""
+        prompt, phrases = self.prompt, self.prose.phrases
+        if (found := answers.found_by_tools(prompt)) is not None:
+            return [phrases.found.format(found.rstrip(".。")) if found else phrases.found_nothing]
+        if kind := small_talk(prompt.task):
+            return [phrases.small_talk[kind]]
+        return answers.summary(prompt, 3) or ([self.judge.answer] if self.judge.answer else [])
+
+    def answer(self) -> str:
+        """The reply in plain words."""
+        if known := self.known_answer():
+            return self.prose.join([*known, self.prose.sentence(True)] if self.choice else known)
+        return self.prose.join(self.prose.sentences(3))
+
+    def clues(self) -> Clues:
+        return Clues(self.prompt, self.judge, self.prose, self.random)
+
+    def value(self, schema: Json, name: str = "answer", clues: Clues | None = None) -> Json:
+        if (bounded := with_described_bounds(schema)) != schema:
+            with suppress(MockGPTError):  # words are only advice
+                return sample(bounded, name, clues or self.clues())
+        return sample(schema, name, clues or self.clues())
+
+    def value_in_words(
+        self, schema: Json, name: str = "answer", clues: Clues | None = None
+    ) -> Json:
+        """For a schema that was read from the prompt. The provider would not refuse a bad one."""
+        try:
+            return self.value(schema, name, clues)
+        except InvalidSchema:
+            return {} if schema.get("type") == "object" else self.prose.noun_phrase()
+
+    def call(self, tool: Tool) -> ToolCall:
+        """A function's arguments are an object, even where its schema does not say so."""
+        if tool.form == "custom" and not tool.parameters:
+            return ToolCall(tool.name, self.prompt.task)
+        clues = self.clues()
+        clues.about = tool.description[:4000]
+        value = self.value if self.prompt.request.tools else self.value_in_words
+        return ToolCall(
+            tool.name, value({"type": "object", **(tool.parameters or {})}, tool.name, clues)
+        )
+
+    @lazy
+    def listed_tools(self) -> list[Tool]:
+        """Those that the prompt offers in words."""
+        text = self.prompt.instructions
+        return tools_in(text) if not self.prompt.request.tools and _TOOLS.search(text) else []
+
+    @lazy
+    def action(self) -> ToolCall | None:
+        """The next call to a listed tool. None if it is time to answer, and no tool takes that."""
+        tools = tuple(self.listed_tools)
+        finals = [tool for tool in tools if says_final(tool)]
+        request = replace(self.prompt.request, tools=tools, tool_choice="auto", allowed_tools=None)
+        chosen = choose_tools(request, self.prompt, self.judge) or finals
+        if not chosen:
+            return None
+        if (tool := chosen[0]).parameters is None:  # it takes one text
+            text = self.answer() if tool in finals else self.prompt.task
+            return ToolCall(tool.name, {"input": text})
+        return self.call(tool)
+
+    @lazy
+    def action_as_code(self) -> str:
+        if self.action is None:
+            return f"print({self.answer()!r})"
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.action.arguments.items())
+        is_final = any(says_final(t) for t in self.listed_tools if t.name == self.action.name)
+        call = f"{self.action.name}({arguments})"
+        return call if is_final else f"print({call})"
+
+    def clues_for(self, schema: Json) -> Clues:
+        """If the schema is that of an agent's step, they hold the next action."""
+        clues, keys = self.clues(), _KEY.findall(dumps(schema)[:20_000])
+        arguments = list(filter(ARGUMENTS_KEY.fullmatch, keys))
+        tools = list(filter(TOOL_KEY.fullmatch, keys))
+        if arguments and tools and self.listed_tools:
+            action = self.action or ToolCall("Final Answer", self.answer())
+            clues.given = dict.fromkeys(map(str.lower, tools), [action.name])
+            clues.given |= dict.fromkeys(map(str.lower, arguments), _spellings(action.arguments))
+        elif "code" in keys and self.listed_tools:
+            clues.given = {"code": [self.action_as_code]}
+        return clues
+
+
+def _spellings(arguments: Json) -> list[Json]:
+    """As data, or, for a field that takes only text, as that."""
+    if isinstance(arguments, str):
+        return [arguments, {"answer": arguments}]
+    return [arguments, as_text(*arguments.values()) if len(arguments) == 1 else dumps(arguments)]
+
+
+def as_text(value: Json) -> str:
+    return value if isinstance(value, str) else dumps(value)

@@ -1,0 +1,1 @@
+"""The text that replies are made of."""

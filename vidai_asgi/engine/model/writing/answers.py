@@ -1,0 +1,70 @@
+"""What there is to say from the conversation itself: a tool's result, or the prompt's material."""
+
+import re
+
+from ....core.budget import spend
+from ....core.jsontext import Json, parse_or
+from ....core.tool_names import is_hand_off
+from ... import language
+from ...ranking import ANALYSED_CHARS, representative
+from ..judging.grounding import statements
+from ..reading.orders import is_about_the_reply
+from ..reading.prompt import Prompt
+from ..reading.sections import MARKER
+
+_RESULT_CHARS = 500
+_RESULTS = 8
+
+_SUMMARY = re.compile(
+    r"(?i)\b(?:summari[sz]e|summary|sum up|tl;?dr|condense|(?:key|main) (?:points|takeaways))\b"
+    r"|总结|概括|摘要"
+)
+_WRAPPING = re.compile(
+    r"(?im)^(?:observation|tool (?:result|output|response)|call id: \S+|[a-z ]{1,40}:$|none$):?|</?tool_\w+>"
+)
+_RESULT_KEYS = ("result", "results", "output", "content", "value", "tool_call_results")
+
+
+def found_by_tools(prompt: Prompt) -> str | None:
+    """This turn's results, without what frameworks wrap them in. None if there are none."""
+    hand_offs = sum(is_hand_off(call.name) for call in prompt.turn.calls)
+    if not (results := prompt.results[hand_offs:][-_RESULTS:]):
+        return None
+    found = "; ".join(language.clip(_plain(result), _RESULT_CHARS) for result in results)
+    return found if found.strip(";{} ") else ""
+
+
+def _plain(result: str) -> str:
+    spend("its tool calls and results", 5 + len(result) // 10)
+    if (value := parse_or(result, None)) is None and re.match(
+        r"(?i)\W*(?:obs|call id|tool)", result
+    ):
+        lines = _WRAPPING.sub("", result).splitlines()
+        kept = [line for line in lines if not (MARKER.fullmatch(line) or is_about_the_reply(line))]
+        result = "\n".join(line.strip() for line in kept if line.strip())
+        value = parse_or(result, None)
+    return inner if isinstance(inner := _unwrapped(value), str) else result
+
+
+def _unwrapped(value: Json) -> Json:
+    while isinstance(value, dict | list) and value:
+        if len(value) == 1:
+            [value] = value.values() if isinstance(value, dict) else value
+        elif isinstance(value, dict) and "name" in value:  # it says which call it answers
+            value = next((value[key] for key in _RESULT_KEYS if key in value), None)
+        else:
+            return None
+    return value
+
+
+def summary(prompt: Prompt, count: int) -> list[str]:
+    """Up to that many of its material's sentences, if the prompt asks for a summary."""
+    return gist(prompt, count) if prompt.ask(_SUMMARY) else []
+
+
+def gist(prompt: Prompt, count: int) -> list[str]:
+    material = "\n".join([prompt.context, prompt.subject])
+    sentences = [s for s in statements(material) if not is_about_the_reply(s) and len(s) > 12]
+    text = "\n".join(sentences)
+    spend("the text to analyse", min(len(text), ANALYSED_CHARS) // 2)
+    return representative(text, min(count, 100), ANALYSED_CHARS, 1) if text else []
