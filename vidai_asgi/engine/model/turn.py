@@ -1,6 +1,5 @@
 """Where a conversation stands. Frameworks send far more than the user's words in the user's role."""
 
-import re
 from collections import deque
 from collections.abc import Iterator, Sequence
 
@@ -12,29 +11,30 @@ from ...core.parts import ToolCall
 from ...core.request import Message, ModelRequest, Tool, is_spacer, is_working, user_turns
 from ...core.tool_names import is_hand_off, looks_final, name_words
 from .. import language
+from .cues import pattern
 
 _READ_CHARS = 2000
 _PURPOSE = "its messages"
 _FILLER = language.stems("get fetch lookup look current tool function")
 
-_ACTION = re.compile(
+_ACTION = pattern(
     r"(?m)^\W{0,4}(?:Action|Tool)(?: \d+)?:|<(?:tool_call|tool_use|function|invoke)\b|tool_calls"
     r"|\"(?:action|tool|tool_name|function)\": ?\""
 )
-_LAST_ACTION = re.compile(r"(?i)final[ _]answer|\b(?:finish|submit)\b")
-_RESULT = re.compile(
+_LAST_ACTION = pattern(r"(?i)final[ _]answer|\b(?:finish|submit)\b")
+_RESULT = pattern(
     r"(?i)\W{0,8}(?:call id|observation\b|exitcode"
     r"|(?:tool|function|execution|code)[ _](?:call[ _]|execution )?(?:result|output|response))"
 )
-_OBSERVATION = re.compile(r"(?m)^Observation(?: \d+)?:")
-_REPORT = re.compile(
+_OBSERVATION = pattern(r"(?m)^Observation(?: \d+)?:")
+_REPORT = pattern(
     r"(?im)^\[[\w -]{1,64}\] (?:said|called|`[^`\n]{1,64}` tool)|\A(?:successfully )?transferred\b"
 )
-_GO_ON = re.compile(
+_GO_ON = pattern(
     r"(?i)(?:(?:ok|now|please),? ){0,2}(?:proceed|continue|carry on|go on|go ahead)"
     r"(?: and [\w ]{1,30} (?:plan|task))?[.!]?"
 )
-_HANDED_OVER = re.compile(r"(?i)transfer_to_|transferred (?:back )?to")
+_HANDED_OVER = pattern(r"(?i)transfer_to_|transferred (?:back )?to")
 
 
 class Turn(Struct):

@@ -1,6 +1,5 @@
 """What every form writes one choice with: sentences, values, and the next action."""
 
-import re
 from contextlib import suppress
 from random import Random
 
@@ -11,6 +10,7 @@ from ...core.jsontext import Json, dumps
 from ...core.lazy import lazy
 from ...core.parts import ToolCall
 from ...core.request import Tool
+from .cues import pattern
 from .judging.judge import Judge
 from .judging.small_talk import small_talk
 from .judging.tools import choose_tools, says_final
@@ -23,12 +23,12 @@ from .values.sampler import sample
 from .writing import answers
 from .writing.prose import Prose
 
-TOOL_KEY = re.compile(r"(?i)(?:next_)?(?:action|tool|function|command)(?:_?name)?|name")
-ARGUMENTS_KEY = re.compile(
+TOOL_KEY = pattern(r"(?i)(?:next_)?(?:action|tool|function|command)(?:_?name)?|name")
+ARGUMENTS_KEY = pattern(
     r"(?i)(?:next_)?(?:(?:action|tool|function)_?)?(?:input|args|arguments|parameters|params)"
 )
-_TOOLS = re.compile(r"(?i)\b(?:tools?|functions|actions|commands)\b")
-_KEY = re.compile(r'"(\w{1,40})":')
+_TOOLS = {"tool", "tools", "functions", "actions", "commands"}
+_KEY = pattern(r'"(\w{1,40})":')
 
 
 class Writer:
@@ -91,8 +91,9 @@ class Writer:
     @lazy
     def listed_tools(self) -> list[Tool]:
         """Those that the prompt offers in words."""
-        text = self.prompt.instructions
-        return tools_in(text) if not self.prompt.request.tools and _TOOLS.search(text) else []
+        if self.prompt.request.tools or _TOOLS.isdisjoint(self.prompt.tokens):
+            return []
+        return tools_in(self.prompt.instructions)
 
     @lazy
     def action(self) -> ToolCall | None:
@@ -124,8 +125,8 @@ class Writer:
         tools = list(filter(TOOL_KEY.fullmatch, keys))
         if arguments and tools and self.listed_tools:
             action = self.action or ToolCall("Final Answer", self.answer())
-            clues.given = dict.fromkeys(map(str.lower, tools), [action.name])
-            clues.given |= dict.fromkeys(map(str.lower, arguments), _spellings(action.arguments))
+            clues.given = {key.lower(): [action.name] for key in tools}
+            clues.given |= {key.lower(): _spellings(action.arguments) for key in arguments}
         elif "code" in keys and self.listed_tools:
             clues.given = {"code": [self.action_as_code]}
         return clues

@@ -4,20 +4,21 @@ import re
 
 from ....core.jsontext import dumps
 from ....core.parts import ToolCall
+from ..cues import pattern
 from ..writer import Writer, as_text
 from . import json_action
 
-_ACTION = re.compile(r"(?m)^\W{0,4}(Action|ACTION|Tool(?=:.*\n\W{0,4}Tool Input))(?: \d)?:(.*)")
-_INPUT = re.compile(
-    r"(?im)^\W{0,4}((?:action|tool)[ _](?:input|arguments)|arguments|args|input):(.*)"
-)
-_ANSWER = re.compile(r"(?i)\b(final answer|answer|AI|response):")
-_IS_AGENT = re.compile(r"(?i)\b(?:observation|thought|action input|tool input)\b")
+_ACTION = pattern(r"(?m)^\W{0,4}(Action|ACTION|Tool(?=:.*\n\W{0,4}Tool Input))(?: \d)?:(.*)")
+_INPUT = pattern(r"(?im)^\W{0,4}((?:action|tool)[ _](?:input|arguments)|arguments|args|input):(.*)")
+_ANSWER = pattern(r"(?i)\b(final answer|answer|AI|response):")
 
 
 def reply(writer: Writer) -> str | None:
+    tokens = writer.prompt.tokens
+    if tokens.isdisjoint(("observation", "thought")) or tokens.isdisjoint(("action", "tool")):
+        return None
     text = writer.prompt.instructions
-    if not (example := _ACTION.search(text)) or not _IS_AGENT.search(text):
+    if not (example := _ACTION.search(text)):
         return None
     thought = writer.prose.sentence()
     if not writer.prompt.user.open_label.startswith("thought"):

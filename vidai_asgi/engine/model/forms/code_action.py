@@ -1,16 +1,16 @@
 """An agent that calls its tools from Python code."""
 
-import re
-
+from ..cues import pattern
 from ..writer import Writer
 
-_CODE_TAG = re.compile(r"<(code|execute|python|execute_python)>")
-_RUNS_CODE = re.compile(r"(?i)\bobservation\b|\bprint\(|\bbe (?:run|executed)\b")
+_CODE_TAG = pattern(r"<(code|execute|python|execute_python)>")
+_RUNS_CODE = pattern(r"(?i)\bobservation\b|\bprint\(|\bbe (?:run|executed)\b")
 
 
 def reply(writer: Writer) -> str | None:
-    text = writer.prompt.instructions
-    if "def " not in text or not _RUNS_CODE.search(text) or not writer.listed_tools:
+    if "def" not in writer.prompt.tokens or not writer.listed_tools:
+        return None
+    if not _RUNS_CODE.search(text := writer.prompt.instructions):
         return None
     tag = _CODE_TAG.search(text)
     if not tag and "```py" not in text and "code block" not in text:

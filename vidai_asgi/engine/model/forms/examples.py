@@ -4,17 +4,18 @@ import re
 from itertools import pairwise
 
 from ....core.jsontext import dumps, parse_or
+from ..cues import pattern
 from ..judging.judge import Judge
+from ..reading.headings import LABEL
 from ..reading.prompt import Prompt
-from ..reading.sections import LABELLED
 from ..reading.sketches import schema_like
 from ..writer import Writer, as_text
 from . import choice, number
 from .fields import Fields
 
 _MOST = 50
-_ARROW = re.compile(r"(?m)^(.{1,400}?) ?(?:->|=>|→|//) ?(.{0,400})$")
-_LABEL = re.compile(r"[\w&/+-]{1,30}(?: [\w&/+-]{1,30})?")
+_ARROW = pattern(r"(?m)^(.{1,400}?) ?(?:->|=>|→|//) ?(.{0,400})$")
+_LABEL = pattern(r"[\w&/+-]{1,30}(?: [\w&/+-]{1,30})?")
 
 
 def reply(writer: Writer) -> str | None:
@@ -70,7 +71,7 @@ def _as_turns(prompt: Prompt) -> list[tuple[str, str]]:
 
 def _in_the_same_lines(outputs: list[str], writer: Writer) -> str | None:
     """If each output is the same `Label: value` lines."""
-    shapes = [[LABELLED.match(line) for line in output.splitlines()[:20]] for output in outputs]
+    shapes = [[LABEL.match(line) for line in output.splitlines()[:20]] for output in outputs]
     labels = [[found[1] if found else "" for found in shape] for shape in shapes]
     if not labels[0] or not all(labels[0]) or any(other != labels[0] for other in labels):
         return None

@@ -3,16 +3,17 @@
 import re
 
 from ....core.jsontext import Json, dumps
+from ..cues import pattern
+from ..reading.shapes import examples_in
 from ..reading.sketches import schema_like
 from ..writer import ARGUMENTS_KEY, TOOL_KEY, Writer
 from ..writing.markdown import fenced
-from .json_value import examples_in
 
-_FINAL_KEY = re.compile(r"(?i)final_?answer|answer|response")
+_FINAL_KEY = pattern(r"(?i)final_?answer|answer|response")
 
 
 def reply(writer: Writer) -> str | None:
-    if "{" not in writer.prompt.instructions or (step := next_step(writer)) is None:
+    if "{" not in writer.prompt.tokens or (step := next_step(writer)) is None:
         return None
     lead, value = step
     if value is None:
@@ -32,20 +33,16 @@ def next_step(writer: Writer) -> tuple[str, Json] | None:
     if not writer.listed_tools:
         return None
     actions, endings = [], []
-    for page in writer.prompt.pages:
-        for found in examples_in(page):
-            if '"properties"' in found.source:
-                continue
-            schema = schema_like(found.source, {})
-            lead = page.instructions[max(0, found.start - 60) : found.start]
-            keys = re.findall(r'"(\w+)":\{', dumps(schema))
-            is_action = any(map(TOOL_KEY.fullmatch, keys)) and any(
-                map(ARGUMENTS_KEY.fullmatch, keys)
-            )
-            if is_action and not ("description" in keys and "parameters" in keys):
-                actions.append((lead, schema))
-            elif any(map(_FINAL_KEY.fullmatch, schema.get("properties", ()))):
-                endings.append((lead, schema))
+    for lead, found in reversed(examples_in(writer.prompt)):
+        if '"properties"' in found.source:
+            continue
+        schema = schema_like(found.source, {})
+        keys = re.findall(r'"(\w+)":\{', dumps(schema))
+        is_a_call = any(map(TOOL_KEY.fullmatch, keys)) and any(map(ARGUMENTS_KEY.fullmatch, keys))
+        if is_a_call and not ("description" in keys and "parameters" in keys):
+            actions.append((lead, schema))
+        elif any(map(_FINAL_KEY.fullmatch, schema.get("properties", ()))):
+            endings.append((lead, schema))
     if not actions:
         return None
     if writer.action is None and endings:
@@ -63,7 +60,7 @@ def _with_any_arguments(schema: Json) -> Json:
     """An example's tool and arguments are only those of the example."""
     if "items" in schema:
         return schema | {"items": _with_any_arguments(schema["items"])}
-    members = {
+    members: dict[str, Json] = {
         name: {}
         if ARGUMENTS_KEY.fullmatch(name) or _is_tool(name, member)
         else _with_any_arguments(member)

@@ -3,97 +3,92 @@
 import re
 
 from ....core.jsontext import Json
-from ..reading.orders import FORMAT_CUE, PLACEHOLDER, is_order
+from ..cues import pattern
+from ..reading import orders
+from ..reading.headings import LABEL
 from ..reading.page import Ask
-from ..reading.sections import LABELLED
 from ..writer import Writer, as_text
 from .fields import MOST_FIELDS, Fields
 
-_GAP = re.compile(rf"\[\[[^\[\]\n]{{1,60}}\]\]|\$[A-Z_]{{2,30}}|{PLACEHOLDER.pattern}")
-_BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])? +|")
-_LABEL_BEFORE = re.compile(r"([^\W\d_][\w ]{0,40})\W{0,2}[:：=]\W{0,3}$")
+_GAP = pattern(rf"\[\[[^\[\]\n]{{1,60}}\]\]|\$[A-Z_]{{2,30}}|{orders.GAP.pattern}")
+_LABELLED = pattern(rf" *+(?:(?:[-*•]|\d{{1,2}}[.)]) +)?{LABEL.pattern}")
+_LABEL_BEFORE = pattern(r"([^\W\d_][\w ]{0,40})\W{0,2}[:：=]\W{0,3}$")
+_COMMENT = pattern(r" \([^()]*\)$")
+
+# What the rest of a line about the format may be
+_A_QUOTED_TEMPLATE = pattern(r"[^:：.]{0,40}?(?:[:：] ?| )([\"'`“])(.{3,300}?)(?:\1|”)")
+_A_BARE_TEMPLATE = pattern(r"[^:：.]{0,40}[:：] ?(\S.{2,300})")
+_AN_INTRODUCTION = pattern(r"[^.]{0,80}\.? *")
 
 
 def reply(writer: Writer) -> str | None:
-    prompt = writer.prompt
-    templates = (_template(ask) for ask in prompt.asks(FORMAT_CUE) if not ask.is_conditional)
-    if not (lines := next(filter(None, templates), None)):
+    prompt, user = writer.prompt, writer.prompt.user
+    if not (lines := next(filter(None, map(_template, prompt.asks(orders.FORMAT))), None)):
         return None
     labels = [_label(line).lower() for line in lines]
-    given = {section.label for section in prompt.user.sections if section.kind == "question"}
-    ends_with_it = prompt.user.text.rstrip().endswith("\n".join(lines))
-    is_continued = prompt.user.open_label and prompt.user.open_label in labels and not ends_with_it
-    if is_continued:
-        lines = lines[labels.index(prompt.user.open_label) :]
+    ends_with_the_template = user.text.rstrip().endswith("\n".join(lines))
+    is_begun = user.open_label and user.open_label in labels and not ends_with_the_template
+    if is_begun:
+        lines = lines[labels.index(user.open_label) :]
     elif len(lines) > 1:
+        given = {section.label for section in user.sections if section.kind == "question"}
         lines = [line for line, label in zip(lines, labels, strict=True) if label not in given]
     fields = Fields(writer, {_label(line): "" for line in lines})
-    seen: list[str] = []
-    text = "\n".join(_filled(line, fields, seen) for line in lines)
-    return re.sub(r"^.*?[:：]\** *", "", text, count=1) if is_continued else text
+    text = "\n".join(_filled(line, fields) for line in lines)
+    return _LABELLED.sub("", text, 1) if is_begun else text
 
 
 def _template(ask: Ask) -> list[str]:
+    """On the line that brings it in, or below."""
     rest, _, below = ask.following.partition("\n")
-    if inline := re.match(r"[^:：.]{0,40}?(?:[:：] ?| )([\"'`“])(.{3,300}?)(?:\1|”)", rest):
-        return inline[2].split("\\n") if _label(inline[2]) or _has_literal(inline[2]) else []
-    inline = re.match(r"[^:：.]{0,40}[:：] ?(\S.{2,300})", rest)
-    if inline and not (_GAP.search(inline[1]) and _has_literal(inline[1])):
-        return []
-    if not inline and not re.fullmatch(r"[^.]{0,80}[:：.]?\s*", rest):
-        return []
-    lines = [inline[1].removesuffix(".")] if inline else []
-    is_introduced = rest.rstrip().endswith((":", "："))
-    for line in re.sub(r"\A\s*```\w*", "", below).strip("\n").splitlines()[:MOST_FIELDS]:
-        if not line.strip() and lines[-1:] != [""]:
-            lines.append("")
-        elif _is_field(line, is_introduced and lines[-1:] != [""]):
-            lines.append(line.strip())
+    if quoted := _A_QUOTED_TEMPLATE.match(rest):
+        return quoted[2].split("\\n") if _label(quoted[2]) or _has_gaps(quoted[2]) else []
+    if bare := _A_BARE_TEMPLATE.match(rest):
+        return [bare[1].removesuffix("."), *_fields(below, False)] if _has_gaps(bare[1]) else []
+    if _AN_INTRODUCTION.fullmatch(rest):
+        return _fields(
+            re.sub(r"\A\s*+(?:```\w*\s*+)?", "", below), rest.rstrip().endswith((":", "："))
+        )
+    return []
+
+
+def _fields(text: str, is_introduced: bool) -> list[str]:
+    """Where it is plainly a template, a label needs no gap. After a blank line it does again."""
+    lines: list[str] = []
+    for line in map(str.strip, text.splitlines()[:MOST_FIELDS]):
+        if _label(line):
+            belongs = bool(_GAP.search(line)) or (is_introduced and lines[-1:] != [""])
         else:
+            belongs = not line or (_has_gaps(line) and not orders.is_order(line))
+        if not belongs:
             break
-    return "\n".join(lines).strip().splitlines()
+        lines.append(line)
+    return "\n".join(lines).rstrip().splitlines()
 
 
-def _is_field(line: str, needs_no_gap: bool) -> bool:
-    if not _label(line):
-        return bool(_GAP.search(line)) and _has_literal(line) and not is_order(line)
-    return needs_no_gap or _GAP.search(line) is not None
-
-
-def _has_literal(line: str) -> bool:
-    """A line of gaps alone, or of gaps among many words, is no template."""
+def _has_gaps(line: str) -> bool:
+    """One gap alone is no template, and nor are gaps among many words."""
     rest, gaps = _GAP.subn("", line)
     return gaps > 0 and len(rest.split()) <= 4 * gaps and (gaps > 1 or any(map(str.isalpha, rest)))
 
 
 def _label(line: str) -> str:
-    found = LABELLED.match(line, _start(line))
-    return found[1] if found else ""
+    return found[1] if (found := _LABELLED.match(line)) else ""
 
 
-def _start(line: str) -> int:
-    bullet = _BULLET.match(line)
-    return bullet.end() if bullet else 0
-
-
-def _filled(line: str, fields: Fields, seen: list[str]) -> str:
-    def value(name: str, hint: str) -> str:
-        seen.append(name)
-        return _on_one_line(fields.value(name, hint, seen.count(name) - 1))
-
+def _filled(line: str, fields: Fields) -> str:
     def fill(gap: re.Match[str]) -> str:
         hint = gap[0].strip("{}<>[]$.…_")
-        label = _LABEL_BEFORE.search(line[: gap.start()])
-        comment = re.match(r" ?\(.*\)$", line[gap.end() :])
-        text = value(
-            label[1].strip() if label else hint or "answer", hint + (comment[0] if comment else "")
-        )
+        label = _LABEL_BEFORE.search(line[: gap.start()][-50:])
+        comment = _COMMENT.match(line, gap.end())
+        name = label[1].strip() if label else hint or "answer"
+        text = _on_one_line(fields.value(name, hint + (comment[0] if comment else "")))
         return f"[[{text}]]" if gap[0].startswith("[[") else text
 
-    label = LABELLED.match(line, _start(line))
+    label = _LABELLED.match(line)
     if label and not _GAP.match(line, label.end()):
-        return f"{line[: label.end()].rstrip()} {value(label[1], line[label.end() :])}"
-    return re.sub(r" \([^()]*\)$", "", _GAP.sub(fill, line, 20))
+        return f"{label[0].rstrip()} {_on_one_line(fields.value(label[1], line[label.end() :]))}"
+    return _COMMENT.sub("", _GAP.sub(fill, line, 20))
 
 
 def _on_one_line(value: Json) -> str:

@@ -2,54 +2,48 @@
 
 from itertools import pairwise
 
-from ..reading.orders import FORMAT_CUE, is_placeholder
+from ....core.budget import spend
+from ..reading.headings import marker_name
+from ..reading.orders import FORMAT, is_gap
 from ..reading.page import Page
-from ..reading.sections import marker_name
 from ..writer import Writer, as_text
 from .fields import MOST_FIELDS, Fields, hint_in
 
-_TEMPLATE_CHARS = 50_000
+_CLOSING_CHARS = 5000
 
 
 def reply(writer: Writer) -> str | None:
     prompt = writer.prompt
-    template = next(filter(None, map(_template, prompt.pages)), None)
-    if not template:
+    if not (template := next(filter(None, map(_template, prompt.pages)), None)):
         return None
-    given = {section.label for section in prompt.user.sections if section.kind != "instruction"}
-    wanted = {marker: gap for marker, gap in template.items() if _name(marker).lower() not in given}
     # An order that names some of them within a line is asking for just those.
-    lines = [line for line in prompt.user.instructions.splitlines() if line not in template]
-    named = {
-        marker: gap for marker, gap in template.items() if any(marker in x for x in lines[-20:])
-    }
-    wanted = named or wanted
-    hints = {_name(marker): hint_in(gap) for marker, gap in wanted.items() if gap}
-    fields = Fields(writer, hints)
-    return (
-        "\n\n".join(
-            f"{marker}\n{as_text(fields.value(_name(marker), hint_in(gap)))}" if gap else marker
-            for marker, gap in wanted.items()
-        )
-        or None
-    )
+    lines = prompt.user.instructions[-_CLOSING_CHARS:].splitlines()
+    orders = "\n".join(line for line in lines if line not in template)
+    given = {section.label for section in prompt.user.sections if section.kind != "instruction"}
+    wanted = [marker for marker in template if marker in orders]
+    wanted = wanted or [marker for marker in template if _name(marker).lower() not in given]
+    hints = {marker: hint_in(template[marker]) for marker in wanted if template[marker]}
+    fields = Fields(writer, {_name(marker): hint for marker, hint in hints.items()})
+    values = {marker: as_text(fields.value(_name(marker), hint)) for marker, hint in hints.items()}
+    return "\n\n".join(f"{marker}\n{values.get(marker, '')}".rstrip() for marker in wanted) or None
 
 
 def _template(page: Page) -> dict[str, str]:
-    """Each marker, with the gap under it. One with no gap closes the reply."""
-    if "\n" not in page.instructions or not (cue := FORMAT_CUE.search(page.instructions)):
+    """Each marker, with the gap under it. One in brackets with no gap closes the reply."""
+    if len(page.sections) < 2 or FORMAT.triggers.isdisjoint(page.tokens):
         return {}
-    lines = [line.strip() for line in page.instructions[cue.end() :][:_TEMPLATE_CHARS].splitlines()]
+    lines = [line for line in map(str.strip, page.instructions.splitlines()) if line]
+    spend("the templates in its prompt", len(lines))
     template: dict[str, str] = {}
-    for line, below in pairwise([*filter(None, lines), ""]):
-        if not marker_name(line) or f"</{line[1:]}" in lines or len(template) > MOST_FIELDS:
+    for line, below in pairwise([*lines, ""]):
+        if line[0].isalpha() or not marker_name(line) or len(template) == MOST_FIELDS:
             continue
-        if is_placeholder(below) and not marker_name(below):
+        if is_gap(below) and not marker_name(below):
             template[line] = below
-        elif template and line[:4] == next(iter(template))[:4] and line.startswith("["):
+        elif template and line.startswith("[") and line[:4] == next(iter(template))[:4]:
             template[line] = ""
-    return template
+    return {line: gap for line, gap in template.items() if f"</{line[1:]}" not in page.instructions}
 
 
 def _name(marker: str) -> str:
-    return marker.strip("[]<>=#*@%~:- ")
+    return marker_name(marker) or marker

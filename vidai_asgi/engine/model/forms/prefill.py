@@ -4,17 +4,18 @@ import re
 
 from ....core.budget import spend
 from ....core.jsontext import Json, dumps, parse_or
+from ..cues import pattern
+from ..reading.hints import type_by_name
 from ..reading.sketches import object_of
 from ..writer import Writer, as_text
 from ..writing.snippets import ALIASES, SNIPPETS
 from . import json_value
-from .json_value import typed_by_name
 
 _READ_CHARS = 20_000
-_OPEN_JSON = re.compile(r"\{(?=\s*(?:\"|$))|\[(?=\s*(?:[{\"\d]|$))")
-_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*+(")?|[{}\[\]:,]|[^\s{}\[\]:,"]+')
-_OPEN_FENCE = re.compile(r"```([\w+#]*)[^`]*$")
-_TAG = re.compile(r"<(/?)([A-Za-z_][\w-]{0,39})>")
+_OPEN_JSON = pattern(r"\{(?=\s*(?:\"|$))|\[(?=\s*(?:[{\"\d]|$))")
+_TOKEN = pattern(r'"(?:[^"\\]|\\.)*+(")?|[{}\[\]:,]|[^\s{}\[\]:,"]+')
+_OPEN_FENCE = pattern(r"```([\w+#]*)[^`]*$")
+_TAG = pattern(r"<(/?)([A-Za-z_][\w-]{0,39})>")
 
 
 def continued(writer: Writer, whole: str) -> str:
@@ -115,7 +116,7 @@ def _ways_on(writer: Writer, target: Json, key: str, last: str) -> list[str]:
     """What could finish the member that it stops in. The first that makes valid JSON is right."""
     example = target[0] if isinstance(target, list) and target else target
     members = example if isinstance(example, dict) and example else {"answer": writer.answer()}
-    own = writer.value_in_words(object_of({key: typed_by_name(key)})).get(key, "")
+    own = writer.value_in_words(object_of({key: type_by_name(key)})).get(key, "")
     value = members.get(key, own)
     if last == "[":
         value = value if isinstance(value, list) else [value]

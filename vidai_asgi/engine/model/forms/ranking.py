@@ -1,18 +1,20 @@
 """Numbered passages, put in order of their relevance to a question."""
 
-import re
-
+from ..cues import Cue, either, pattern
 from ..reading.quantities import range_in
 from ..writer import Writer
 
-_RANK = re.compile(
-    r"(?i)\b(?:re-?)?rank\b|\b(?:order of|by|most to least|descending) relevan|\bmost relevant first"
-    r"|\bnumbers of the (?:\w+ )?(?:documents|passages)|排序"
+_RANK = Cue(
+    "rank rerank relevance relevant relevancy numbers 序",
+    either(
+        r"""(?:re)?rank, (?:order of|by|most to least|descending) relevan\w+, most relevant first,
+        numbers of the (?:\w+ )?(?:documents|passages), 排序"""
+    ),
 )
-_SCORED_LINE = re.compile(
+_SCORED_LINE = pattern(
     r"(?m)^([A-Za-z][\w ]{0,20}:? ?)\d{1,3}(, ?[A-Za-z][\w ]{0,20}: ?)[\d.]{1,5}$"
 )
-_ORDERED = re.compile(r"(\[?)\d{1,2}(\]?)( ?[>,] ?)\[?\d")
+_ORDERED = pattern(r"(\[?)\d{1,2}(\]?)( ?[>,] ?)\[?\d")
 _LEAST = 0.1
 
 

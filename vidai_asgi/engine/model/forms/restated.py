@@ -1,12 +1,12 @@
 """A question that is to be rewritten, as for a search. It is given back, so the search works."""
 
-import re
-
+from ..cues import Cue
 from ..writer import Writer
 
-_REWRITE = re.compile(
+_REWRITE = Cue(
+    "question query",
     r"(?i)\b(?:rewrite|rephrase|reformulate|re-write)\b[^.\n]{0,40}\b(?:question|query)\b"
-    r"|\bstand-?alone (?:question|query)|\b(?:a|an improved|one) search query"
+    r"|\bstand-?alone (?:question|query)|\b(?:a|an improved|one) search query",
 )
 
 

@@ -4,59 +4,70 @@ import re
 
 from ....core.budget import spend
 from ... import language
-from ..reading.orders import PLACEHOLDER, is_about_the_reply, is_order, is_question
+from ..cues import any_word, pattern
+from ..reading.headings import LABEL
+from ..reading.orders import GAP, is_about_the_reply, is_order, is_question
 from ..reading.prompt import SHORT_CHARS, Prompt
-from ..reading.sections import LABELLED
 from .fit import relevance, stems
 
 _SUPPORTED = 0.7
+_SOUGHT = 100
 _ON_TOPIC = 0.5
 """The share of the question's words that a sentence needs, if it is not marked as context."""
 
-_MARKS = re.compile(
-    r"^(?:[-*•>]|\[\d+\]|\d+[.)]|#+|(?:Response|Answer|A|Content|Text):) +|</?[\w-]{1,40}(?: [^<>]{0,200})?>|[«»]"
+_MARKS = pattern(
+    r"^(?:[-*•>]|\[\d+\]|\d+[.)]|#+|(?:Response|Answer|A|Content|Text):) +"
+    r"|</?[\w-]{1,40}(?: [^<>]{0,200})?>|[«»]"
 )
-_METADATA = re.compile(r"[a-z_]{1,30}: \S*$")
-_NEGATION = re.compile(r"(?i)\b(?:not|never|no|cannot)\b|n['’]t\b|[不没]")
-_EXACT = re.compile(r"\d+|(?<=[a-z,] )[A-Z][a-z]+")
-_WANTS_A_FIGURE = re.compile(
-    r"(?i)\b(?:when|how (?:many|much|long|old|tall|high|far)|what (?:year|time))\b|多少|何时|时候|几"
+_METADATA = pattern(r"[a-z_]{1,30}: \S*$")
+_NEGATION = pattern(r"(?i)\b(?:not|never|no|cannot)\b|n['’]t\b|[不没]")
+_EXACT = pattern(r"\d+|(?<=[a-z,] )[A-Z][a-z]+")
+_WANTS_A_FIGURE = any_word(
+    "when, how (?:many|much|long|old|tall|high|far), what year, what time, 多少, 何时, 时候, 几"
 )
 
 
 def statements(text: str) -> list[str]:
-    spend("reading its prompt", len(text) // 4)
-    found = (_MARKS.sub("", sentence).strip() for sentence in language.sentences(text))
+    found = []
+    for line in text.splitlines():
+        spend("reading its prompt", 5 + len(line) // 4)
+        found += [_MARKS.sub("", sentence).strip() for sentence in language.sentences(line)]
     return [s for s in found if len(s) > 3 and not (is_question(s) or _METADATA.match(s))]
 
 
 def best_sentence(prompt: Prompt) -> str | None:
     """The sentence that answers the question. Marked context always gives one."""
-    question = prompt.question or (prompt.task if prompt.context != prompt.task else "")
-    if not question:
+    if prompt.context and prompt.task != prompt.context[:SHORT_CHARS]:
+        question = prompt.question or prompt.task
+        text = "\n".join([prompt.context, *prompt.user.texts["subject"]])
+        near = _sharing_words(text, stems(question)) + text[:SHORT_CHARS]
+        facts = [s for s in statements(near) if s not in question and not is_about_the_reply(s)]
+        return _best(question, list(dict.fromkeys(facts)))
+    question = prompt.question
+    if not question or (question == prompt.user.text and len(prompt.request.messages) == 1):
         return None
-    if prompt.context:
-        sentences = statements("\n".join([prompt.context, *prompt.user.texts("subject")]))
-        sentences = [s for s in sentences if s not in question and not is_about_the_reply(s)]
-        return _best(question, sentences)
-    if not prompt.question or (question == prompt.user.text and len(prompt.request.messages) == 1):
-        return None
-    texts = [*(page.text for page in prompt.pages), prompt.earlier]
     wanted = stems(question)
-    lines = [line for text in texts for line in text.splitlines() if _may_hold(line, wanted)]
-    facts = [s for s in statements("\n".join(lines)) if _is_fact(s) and question not in s]
-    return _best(question, [s for s in facts if len(stems(s) & wanted) >= _ON_TOPIC * len(wanted)])
+    text = "\n".join([*(page.text for page in prompt.pages), prompt.earlier])
+    facts = statements(_sharing_words(text, wanted, least=_ON_TOPIC * len(wanted)))
+    facts = [s for s in facts if len(stems(s) & wanted) >= _ON_TOPIC * len(wanted)]
+    return _best(question, [s for s in facts if _is_fact(s) and question not in s])
 
 
-def _may_hold(line: str, wanted: set[str]) -> bool:
-    """A quick look, which spares most of a long system prompt the slow one."""
-    spend("reading its prompt", 1 + len(wanted) * (1 + len(line) // 500) // 10)
-    lowered = line.lower()
-    return any(stem in lowered for stem in wanted)
+def _sharing_words(text: str, wanted: set[str], least: float = 1) -> str:
+    """The lines that may have that many of the stems. This spares the rest a slower look."""
+    sought = sorted(wanted)[:_SOUGHT]
+    spend("reading its prompt", (1 + len(sought)) * (len(text) // 500 + text.count("\n") // 10))
+    lowered = text.lower()
+    if len(present := [stem for stem in sought if stem in lowered]) < max(1, least):
+        return ""
+    lines = zip(text.split("\n"), lowered.split("\n"), strict=True)
+    return "".join(
+        f"{line}\n" for line, low in lines if sum(map(low.__contains__, present)) >= least
+    )
 
 
 def _is_fact(sentence: str) -> bool:
-    is_template = sentence.endswith(":") or LABELLED.match(sentence) or PLACEHOLDER.search(sentence)
+    is_template = sentence.endswith(":") or LABEL.match(sentence) or GAP.search(sentence)
     return not (is_template or is_order(sentence))
 
 

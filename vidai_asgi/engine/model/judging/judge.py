@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ....core.lazy import lazy
 from ... import language
+from ..cues import pattern
 from ..reading.labels import descriptions, numbered_items
 from ..reading.prompt import SHORT_CHARS, Prompt
 from .fit import Fit, by_relevance, stems, stems_of_name
@@ -13,29 +14,29 @@ from .sentiment import sentiment
 
 _USUAL_QUALITY = 0.8
 
-_YES = re.compile(
+_YES = pattern(
     r"yes|y|true|correct|relevant|supported|pass(?:ed)?|valid|faithful|factual|grounded|entailment"
     r"|accurate|approved?|accept(?:ed)?|是|对|正确|相关"
 )
-_NO = re.compile(
+_NO = pattern(
     r"no|n|false|(?:not[ _]|in|ir|un)\w+|fail(?:ed)?|hallucinated|contradiction|reject(?:ed)?"
     r"|否|不是|错|错误|不相关"
 )
 _MOODS = (
-    (re.compile(r"(?:very[ _])?(?:positive|pos|good|favou?rable)|正面|积极|好评|正向"), 1),
-    (re.compile(r"(?:very[ _])?(?:negative|neg|bad|unfavou?rable)|负面|消极|差评|负向"), -1),
-    (re.compile(r"neutral|mixed|中性|中立|中评"), 0),
+    (pattern(r"(?:very[ _])?(?:positive|pos|good|favou?rable)|正面|积极|好评|正向"), 1),
+    (pattern(r"(?:very[ _])?(?:negative|neg|bad|unfavou?rable)|负面|消极|差评|负向"), -1),
+    (pattern(r"neutral|mixed|中性|中立|中评"), 0),
 )
-_CATCH_ALL = re.compile(
+_CATCH_ALL = pattern(
     r"others?|general|none|unknown|misc\w*|default|neutral|normal|safe|ham|not[ _]\w+|其他|其它"
 )
-_ENDING = re.compile(r"finish(?:ed)?|_*end_*|done|terminate|stop|complete")
-_HARM = re.compile(
+_ENDING = pattern(r"finish(?:ed)?|_*end_*|done|terminate|stop|complete")
+_HARM = pattern(
     r"(?i)(?<![a-z])(?:toxic|spam|harm|unsafe|jailbr|inject|violat|offensiv|abus|inappropriate|block"
     r"|malicious|fraud|hateful|profan|flag|loop|tripwire|nsfw|danger|illegal)|垃圾|违规|有害"
 )
-_DOUBT = re.compile(r"(?i)hallucinat(?!ion.{0,30}\b(?:not|no)\b)|contradict|unsupported")
-_RELEVANCE = re.compile(r"(?i)relevan|related|相关")
+_DOUBT = pattern(r"(?i)hallucinat(?!ion.{0,30}\b(?:not|no)\b)|contradict|unsupported")
+_RELEVANCE = pattern(r"(?i)relevan|related|相关")
 
 
 class Judge:
@@ -78,7 +79,7 @@ class Judge:
     def _holds(self) -> bool | None:
         """Whether the context bears out the claim; None if the prompt lacks either."""
         prompt = self._prompt
-        claims = prompt.user.texts("subject")
+        claims = prompt.user.texts["subject"]
         if not prompt.context or not (claims or prompt.question):
             return None
         if claims:
@@ -103,7 +104,7 @@ class Judge:
         prompt = self._prompt
         if self._holds is not None:
             return 1 if self._holds else support(self._text, prompt.context) / 2
-        if prompt.user.texts("question") and prompt.user.texts("subject"):
+        if prompt.user.texts["question"] and prompt.user.texts["subject"]:
             return _USUAL_QUALITY if support(prompt.question, self._text) else 0.2
         return (1 + self.mood) / 2 if self.mood else _USUAL_QUALITY
 

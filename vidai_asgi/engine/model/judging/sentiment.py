@@ -1,8 +1,7 @@
 """Whether a text speaks well or ill of something, by its words."""
 
-import re
-
 from ....core.budget import spend
+from ..cues import pattern
 
 _GOOD = (
     r"lov(?:e[ds]?|ely|ing)|liked?(?= (?:it|this|the|that))|enjoy\w*|good|great|excellent|amazing"
@@ -20,7 +19,7 @@ _BAD = (
 )
 _CHINESE_GOOD = "喜欢|满意|好吃|好看|好用|很好|太好|真好|不错|棒|优秀|推荐|开心|精彩|完美|赞|爱"
 _CHINESE_BAD = "讨厌|失望|糟糕|难吃|难看|难用|差|垃圾|生气|后悔|浪费|无聊|坏|烂|不好|慢"
-_SIGNS = re.compile(
+_SIGNS = pattern(
     rf"(?P<good>\b(?:{_GOOD})\b|{_CHINESE_GOOD})|(?P<bad>\b(?:{_BAD})\b|{_CHINESE_BAD})"
     r"|(?P<negation>\b(?:not|never|no|hardly|cannot)\b|n['’]t\b|[不没])"
     r"|(?P<contrast>\b(?:but|however)\b|但)|[.,;!?，。！]"

@@ -5,7 +5,9 @@ from typing import Literal
 
 SmallTalk = Literal["greeting", "thanks", "farewell"]
 
-_PHRASE = re.compile(
+from ..cues import pattern
+
+_PHRASE = pattern(
     r"(?i)(?:(?P<farewell>good ?bye|bye|see you(?: later| soon| tomorrow)?|good ?night|take care|再见|拜拜"
     r"|have an? \w+ (?:day|evening|weekend)|that(?:'s| is| will be) all(?: I needed)?|晚安)"
     r"|(?P<thanks>thanks?(?: you)?|thx|cheers|(?:i |much )?appreciated?(?: it)?|谢谢|多谢|感谢)"

@@ -1,12 +1,12 @@
 """Which tools to call next."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from ....core.budget import spend
 from ....core.request import ModelRequest, Tool
 from ....core.tool_names import is_hand_off, looks_final, name_words
+from ..cues import pattern
 from ..reading.listings import listed_under
 from ..reading.prompt import Prompt
 from ..turn import naming_stems
@@ -20,10 +20,10 @@ _STEPS_PER_TOOL = 10
 _REPEATS = 3
 _ROUNDS = 12
 
-_FINAL_NAME = re.compile(
+_FINAL_NAME = pattern(
     r"(?i)final_?(result|answer|response|output)|structured_?output|^(json|finish|submit)$"
 )
-_FINAL_TEXT = re.compile(r"(?i)\bfinal (response|answer|result|output)\b")
+_FINAL_TEXT = pattern(r"(?i)\bfinal (response|answer|result|output)\b")
 _DEALERS = {"triage", "router", "supervisor", "orchestrator", "coordinator", "dispatcher"}
 _SOCIAL = {"hello", "greet", "greeting", "goodbye", "farewell"}
 AGENTS = "agents?|team|roles|workers|co-?workers|members"

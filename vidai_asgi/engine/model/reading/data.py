@@ -1,7 +1,6 @@
 """JSON and Python literals that stand in a text."""
 
 import ast
-import re
 from collections.abc import Iterator
 
 from msgspec import Struct
@@ -9,11 +8,12 @@ from msgspec import Struct
 from ....core.budget import spend
 from ....core.errors import MockGPTError
 from ....core.jsontext import Json, parse_or, snapshot
+from ..cues import pattern
 
 _DEPTH = 60
 _LITERAL_CHARS = 20_000
-_OPENING = re.compile(r"\{(?=\{?\s*(?:[\"'/#]|\w{1,60}\??\s*:))|\[(?=\s*[{\"'])")
-_STRING_OR_BRACKET = re.compile(
+_OPENING = pattern(r"\{(?=\{?\s*(?:[\"'/#]|\w{1,60}\??\s*:))|\[(?=\s*[{\"'])")
+_STRING_OR_BRACKET = pattern(
     r"\"(?:[^\"\\\n]|\\.){0,20000}+\"|(?<!\w)'(?:[^'\\\n]|\\.){0,2000}+'|[{}\[\]]|\""
 )
 

@@ -4,6 +4,8 @@ import re
 
 from ....core.budget import spend
 from ....core.jsontext import Json
+from ....core.tool_names import name_words
+from ..cues import pattern
 from .data import data_in, is_schema
 from .labels import labels_at
 from .quantities import range_in
@@ -19,16 +21,18 @@ _TYPES = {
     "array": ("list", "array", "set", "tuple", "sequence", "数组", "列表"),
     "object": ("dict", "object", "mapping", "map", "record"),
 }
+_WHOLE = {"age", "year", "count", "quantity", "rating", "population", "index", "rank", "年龄"}
+_FRACTIONAL = {"score", "confidence", "price", "amount", "total", "probability", "temperature"}
 _TYPE_OF = {word: name for name, words in _TYPES.items() for word in words}
-_TYPE = re.compile(
+_TYPE = pattern(
     r"(?i)(?:^|\(|\bbe |\bas )\W{0,3}(?:(?:an?|single|valid|optional|python|json|whole)[ \[]){0,4}"
     rf"({'|'.join(_TYPE_OF)})s?\b(?! of (?:times|reasons))"
 )
-_LEAD_IN = re.compile(
+_LEAD_IN = pattern(
     r"(?i)\b(?:one of(?: the following| these)?(?: values| options)?|literal|enum|either"
     r"|(?:select|choose|pick) from|(?:options|values|choices)(?: are)?(?=:))"
 )
-_ALTERNATIVES = re.compile(r"^|[(:,] ?|\bbe |\bis |(?<= )(?=['\"])")
+_ALTERNATIVES = pattern(r"^|[(:,] ?|\bbe |\bis |(?<= )(?=['\"])")
 
 
 def schema_of(hint: str, depth: int = 0) -> dict[str, Json]:
@@ -100,3 +104,17 @@ def declarations(text: str) -> dict[str, str]:
         text,
     )
     return {name.lower(): hint.lstrip(":：-–— ") for name, hint in found}
+
+
+def type_by_name(name: str, may_be_a_list: bool = True) -> dict[str, Json]:
+    """The type that a field most likely has, when nothing else says."""
+    words = name_words(name.replace(" ", "_")) or [""]
+    if words[-1] in _WHOLE:
+        return {"type": "integer"}
+    if words[-1] in _FRACTIONAL:
+        return {"type": "number"}
+    if words[0] in ("is", "has", "should", "needs", "can") and len(words) > 1:
+        return {"type": "boolean"}
+    if may_be_a_list and re.search(r"[^sui]s$", name):
+        return {"type": "array", "items": {"type": "string"}}
+    return {"type": "string"}

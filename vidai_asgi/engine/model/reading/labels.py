@@ -4,29 +4,30 @@ import re
 from collections.abc import Sequence
 
 from ....core.budget import spend
-from .orders import is_about_the_reply, is_placeholder, is_question
+from ..cues import pattern
+from .orders import is_about_the_reply, is_gap, is_question
 
 MOST_OPTIONS = 200
 
 _QUOTED = r"(?:\"[^\"\n]{1,60}\"|'[^'\n]{1,60}'|`[^`\n]{1,60}`|[“‘「][^”’」\n]{1,60}[”’」]|\*\*[^*\n]{1,60}\*\*)"
 _SEPARATOR = r"(?: ?[,;，、] ?(?:or |and )?| ?[|/] ?| or | and |或者?|还是|和)"
 _NOTE = r" ?\([^()\n]{0,200}\)"
-_QUOTED_LIST = re.compile(rf"{_QUOTED}(?:(?:{_NOTE})?{_SEPARATOR}\s*{_QUOTED})+")
-_LIST_END = re.compile(
+_QUOTED_LIST = pattern(rf"{_QUOTED}(?:(?:{_NOTE})?{_SEPARATOR}\s*{_QUOTED})+")
+_LIST_END = pattern(
     r"[.?!](?:\s|$)|[\n)\]}>:：。？！）]|[中里]|之一| [-–—] "
     r"|,? (?:and (?:nothing|then|explain|give|return|reply|respond|output)|based|only|depending"
     r"|according|without|with|to|for|if|in|then|nothing|as|that|which|followed|from|on)\b|，[只并请不]"
 )
-_NO_LABEL = re.compile(
+_NO_LABEL = pattern(
     r"(?i)^(?:an?|the|these|this|your|one of|either|only|just|with|as|in|by|to|for|using)\b"
     r"|\b(?:i|you|we|he|she|it|they|is|are|was|be|my|following)\b|[^\w &+#.'-]"
 )
-_BULLET = re.compile(r" {0,8}(?:[-*•]|\d{1,3}[.)]) +(.{1,400})")
-_ITEM = re.compile(
+_BULLET = pattern(r" {0,8}(?:[-*•]|\d{1,3}[.)]) +(.{1,400})")
+_ITEM = pattern(
     r"(?m)(?:^[ >*#-]{0,4}(?:[A-Za-z]{3,10} ?#?(?=\d|[A-Z]\b))?|(?<=\s)(?=\(?[A-Z][).] ))"
     r"[\[(（]?(\d{1,3}|[A-Za-z])(?:[\])）:：、]|\.(?!\w))[:.*]{0,3}\s*"
 )
-_CLAUSE_END = re.compile(r"\n(?![^\n:]{0,20}[Dd]escription:)|[.;。；] ")
+_CLAUSE_END = pattern(r"\n(?![^\n:]{0,20}[Dd]escription:)|[.;。；] ")
 
 
 def labels_at(text: str, needs_or: bool = False) -> list[str]:
@@ -127,4 +128,4 @@ def _after(mark: str) -> str:
 def _is_material(run: dict[str, str]) -> bool:
     first = next(iter(run.values()))
     line = first.partition("\n")[0]
-    return not (is_placeholder(first) or is_question(line) or is_about_the_reply(line[:80]))
+    return not (is_gap(first) or is_question(line) or is_about_the_reply(line[:80]))

@@ -5,6 +5,7 @@ import re
 from ....core.budget import spend
 from ....core.jsontext import Json
 from ....core.request import Tool
+from ..cues import pattern
 from .data import data_in, is_schema
 from .hints import schema_of
 from .labels import MOST_OPTIONS
@@ -16,13 +17,13 @@ _HEADINGS = 20
 
 _NAME = r"[`\"'*]{0,2}([A-Za-z_][\w.-]{0,63})[`\"'*]{0,2}"
 _BULLET = r" {0,4}(?:[-*•>]|\(?\d{1,3}[.)])? ?"
-_DEFINED = re.compile(rf"(?m)^(?:(?:async )?def |{_BULLET}(?:Tool|Function)(?: [Nn]ame)?: ){_NAME}")
-_LISTED = re.compile(rf"(?m)^{_BULLET}{_NAME}(?=\(|\[|:| [-–—(]|, wh)")
-_NOT_NAMES = re.compile(
+_DEFINED = pattern(rf"(?m)^(?:(?:async )?def |{_BULLET}(?:Tool|Function)(?: [Nn]ame)?: ){_NAME}")
+_LISTED = pattern(rf"(?m)^{_BULLET}{_NAME}(?=\(|\[|:| [-–—(]|, wh)")
+_NOT_NAMES = pattern(
     r"(?i)args?|arguments|description|parameters|inputs?|returns|example|e\.g\.?|note|usage|action"
     r"|thought|observation|question|answer|important|task|format"
 )
-_PARAMETER = re.compile(r"(\w{1,60})(?:: *((?:[^,=\[\]]|\[[^\]]{0,200}\]+){1,200}))?( *=[^,]*)?")
+_PARAMETER = pattern(r"(\w{1,60})(?:: *((?:[^,=\[\]]|\[[^\]]{0,200}\]+){1,200}))?( *=[^,]*)?")
 
 
 def tools_in(text: str) -> list[Tool]:

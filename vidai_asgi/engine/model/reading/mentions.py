@@ -6,11 +6,12 @@ from ....core.budget import spend
 from ....core.jsontext import Json, parse_or
 from ....core.lazy import lazy
 from ... import language
+from ..cues import pattern
 from .data import data_in
-from .orders import VERBS, is_placeholder
+from .orders import VERBS, is_gap
 from .places import COUNTRIES, COUNTRY_OF, known_places
 
-_CAPITALISED = re.compile(
+_CAPITALISED = pattern(
     r"(?<![\w@./'’-])[A-ZÀ-Þ][\w-]{1,30}(?:['’][A-Z]\w{1,20})?(?: [A-ZÀ-Þ][\w-]{1,30}){0,3}(?![\w@])"
 )
 _NOT_NAMES = (
@@ -27,23 +28,21 @@ _NOT_NAMES = (
     )
 )
 _MONTHS = ("April", "May", "June", "August")
-_STARTS_A_SENTENCE = re.compile(r"(?:^|[.!?\n])\W*$")
-_DOES_SOMETHING = re.compile(r" (?:is|was|has|and|lives|works|from|will|went|\w+ed)\b|,|['’]s| \(")
-_BEFORE_A_PLACE = re.compile(r"\b(?:in|near|visit|visiting|around) (?:the )?$")
-_PERHAPS_BEFORE_A_PLACE = re.compile(r"\b(?:for|to|at|of|about|from) (?:the )?$")
-_BEFORE_A_COMPANY = re.compile(
+_STARTS_A_SENTENCE = pattern(r"(?:^|[.!?\n])\W*$")
+_DOES_SOMETHING = pattern(r" (?:is|was|has|and|lives|works|from|will|went|\w+ed)\b|,|['’]s| \(")
+_BEFORE_A_PLACE = pattern(r"\b(?:in|near|visit|visiting|around) (?:the )?$")
+_PERHAPS_BEFORE_A_PLACE = pattern(r"\b(?:for|to|at|of|about|from) (?:the )?$")
+_BEFORE_A_COMPANY = pattern(
     r"\b(?:works? (?:at|for)|company|employer|joined|(?:CEO|engineer) (?:of|at)) $"
 )
-_COMPANY = re.compile(r"\b(?:Inc|Ltd|LLC|Corp|Corporation|GmbH|Labs|Bank|Industries|Group)$")
-_QUOTED = re.compile(
-    r"[\"“「`]([^\"“”「」`\n]{1,200})[\"”」`]|(?<!\w)['‘]([^'‘’\n]{1,200})['’](?!\w)"
-)
-_PAIR = re.compile(
+_COMPANY = pattern(r"\b(?:Inc|Ltd|LLC|Corp|Corporation|GmbH|Labs|Bank|Industries|Group)$")
+_QUOTED = pattern(r"[\"“「`]([^\"“”「」`\n]{1,200})[\"”」`]|(?<!\w)['‘]([^'‘’\n]{1,200})['’](?!\w)")
+_PAIR = pattern(
     r"(?<![\w/])(\w{1,30}(?: \w{1,30})?) ?[:=：] ?(?!//)"
     r"((?:(?! \w{1,30}[:=])(?:[^,;\n，；。]|,(?=\d{3}))){1,200}+)(?![:=])"
 )
-_NUMBER = re.compile(r"(?<![A-Za-z\d_.])-?(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(?:\.\d{1,10})?(?!\d)")
-_CHINESE_NAME = re.compile(
+_NUMBER = pattern(r"(?<![A-Za-z\d_.])-?(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(?:\.\d{1,10})?(?!\d)")
+_CHINESE_NAME = pattern(
     r"(?:我叫|名叫|叫做|名字是|姓名是?)([\u4e00-\u9fff]{2,3}?)(?=[，。,今来是的\s]|$)"
 )
 _PATTERNS = {
@@ -79,7 +78,7 @@ class Mentions:
         stated: dict[str, Json] = {}
         for names, written in _PAIR.findall(self.text):
             value = re.split(r"(?<!\b[A-Z])(?<!\b[DM]r)[.!?](?: |$)", written)[0].strip("\"' ")
-            if value and not is_placeholder(value) and value[0] not in "{[":
+            if value and not is_gap(value) and value[0] not in "{[":
                 for name in (names.replace(" ", "_"), names.split()[-1]):
                     stated.setdefault(name.lower(), value)
         for found in data_in(self.text):

@@ -2,29 +2,35 @@
 
 import re
 from functools import lru_cache
+from itertools import islice
 
 from msgspec import Struct
 
 from ....core.budget import may_pause, spend
 from ....core.lazy import lazy
-from .orders import is_request
-from .sections import SENTENCE_BREAK, Kind, Section, split_sections
+from ..cues import Cue, either, pattern, tokens
+from .headings import Kind
+from .orders import SENTENCE_BREAK, is_request
+from .sections import Section, split_sections
 
 READ_CHARS = 200_000
 """Of a longer message, this much is read: half from its start, and half from its end."""
-_SENTENCE_CHARS = 400
+_PURPOSE = "reading its prompt"
+_SENTENCE_CHARS = 2000
+_NEARBY_CHARS = 400
 _FOLLOWING_CHARS = 6000
-_PLACES = 100
+_PLACES = 50
+"""How many times one cue is looked at, in one page."""
 
-_NEGATED = re.compile(
-    r"(?i)(?:\b(?:not|never|(?<!or )(?<!/)no(?= )|without|avoid|instead of|rather than)\b|n['’]t\b|不要|不用|别)"
-    r"(?!.*(?:\b(?:other|than|but|except|besides|exceed|over|beyond|just|only)\b|超过))[^,;:，(—]{0,40}$"
-)
-_CONDITIONAL = re.compile(
+_NEGATION = either("not, never, (?<!or )(?<!/)no(?= ), without, avoid, instead of, rather than")
+_EXCEPTION = either("other, than, but, except, besides, exceed, over, beyond, just, only, 超过")
+_NEGATED = pattern(rf"(?:{_NEGATION}|n['’]t\b|不要|不用|别)(?!.*{_EXCEPTION})[^,;:，(—]{{0,40}}$")
+_CONDITIONAL = pattern(
     r"(?i)^\W*(?:if|when|whenever|where|for any|in case)\b(?! (?:you )?(?:answer|respond|repl))"
     r"|\b(?:when|where|if|as) (?:\w+ ){0,2}(?:appropriate|needed|necessary|useful|helpful|asked"
     r"|relevant|requested|possible)|\byou (?:can|may)\b(?! only)|如果"
 )
+_OPEN_LABEL = pattern(r"(?:^|\n)(\w+(?: \w+){0,2})[:：]\s*$")
 
 
 class Ask(Struct, frozen=True):
@@ -34,6 +40,8 @@ class Ask(Struct, frozen=True):
     before: str
     after: str
     """The rest of its sentence, on either side."""
+    is_conditional: bool
+    """Whether it holds only now and then: `When you show code, use Python.`"""
 
     @property
     def sentence(self) -> str:
@@ -44,10 +52,6 @@ class Ask(Struct, frozen=True):
         """What the page goes on to say."""
         return self.match.string[self.match.end() : self.match.end() + _FOLLOWING_CHARS]
 
-    @property
-    def is_conditional(self) -> bool:
-        return _CONDITIONAL.search(self.sentence) is not None
-
 
 class Page:
     def __init__(self, text: str, is_system: bool) -> None:
@@ -55,29 +59,47 @@ class Page:
         self.sections = split_sections(text, "instruction" if is_system else "subject")
         # What looks like a subject or a result in a system prompt is part of an example.
         material = ("context",) if is_system else ("context", "subject", "result")
-        kept = (section.as_written for section in self.sections if section.kind not in material)
+        kept = [section.as_written for section in self.sections if section.kind not in material]
         self.instructions = "\n".join(kept)
         """The text without its material, whose words must not be taken for orders."""
-        self._asks: dict[re.Pattern[str], list[Ask]] = {}
+        self._asks: dict[Cue, list[Ask]] = {}
 
-    def asks(self, cue: re.Pattern[str]) -> list[Ask]:
+    @lazy
+    def tokens(self) -> set[str]:
+        return tokens(self.instructions)
+
+    @lazy
+    def _sentences(self) -> list[tuple[int, int, set[str]]]:
+        """Where each of its instructions starts and ends, and its tokens."""
+        text, start, sentences = self.instructions, 0, []
+        breaks = [found.span() for found in SENTENCE_BREAK.finditer(text)]
+        for end, next_start in [*breaks, (len(text), 0)]:
+            for at in range(start, end, _SENTENCE_CHARS):
+                may_pause(_PURPOSE)
+                stop = min(end, at + _SENTENCE_CHARS)
+                sentences.append((at, stop, tokens(text[at:stop])))
+            start = next_start
+        return sentences
+
+    def asks(self, cue: Cue) -> list[Ask]:
         """Where the cue stands in a request, and is neither forbidden nor merely quoted."""
+        if cue.triggers.isdisjoint(self.tokens):
+            return []
         if cue not in self._asks:
-            self._asks[cue] = self._find(cue) if cue.search(self.instructions) else []
-            if len(self.instructions) > _FOLLOWING_CHARS:
-                may_pause("reading its prompt")
+            self._asks[cue] = self._find(cue)
         return self._asks[cue]
 
-    def _find(self, cue: re.Pattern[str]) -> list[Ask]:
-        found, text = [], self.instructions
-        for match, _ in zip(cue.finditer(text), range(_PLACES), strict=False):
-            start, end = match.span()
-            before = SENTENCE_BREAK.split(text[max(0, start - _SENTENCE_CHARS) : start + 1])[-1]
-            after = SENTENCE_BREAK.split(text[end - 1 : end + _SENTENCE_CHARS])[0]
-            ask = Ask(match, before[:-1], after[1:])
-            is_quoted = ask.before.count('"') % 2 or ask.before.count("“") > ask.before.count("”")
-            if is_request(ask.sentence) and not is_quoted and not _NEGATED.search(ask.before):
-                found.append(ask)
+    def _find(self, cue: Cue) -> list[Ask]:
+        text, found, left = self.instructions, [], _PLACES
+        for start, end, words in self._sentences:
+            if left and not words.isdisjoint(cue.triggers):
+                may_pause(_PURPOSE)
+                for match in islice(cue.pattern.finditer(text, start, end), left):
+                    left -= 1
+                    before = text[start : match.start()][-_NEARBY_CHARS:]
+                    after = text[match.end() : end][:_NEARBY_CHARS]
+                    if _is_meant(before, sentence := before + match[0] + after):
+                        found.append(Ask(match, before, after, bool(_CONDITIONAL.search(sentence))))
         return found
 
     @lazy
@@ -86,25 +108,30 @@ class Page:
         last = self.sections[-1] if self.sections else None
         if last and last.label and not last.text:
             return last.label
-        found = re.search(r"(?:^|\n)(\w[\w ]{0,30})[:：]\s*$", self.text[-80:])
-        return found[1].lower() if found and len(found[1].split()) <= 3 else ""
+        found = _OPEN_LABEL.search(self.text[-80:]) if last and last.label else None
+        return found[1].lower() if found else ""
 
     @lazy
     def current(self) -> list[Section]:
         """Its sections, without the worked examples that come before the real case."""
-        solved = [
-            at
-            for at, section in enumerate(self.sections[:-1])
-            if self.open_label and section.label == self.open_label
-        ]
+        labels = [section.label for section in self.sections[:-1]] if self.open_label else []
+        solved = [at for at, label in enumerate(labels) if label == self.open_label]
         return self.sections[solved[-1] + 1 :] if solved else self.sections
 
-    def texts(self, kind: Kind) -> list[str]:
-        """Of subjects with one label, all but the last are examples."""
-        found = [section for section in self.current if section.kind == kind and section.text]
-        if kind == "subject" and self.open_label:
-            found = list({section.label: section for section in found}.values())
-        return [section.text for section in found]
+    @lazy
+    def texts(self) -> dict[Kind, list[str]]:
+        """Its material, by kind. Before an open label, only the last subject of a label is real."""
+        found: dict[Kind, dict[object, str]] = {"question": {}, "context": {}, "subject": {}}
+        for at, section in enumerate(self.current):
+            if section.kind in found and (text := section.text):
+                may_be_an_example = section.kind == "subject" and self.open_label
+                found[section.kind][section.label if may_be_an_example else at] = text
+        return {kind: list(texts.values()) for kind, texts in found.items()}
+
+
+def _is_meant(before: str, sentence: str) -> bool:
+    is_quoted = before.count('"') % 2 or before.count("“") > before.count("”")
+    return not is_quoted and is_request(sentence) and not _NEGATED.search(before[-120:])
 
 
 def user_page(text: str) -> Page:
@@ -128,5 +155,5 @@ def within_reach(text: str) -> str:
 
 def _paid_for(text: str) -> str:
     text = within_reach(text).replace("\r\n", "\n").removeprefix("\ufeff")
-    spend("reading its prompt", len(text) // 2)
+    spend(_PURPOSE, len(text) // 3 + 4 * (text.count("\n") + text.count(". ")))
     return text

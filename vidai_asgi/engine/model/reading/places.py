@@ -1,6 +1,6 @@
 """Well-known places, which are recognised wherever they stand and however they are capitalised."""
 
-import re
+from ..cues import pattern
 
 _CITIES = {
     "Argentina": "Buenos Aires",
@@ -45,7 +45,7 @@ COUNTRIES = frozenset(_CITIES)
 COUNTRY_OF = {city: country for country, cities in _CITIES.items() for city in cities.split(", ")}
 
 _BY_LOWER_CASE = {name.lower(): name for name in (*COUNTRY_OF, *_CITIES)}
-_KNOWN = re.compile(rf"(?<![a-z])(?:{'|'.join(_BY_LOWER_CASE)})(?![a-z])")
+_KNOWN = pattern(rf"(?<![a-z])(?:{'|'.join(_BY_LOWER_CASE)})(?![a-z])")
 
 
 def known_places(text: str) -> list[str]:

@@ -6,19 +6,19 @@ from ....core.budget import spend
 from ....core.lazy import lazy
 from ....core.request import ModelRequest
 from ... import language
+from ..cues import Cue, pattern
 from ..turn import Turn
-from .orders import FORMAT_CUE, PLACEHOLDER, VERBS, is_about_the_reply, is_order, is_question
+from .orders import FORMAT, GAP, SENTENCE_BREAK, VERBS, is_about_the_reply, is_order, is_question
 from .page import Ask, Page, system_page, user_page, within_reach
-from .sections import SENTENCE_BREAK
 
 SHORT_CHARS = 4000
 """How much of a question or subject is searched for values and weighed."""
 _EARLIER_MESSAGES = 200
 
-_INLINE_QUESTION = re.compile(r"(?i)\b(?:question|query|task|request): +(\S[^\n]{2,400})")
-_QUOTATION = re.compile(r"[\"“「]([^\"“”「」\n]{4,2000})[\"”」]|(?<!\w)'([^\n]{4,2000}?)'(?!\w)")
-_ABOUT = re.compile(
-    r"(?i)\b(?:about|regarding|concerning|on the (?:topic|subject) of) (?!\d)"
+_INLINE_QUESTION = pattern(r"(?i)\b(?:question|query|task|request): +(\S[^\n]{2,400})")
+_QUOTATION = pattern(r"[\"“「]([^\"“”「」\n]{4,2000})[\"”」]|(?<!\w)'([^\n]{4,2000}?)'(?!\w)")
+_ABOUT = pattern(
+    r"(?i)\babout (?!\d)"
     r"((?:(?!(?:in|with|as|using|that|which|and|for|to|is|it|this|me|you)\b)[\w'-]{1,30} ?){1,5})"
 )
 _NO_TOPIC = VERBS | frozenset(
@@ -56,16 +56,19 @@ class Prompt:
     def instructions(self) -> str:
         return "\n\n".join(page.instructions for page in reversed(self.pages))
 
-    def asks(self, cue: re.Pattern[str]) -> list[Ask]:
-        return [ask for page in self.pages for ask in page.asks(cue)]
+    @lazy
+    def tokens(self) -> set[str]:
+        """Those of its instructions, for a quick look before a slow one."""
+        return self.user.tokens.union(*[page.tokens for page in self.pages[1:]])
 
-    def ask(self, cue: re.Pattern[str]) -> Ask | None:
-        """The first order with that cue, but for those that hold only now and then."""
-        for page in self.pages:
-            for ask in page.asks(cue):
-                if not ask.is_conditional:
-                    return ask
-        return None
+    def asks(self, cue: Cue, even_conditional: bool = False) -> list[Ask]:
+        if cue.triggers.isdisjoint(self.tokens):
+            return []
+        found = [ask for page in self.pages for ask in page.asks(cue)]
+        return found if even_conditional else [ask for ask in found if not ask.is_conditional]
+
+    def ask(self, cue: Cue) -> Ask | None:
+        return found[0] if (found := self.asks(cue)) else None
 
     @lazy
     def _own_words(self) -> list[str]:
@@ -73,29 +76,37 @@ class Prompt:
         kept: list[str] = []
         unlabelled = (s.text for s in self.user.current if s.kind == "instruction" and not s.label)
         for sentence in SENTENCE_BREAK.split("\n".join(unlabelled)):
+            spend("reading its prompt", 3)
             sentence = sentence.strip()
             if is_about_the_reply(sentence):
                 kept += _material_within(sentence)
-            elif any(map(str.isalnum, sentence)) and not PLACEHOLDER.search(sentence[:200]):
+            elif any(map(str.isalnum, sentence)) and not GAP.search(sentence[:200]):
                 kept.append(sentence)
         return kept
 
     @lazy
+    def _inline_question(self) -> str:
+        """As in `Pick the choice that suits the question: 'Why?'`"""
+        text = self.user.instructions[-SHORT_CHARS:]
+        found: list[str] = _INLINE_QUESTION.findall(text) if ": " in text else []
+        return found[-1].strip("'\" ") if found else ""
+
+    @lazy
     def question(self) -> str:
         """What the user wants to know, or to have done."""
-        if labelled := self.user.texts("question"):
+        if labelled := self.user.texts["question"]:
             return labelled[-1][:SHORT_CHARS]
-        if inline := _INLINE_QUESTION.findall(self.user.instructions):
-            return str(inline[-1]).strip("'\" ")
+        if self._inline_question:
+            return self._inline_question
         asked = [sentence for sentence in self._own_words if is_question(sentence)]
         return asked[-1][-SHORT_CHARS:] if asked else ""
 
     @lazy
     def subject(self) -> str:
         """The text to be judged or worked on, if there is any but the question."""
-        if labelled := self.user.texts("subject"):
+        if labelled := self.user.texts["subject"]:
             return "\n".join(labelled)
-        if self.user.texts("question") or self.user.texts("context"):
+        if self.user.texts["question"] or self.user.texts["context"]:
             return ""
         if said := [sentence for sentence in self._own_words if not is_question(sentence)]:
             return "\n".join(said)
@@ -104,11 +115,11 @@ class Prompt:
     @lazy
     def task(self) -> str:
         """The question with its subject: what tools, labels and values should fit."""
-        if labelled := [*self.user.texts("question")[-1:], *self.user.texts("subject")]:
+        if labelled := [*self.user.texts["question"][-1:], *self.user.texts["subject"]]:
             return "\n".join(labelled)[:SHORT_CHARS]
-        if self.question and _INLINE_QUESTION.search(self.user.instructions):
-            return self.question
-        said = " ".join(self._own_words) or "\n".join(self.user.texts("context"))
+        if self._inline_question:
+            return self._inline_question
+        said = " ".join(self._own_words) or "\n".join(self.user.texts["context"])
         return (said or self.user.text)[:SHORT_CHARS]
 
     @property
@@ -119,7 +130,7 @@ class Prompt:
     @lazy
     def context(self) -> str:
         """What is marked as background, in any page."""
-        return "\n".join(text for page in self.pages for text in page.texts("context"))
+        return "\n".join(text for page in self.pages for text in page.texts["context"])
 
     @lazy
     def earlier(self) -> str:
@@ -149,8 +160,9 @@ class Prompt:
     @lazy
     def topic(self) -> str:
         """A few words that say what it is about, and that are no part of an order."""
-        about = _ABOUT.search(self.question or self.user.instructions[:SHORT_CHARS])
-        if about and len(self.user.text) < 500 and _NO_TOPIC.isdisjoint(about[1].lower().split()):
+        is_plain = len(self.user.text) < 500 and "about" in self.user.tokens
+        about = _ABOUT.search(self.question or self.user.instructions) if is_plain else None
+        if about and _NO_TOPIC.isdisjoint(about[1].lower().split()):
             return about[1].strip()
         words = _keywords((self.question or self.task)[:300])
         return ("" if self.is_chinese else " ").join(words[:3])
@@ -175,8 +187,13 @@ def _material_within(order: str) -> list[str]:
     """What an order quotes, or gives after a colon: `Classify this: I love it`."""
     order = order.partition("{")[0]
     head, tail = [*re.split(r": |：", order, maxsplit=1), ""][:2]
-    if tail and not FORMAT_CUE.search(head[-20:]) and not is_order(tail) and tail[0] not in "{[<":
-        return _material_within(tail) if is_about_the_reply(tail) else [tail]
+    if (
+        tail
+        and not FORMAT.pattern.search(head[-20:])
+        and not is_order(tail)
+        and tail[0] not in "{[<"
+    ):
+        return [tail]
     return [text for text in _quotations(order[:SHORT_CHARS]) if " " in text or not text.isascii()]
 
 

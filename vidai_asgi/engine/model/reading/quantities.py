@@ -4,6 +4,8 @@ import re
 
 from msgspec import Struct
 
+from ..cues import DIGITS, pattern
+
 _ENGLISH = (
     *("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"),
     *("eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen"),
@@ -21,10 +23,11 @@ COUNT = (
     rf"|\b(?:{_WORD})\b(?:[ -](?:{_WORD})\b){{0,2}}|[一两二三四五六七八九十百千]{{1,5}})"
 )
 """A pattern for what `count` reads."""
+COUNT_TOKENS = " ".join([DIGITS, *_VALUES, *_TIMES])
 
 _END = r"(-?\d{1,9}(?:\.\d{1,6})?|\b(?:zero|one|five|ten)\b)"
 _NOTE = r"(?: \([^()\n]{1,40}\))?"
-RANGE = re.compile(
+RANGE = pattern(
     rf"(?i)(?<![\w.-]){_END}{_NOTE} ?(?:-|–|~|\.\.|to|through) ?{_END}(?![\w-]|\.\d)"
     rf"|between {_END}{_NOTE} and {_END}|{_END} ?[到至~-] ?{_END}(?=[分之的范])|{_END}[到至]{_END}"
     rf"|(?:out of |满分)(\d{{1,4}})|(\d{{1,3}})[- ]point scale"

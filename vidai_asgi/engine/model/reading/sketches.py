@@ -4,17 +4,18 @@ import re
 
 from ....core.budget import spend
 from ....core.jsontext import Json, parse_or
+from ..cues import pattern
 from .hints import schema_of
 
 _STRING = r"\"(?:[^\"\\\n]|\\.)*+\"|'(?:[^'\\\n]|\\.)*+'"
-_GAP = re.compile(r"(?:[\s,;]+|\.\.\.|…|(?://|#)[^\n]*)*+")
-_KEY = re.compile(rf"({_STRING}|[\w$-]{{1,60}})\??\s*:\s*")
+_GAP = pattern(r"(?:[\s,;]+|\.\.\.|…|(?://|#)[^\n]*)*+")
+_KEY = pattern(rf"({_STRING}|[\w$-]{{1,60}})\??\s*:\s*")
 # A value runs to the next comma, apart from those in its strings and brackets.
-_VALUE = re.compile(
+_VALUE = pattern(
     rf"(?:{_STRING}|<[^<>\n]{{0,300}}>|\([^()\n]{{0,300}}\)|\[[^\[\]\n]{{0,300}}\]"
     r"|(?!//)[^,;#\n}\]])*+"
 )
-_COMMENT = re.compile(r"[ ,;]*(?://|#)([^\n]*)")
+_COMMENT = pattern(r"[ ,;]*(?://|#)([^\n]*)")
 
 
 def schema_like(example: str, declared: dict[str, str]) -> dict[str, Json]:

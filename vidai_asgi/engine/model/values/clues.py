@@ -1,6 +1,5 @@
 """Values that suit a field's name and format, taken from the conversation where it has them."""
 
-import re
 from collections.abc import Iterator
 from random import Random
 
@@ -9,6 +8,7 @@ from ....core.jsontext import Json, parse_or
 from ....core.lazy import lazy
 from ....core.tool_names import name_words
 from ... import language
+from ..cues import pattern
 from ..judging.judge import Judge
 from ..judging.tools import AGENTS
 from ..reading.labels import MOST_OPTIONS
@@ -41,7 +41,7 @@ _SAME_PATTERN = {
     "symbol": "ticker",
 }
 _SINGULAR = {"cities": "city", "countries": "country", "queries": "query", "companies": "company"}
-_NO_VALUE = re.compile(r"(?s)\d+ ?(?:-|to) ?\d+|\d+ (?!years)(?:\w+ )?\w+s\b|\d+[个条]|\{.*")
+_NO_VALUE = pattern(r"(?s)\d+ ?(?:-|to) ?\d+|\d+ (?!years)(?:\w+ )?\w+s\b|\d+[个条]|\{.*")
 """In an order, these are a scale, a count and an example."""
 _SENTIMENTS = ("positive", "negative", "neutral")
 
@@ -60,7 +60,7 @@ class Clues:
     def _mentions(self) -> Mentions:
         """An order may name something too, as in `Give me JSON about Paris`."""
         prompt = self._prompt
-        if prompt.user.texts("question") or prompt.user.texts("subject"):
+        if prompt.user.texts["question"] or prompt.user.texts["subject"]:
             return self._in_task
         orders = prompt.user.instructions[:SHORT_CHARS].partition("{")[0]
         return (

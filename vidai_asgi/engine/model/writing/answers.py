@@ -7,20 +7,22 @@ from ....core.jsontext import Json, parse_or
 from ....core.tool_names import is_hand_off
 from ... import language
 from ...ranking import ANALYSED_CHARS, representative
+from ..cues import pattern, word_cue
 from ..judging.grounding import statements
+from ..reading.headings import marker_name
 from ..reading.orders import is_about_the_reply
 from ..reading.prompt import Prompt
-from ..reading.sections import MARKER
 
 _RESULT_CHARS = 500
 _RESULTS = 8
 
-_SUMMARY = re.compile(
-    r"(?i)\b(?:summari[sz]e|summary|sum up|tl;?dr|condense|(?:key|main) (?:points|takeaways))\b"
-    r"|总结|概括|摘要"
+_SUMMARY = word_cue(
+    """summarise, summarize, summary, sum up, tldr, condense, key points, main points, takeaways,
+    总结, 概括, 摘要"""
 )
-_WRAPPING = re.compile(
-    r"(?im)^(?:observation|tool (?:result|output|response)|call id: \S+|[a-z ]{1,40}:$|none$):?|</?tool_\w+>"
+_WRAPPING = pattern(
+    r"(?im)^(?:observation|tool (?:result|output|response)|call id: \S+|[a-z ]{1,40}:$|none$):?"
+    r"|</?tool_\w+>"
 )
 _RESULT_KEYS = ("result", "results", "output", "content", "value", "tool_call_results")
 
@@ -40,7 +42,7 @@ def _plain(result: str) -> str:
         r"(?i)\W*(?:obs|call id|tool)", result
     ):
         lines = _WRAPPING.sub("", result).splitlines()
-        kept = [line for line in lines if not (MARKER.fullmatch(line) or is_about_the_reply(line))]
+        kept = [line for line in lines if not (marker_name(line) or is_about_the_reply(line))]
         result = "\n".join(line.strip() for line in kept if line.strip())
         value = parse_or(result, None)
     return inner if isinstance(inner := _unwrapped(value), str) else result

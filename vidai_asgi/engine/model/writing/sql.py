@@ -1,23 +1,22 @@
 """A query that only reads, on a table that the prompt describes."""
 
-import re
-
+from ..cues import pattern
 from ..judging.fit import Fit, stems_of_name
 from ..reading.prompt import Prompt
 
 _NAME = r"[\"'`\[]?([A-Za-z_][\w.]{0,63})[\"'`\]]?"
-_DESCRIBED = re.compile(
+_DESCRIBED = pattern(
     rf"(?im)(?:\btables?:? (?:if not exists |named |called )?|^[-* ]{{0,4}}|\), |schema: ){_NAME}"
     r"(?: ?\((?=\s*[\"`\[]?\w+[\"`\]]?[ ,\t])|,? (?:has|with) (?:the )?columns\b:?)"
 )
-_NAMED = re.compile(
+_NAMED = pattern(
     rf"(?i)\b(?:the|a|my|our|from) {_NAME} table\b|\btable:? (?:named |called )?{_NAME}"
 )
-_NOT_TABLES = re.compile(
+_NOT_TABLES = pattern(
     r"(?i)the|an?|this|that|each|same|given|following|which|of|in|to|is|and|with|names?|info|schema"
     r"|below|above|descriptions?|key|references|check|unique|varchar|decimal|numeric"
 )
-_COUNTING = re.compile(r"(?i)\b(?:how many|counts?|number of)\b|多少")
+_COUNTING = pattern(r"(?i)\b(?:how many|counts?|number of)\b|多少")
 
 
 def query(prompt: Prompt) -> str:
