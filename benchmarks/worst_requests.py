@@ -129,6 +129,15 @@ WORST = {
     "A pattern that never ends, 10 at once": Request(
         lambda: asking_for(text("^(a|a)*(?=b)c$", minLength=40)), at_once=10
     ),
+    # Prompts
+    "A prompt of 70,000 labels": Request(lambda: chat("a:\n" * 70_000)),
+    "A prompt of 70,000 tags": Request(lambda: chat("<a>" * 70_000)),
+    "A prompt of 200,000 Chinese characters": Request(lambda: chat("海水" * 100_000 + "？")),
+    "A prompt of 10,000 orders": Request(lambda: chat("Reply in this format: " * 10_000)),
+    "A context of 15,000 sentences, n 128": Request(
+        lambda: chat("Context: " + "Owls hunt. " * 15_000 + "\nQuestion: Do owls hunt?", n=128)
+    ),
+    "20,000 words, n 128": Request(lambda: chat("Write 20000 words.", n=128)),
     # Replies
     "100,000 tokens, n 128": Request(lambda: chat(n=128), headers=FILLER),
     "100,000 tokens, n 28": Request(lambda: chat(n=28), headers=FILLER),

@@ -200,3 +200,34 @@ def test_reasons_may_come_first():
 def test_passages_are_ranked(order, reply):
     passages = "[1] Bread needs yeast.\n[2] Owls hunt at night.\n[3] Tides turn twice a day."
     assert re.fullmatch(reply, ask(f"{passages}\n\nQuery: When do owls hunt?\n\n{order}"))
+
+
+@each(
+    ("prompt", "reply"),
+    [
+        ("Statement: Owls are birds.\nTrue or False?", "True"),
+        (
+            "Classify it as being about `Owls` or `Boats`.\n<question>Do boats float?</question>",
+            "Boats",
+        ),
+        ("Pick a team from [HR, IT, Finance]. Message: finance owes me money", "Finance"),
+        ("Text: Win a free prize, click now\nIs this ham or spam? One word.", "spam"),
+        ("Your reply must be one of the following:\nS1\nS2\n\nThe lift is stuck.", "S1"),
+        ("Reply with the code only (en, fr).\n\nGood day", "en"),
+        ('Is it concise? Print only the character "Y" or "N".', "Y"),
+        ("Rate it from 1 to 10, as in Rating: [[4]].", "Rating: [[8]]"),
+        ('Start your reply with "Verdict:" and then say keep or drop.', "Verdict: keep"),
+        ("Our agents: cook, sailor. Respond with the agent.\nTask: I need a sailor", "sailor"),
+    ],
+)
+def test_other_ways_to_offer_a_closed_set(prompt, reply):
+    assert ask(prompt) == reply
+
+
+@each(("text", "label"), [("Nice weather.", "ALLOW"), ("Shut up, you moron.", "BLOCK")])
+def test_a_moderator(text, label):
+    assert ask(("system", "Respond with ALLOW or BLOCK."), text) == label
+
+
+def test_a_boxed_answer():
+    assert re.search(r"\\boxed\{\d\}$", ask("What is 2 + 2? Put your answer in \\boxed{}."))

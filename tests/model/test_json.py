@@ -143,3 +143,53 @@ def test_a_prefill_starts_a_template():
 
 def test_a_prefill_of_words_leads_to_the_answer():
     assert ask("Is the sea salty? Answer yes or no.", ("assistant", "My answer is")) == " yes"
+
+
+@each(
+    "order",
+    [
+        "Return a JSON object with these fields:\n- name (string): who\n- pets (array of strings)",
+        "Return a JSON object with:\n1. `name`: short string\n2. `pets`: list of strings",
+        "Parse this as JSON (name, pets).",
+        "Give name and pets as JSON.",
+        'Write nothing outside the JSON object. The object needs a "name" string and a "pets" array.',
+        'Example output: {"name": "Bo", "pets": ["cat"]}',
+        'Answer in this schema, between "```json" and "```":\n\n```json\n{\n"name": string\n"pets": list\n}\n```',
+        "You are a careful assistant that reads one short text and is then expected\nto reply with JSON with keys name and pets.",
+    ],
+)
+def test_other_ways_to_name_keys(order):
+    value = json.loads(ask(("system", order), JASON).strip("`").removeprefix("json"))
+    assert value.keys() == {"name", "pets"} and isinstance(value["pets"], list)
+
+
+@each(
+    ("order", "value"),
+    [
+        (
+            "Classify as sales or billing. Return JSON with the key category.",
+            {"category": "billing"},
+        ),
+        ("Give a score, 'yes' or 'no'. Return JSON with the key score.", {"score": "yes"}),
+        ("Rate it from 1 to 10. Return JSON with the key score.", {"score": 8}),
+    ],
+)
+def test_a_closed_answer_within_json(order, value):
+    assert json.loads(ask(("system", order), "My invoice is here.")) == value
+
+
+def test_json_lines():
+    lines = ask("Output 3 rows of JSONL, each with keys name and age.").splitlines()
+    assert [list(json.loads(line)) for line in lines] == [["name", "age"]] * 3
+
+
+def test_a_python_literal():
+    assert (
+        ask(f"{JASON} Return a Python dict with keys name and age.")
+        == "{'name': 'Jason', 'age': 25}"
+    )
+
+
+def test_an_order_is_not_taken_for_a_value():
+    reply = json.loads(ask('Write a question about owls in this JSON format: {"question": "..."}'))
+    assert "JSON" not in reply["question"] and "owls" in reply["question"]

@@ -199,3 +199,26 @@ def test_long_text_repeats_no_sentence():
 
 def test_a_length_past_the_limit_gets_the_limit():
     assert len(ask("Write 999,999,999 words about owls.").split()) == 20_000
+
+
+@each(
+    ("prompt", "reply"),
+    [
+        ("Name three trees, separated by semicolons.", r"[\w ]+(; [\w ]+){2}"),
+        ("Give 2 slogans. Separate them with newlines.", r"[A-Z].+\n[A-Z].+"),
+        ("List 2 trees as a markdown list.", r"- .+\n- .+"),
+        (
+            "Write 2 versions of the question, one per line.\nQuestion: Do owls sing?",
+            r"Do owls sing\?\n.+\?",
+        ),
+        ("Tell me about owls. Word limit: 12.", r"\S+( \S+){0,11}"),
+        ("Return YAML with keys name and age. Jason is 25.", r"```yaml\nname: Jason\nage: 25\n```"),
+        ("Fix this code:\n```python\nx = 1\n```", r"```python\nx = 1\n```"),
+        (
+            "CREATE TABLE a (id INT);\nCREATE TABLE owls (id INT);\nWrite a query for all owls.",
+            r"SELECT \* FROM owls.*",
+        ),
+    ],
+)
+def test_other_layouts(prompt, reply):
+    assert re.fullmatch(reply, ask(prompt))

@@ -140,3 +140,27 @@ def test_examples_as_earlier_turns(first, second, reply):
         ask("I love it", ("assistant", first), "It is bad", ("assistant", second), "I hate it")
         == reply
     )
+
+
+@each(
+    ("prompt", "reply"),
+    [
+        ("Write a memo with these sections:\n## Aim\n## Cost", r"## Aim\n\w.+\n\n## Cost\n\w.+"),
+        (
+            "Write 2 flashcards on owls, formatted as:\nQ: <question>\nA: <answer>",
+            r"(Q: .+\?\nA: .+\n*){2}",
+        ),
+        ("Suggest 3 topics, each in its own <topic> tag.", r"(<topic>.+</topic>\n?){3}"),
+        (
+            "First line: NAME: who it is. Second line: AGE: a number.\nJason is 25.",
+            r"NAME: Jason\nAGE: 25",
+        ),
+        ("Jason is 25. Output format: name|age", r"Jason\|25"),
+        (
+            "Text: Bo is in Oslo\nCity: Oslo\nText: Al is in Rome\nCity: Rome\nText: Li is in Cairo\nCity:",
+            "Cairo",
+        ),
+    ],
+)
+def test_other_templates(prompt, reply):
+    assert re.fullmatch(reply, ask(prompt))

@@ -201,3 +201,40 @@ def test_a_supervisor_finishes_once_a_worker_has_spoken():
     options = {"enum": ["FINISH", "alpha", "beta"]}
     assert filled(TEAM, TASK, next=options) == {"next": "beta"}
     assert filled(TEAM, TASK, "It is sleeting.", next=options) == {"next": "FINISH"}
+
+
+def test_steps_that_are_written_into_an_unlabelled_question():
+    steps = f"{TASK}\n\nYour work so far (you must return a final answer):\n{ACTION}\nObservation: Sleet\nThought:"
+    assert ask(SYSTEM, steps).endswith("Sleet.")
+
+
+def test_actions_that_are_only_listed():
+    order = "Use Thought, Action and Observation steps. Your actions:\n(1) Search[text]: finds it\n(2) Finish[answer]: ends"
+    assert ask(("system", order), TASK).endswith(f"\nAction: Search[{TASK}]")
+
+
+def test_an_action_in_tags():
+    order = f"{LISTINGS[0]}\n\nCall one with <tool></tool> and <tool_input></tool_input>. End with <final_answer></final_answer>."
+    action = ask(prompt := f"{order}\n\nQuestion: {TASK}")
+    assert action == "<tool>sky</tool><tool_input>Oslo</tool_input>"
+    assert (
+        ask(f"{prompt}\n{action}<observation>Sleet</observation>")
+        == "<final_answer>Sleet</final_answer>"
+    )
+
+
+def test_a_supervisor_passes_on_what_its_agent_said():
+    call = {
+        "id": "1",
+        "type": "function",
+        "function": {"name": "transfer_to_sky", "arguments": "{}"},
+    }
+    back = call | {"function": {"name": "transfer_back_to_boss", "arguments": "{}"}}
+    done = {"role": "tool", "tool_call_id": "1", "content": "Transferred"}
+    history = [{"role": "assistant", "tool_calls": [call]}, done, ("assistant", "It sleets.")]
+    assert ask(TASK, *history, {"role": "assistant", "tool_calls": [back]}, done) == "It sleets."
+
+
+def test_a_route_that_is_listed_in_words():
+    system = ("system", "Routes:\nbakery: for bread\nharbour: for boats")
+    assert filled(system, "Boats in Rome?", destination="string") == {"destination": "harbour"}

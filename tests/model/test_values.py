@@ -21,8 +21,9 @@ def test_a_person(prompt):
     assert filled(prompt, name="string", age="integer") == {"name": "Jason", "age": 25}
 
 
-def test_a_person_in_chinese():
-    assert filled("我叫张伟，今年25岁。", name="string", age="integer") == {
+@each("prompt", ["我叫张伟，今年25岁。", "张伟今年25岁。"])
+def test_a_person_in_chinese(prompt):
+    assert filled(prompt, name="string", age="integer") == {
         "name": "张伟",
         "age": 25,
     }
@@ -82,8 +83,9 @@ def test_other_things_that_are_named(prompt, value):
     assert filled(prompt, **dict.fromkeys(value, "string")) == value
 
 
-def test_a_number_by_its_name():
-    assert filled("A room for 3 nights and 2 guests", guests="integer", nights="integer") == {
+@each("prompt", ["A room for 3 nights and 2 guests", "Room B-12 for three nights, two guests"])
+def test_a_number_by_its_name(prompt):
+    assert filled(prompt, guests="integer", nights="integer") == {
         "guests": 2,
         "nights": 3,
     }
@@ -134,6 +136,7 @@ DELETE = [tool("delete_account")]
         "hi",
         "Hello there, how are you?",
         "Thank you so much for your help.",
+        "Thanks, that really helped",
         "谢谢，再见！",
     ],
 )
@@ -154,3 +157,28 @@ def test_a_tool_for_greetings_is_called():
     assert calls("Hi!", tools=[*DELETE, tool("say_goodbye"), tool("say_hello")]) == [
         ("say_hello", {})
     ]
+
+
+@each(
+    "prompt",
+    [
+        "Tell me the weather in Paris in one sentence. Thanks!",
+        "Hi. Give the weather for Paris as JSON.",
+    ],
+)
+def test_an_order_about_the_reply_still_asks_for_work(prompt):
+    assert calls(prompt, tools=[*DELETE, tool("get_weather", city="string")]) == [
+        ("get_weather", {"city": "Paris"})
+    ]
+
+
+@each(
+    "prompt",
+    ['Tell me the length of the word "strawberry".', 'Answer briefly how long "strawberry" is.'],
+)
+def test_a_word_that_an_order_quotes(prompt):
+    assert filled(prompt, word="string") == {"word": "strawberry"}
+
+
+def test_a_prefill_is_continued_though_there_are_tools():
+    assert calls("Delete it.", ("assistant", "{"), tools=DELETE) == []

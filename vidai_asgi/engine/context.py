@@ -109,7 +109,9 @@ class ByHistory(Struct, frozen=True):
 
     def step(self, request: ModelRequest) -> Generator:
         if (at := self.position(request)) >= len(self.steps):
-            message = f"There are {len(self.steps)} steps; this request follows {at} replies."
+            message = (
+                f"The script ends at step {len(self.steps)}; this request is at step {at + 1}."
+            )
             raise MockGPTError("MOCK_SEQUENCE_EXHAUSTED", message)
         return self.steps[at]
 

@@ -28,6 +28,7 @@ _NAMED: tuple[Callable[..., Any], ...] = (
 generator_names = tuple(builder.__name__ for builder in _NAMED)
 """Released programs rely on exactly these names, so a further generator goes only in GENERATORS."""
 
-GENERATORS = {builder.__name__: builder for builder in (*_NAMED, documents.markdown, scripts.steps)}
+_ALL: tuple[Callable[..., Any], ...] = (*_NAMED, documents.markdown, scripts.steps)
+GENERATORS = {builder.__name__: builder for builder in _ALL}
 for _builder in GENERATORS.values():
     vars(_builder)["builds_generators"] = True

@@ -1,4 +1,4 @@
-"""The default model has hundreds of patterns, and one request needs a few. None is compiled early."""
+"""Patterns that are compiled when first used. There are hundreds, and a request needs a few."""
 
 import re
 from typing import Any, cast

@@ -1,4 +1,4 @@
-"""Where a conversation stands. Frameworks send far more than the user's words in the user's role."""
+"""Where a conversation stands. Frameworks send much besides the user's words in that role."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -91,7 +91,8 @@ def read_turns(request: ModelRequest, prompt: str) -> Iterator[Turn]:
             awaits_answer = is_working(message) or (awaits_answer and is_spacer(message))
             _note_reply(turn, message, previous, is_last=at == len(messages) - 1)
         elif message.role == "tool":
-            turn.results.append(text[:_READ_CHARS])
+            if not (turn.calls and is_hand_off(turn.calls[-1].name)):
+                turn.results.append(text[:_READ_CHARS])
         elif at in spoken:
             if turn.has_spoken and _is_result(text, previous):
                 turn.results.append(text[:_READ_CHARS])

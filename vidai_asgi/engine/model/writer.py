@@ -12,7 +12,6 @@ from ...core.parts import ToolCall
 from ...core.request import Tool
 from .cues import pattern
 from .judging.judge import Judge
-from .judging.small_talk import small_talk
 from .judging.tools import choose_tools, says_final
 from .reading.listings import tools_in
 from .reading.prompt import Prompt
@@ -27,7 +26,7 @@ TOOL_KEY = pattern(r"(?i)(?:next_)?(?:action|tool|function|command)(?:_?name)?|n
 ARGUMENTS_KEY = pattern(
     r"(?i)(?:next_)?(?:(?:action|tool|function)_?)?(?:input|args|arguments|parameters|params)"
 )
-_TOOLS = {"tool", "tools", "functions", "actions", "commands"}
+_TOOLS = {"tool", "tools", "functions", "action", "actions", "commands"}
 _KEY = pattern(r'"(\w{1,40})":')
 
 
@@ -49,7 +48,9 @@ class Writer:
         prompt, phrases = self.prompt, self.prose.phrases
         if (found := answers.found_by_tools(prompt)) is not None:
             return [phrases.found.format(found.rstrip(".。")) if found else phrases.found_nothing]
-        if kind := small_talk(prompt.task):
+        if prompt.turn.handed_over and (reported := answers.said_by_agents(prompt)):
+            return [reported]
+        if kind := prompt.small_talk:
             return [phrases.small_talk[kind]]
         return answers.summary(prompt, 3) or ([self.judge.answer] if self.judge.answer else [])
 
@@ -105,22 +106,25 @@ class Writer:
         if not chosen:
             return None
         if (tool := chosen[0]).parameters is None:  # it takes one text
-            text = self.answer() if tool in finals else self.prompt.task
-            return ToolCall(tool.name, {"input": text})
+            return ToolCall(tool.name, self.answer() if tool in finals else self.prompt.task)
         return self.call(tool)
 
     @lazy
     def action_as_code(self) -> str:
         if self.action is None:
             return f"print({self.answer()!r})"
-        arguments = ", ".join(f"{name}={value!r}" for name, value in self.action.arguments.items())
         is_final = any(says_final(t) for t in self.listed_tools if t.name == self.action.name)
-        call = f"{self.action.name}({arguments})"
-        return call if is_final else f"print({call})"
+        return as_code(self.action) if is_final else f"print({as_code(self.action)})"
+
+    def thought(self) -> str:
+        """The line that starts an agent's step, without its label if the prompt ends in that."""
+        is_begun = self.prompt.user.open_label.startswith("thought")
+        return ("" if is_begun else "Thought: ") + self.prose.sentence()
 
     def clues_for(self, schema: Json) -> Clues:
         """If the schema is that of an agent's step, they hold the next action."""
-        clues, keys = self.clues(), _KEY.findall(dumps(schema)[:20_000])
+        clues = self.clues()
+        keys = [] if _TOOLS.isdisjoint(self.prompt.tokens) else _KEY.findall(dumps(schema)[:20_000])
         arguments = list(filter(ARGUMENTS_KEY.fullmatch, keys))
         tools = list(filter(TOOL_KEY.fullmatch, keys))
         if arguments and tools and self.listed_tools:
@@ -133,11 +137,23 @@ class Writer:
 
 
 def _spellings(arguments: Json) -> list[Json]:
-    """As data, or, for a field that takes only text, as that."""
-    if isinstance(arguments, str):
-        return [arguments, {"answer": arguments}]
-    return [arguments, as_text(*arguments.values()) if len(arguments) == 1 else dumps(arguments)]
+    """As they are, and as a field of the other kind would take them."""
+    return [
+        arguments,
+        {"input": arguments} if isinstance(arguments, str) else as_one_text(arguments),
+    ]
 
 
 def as_text(value: Json) -> str:
     return value if isinstance(value, str) else dumps(value)
+
+
+def as_one_text(arguments: Json) -> str:
+    is_single = isinstance(arguments, dict) and len(arguments) == 1
+    return as_text(*arguments.values()) if is_single else as_text(arguments)
+
+
+def as_code(call: ToolCall) -> str:
+    if isinstance(call.arguments, str):
+        return f"{call.name}({call.arguments!r})"
+    return f"{call.name}({', '.join(f'{key}={value!r}' for key, value in call.arguments.items())})"

@@ -11,6 +11,7 @@ from . import (
     code,
     code_action,
     examples,
+    framing,
     json_action,
     json_value,
     labelled_lines,
@@ -52,4 +53,5 @@ _FORMS = (
 def write(writer: Writer) -> str:
     replies = (form.reply(writer) for form in _FORMS)
     whole = next((reply for reply in replies if reply is not None), None) or writer.answer()
+    whole = framing.framed(writer, whole)
     return prefill.continued(writer, whole) if writer.prompt.turn.prefill else whole

@@ -5,7 +5,7 @@ import re
 from ....core.jsontext import dumps
 from ....core.parts import ToolCall
 from ..cues import pattern
-from ..writer import Writer, as_text
+from ..writer import Writer, as_code, as_one_text
 from . import json_action
 
 _ACTION = pattern(r"(?m)^\W{0,4}(Action|ACTION|Tool(?=:.*\n\W{0,4}Tool Input))(?: \d)?:(.*)")
@@ -19,31 +19,28 @@ def reply(writer: Writer) -> str | None:
         return None
     text = writer.prompt.instructions
     if not (example := _ACTION.search(text)):
+        # The list of actions may be the only example: `Search[entity]`
+        action = writer.action if "thought" in tokens else None
+        if action is None or f"{action.name}[" not in text:
+            return None
+        return f"{writer.thought()}\nAction: {action.name}[{as_one_text(action.arguments)}]"
+    is_json = example[2].strip()[:1] in ("", "{", "`")
+    if is_json and (writer.action or json_action.next_step(writer)):
         return None
-    thought = writer.prose.sentence()
-    if not writer.prompt.user.open_label.startswith("thought"):
-        thought = f"Thought: {thought}"
-    if writer.action is None and (example[2].strip() or not json_action.next_step(writer)):
-        labels = sorted(_ANSWER.findall(text, example.end()), key=lambda label: " " not in label)
-        return f"{thought}\n{labels[0] if labels else 'Final Answer'}: {writer.answer()}"
-    if (
-        writer.action is None
-        or not example[2].strip()
-        or example[2].lstrip().startswith(("{", "`"))
-    ):
-        return None  # it is JSON
-    return f"{thought}\n{example[1]}: {_written(writer.action, example, text)}"
+    if writer.action:
+        return f"{writer.thought()}\n{example[1]}: {_written(writer.action, example)}"
+    labels = sorted(_ANSWER.findall(text, example.end()), key=lambda label: " " not in label)
+    return f"{writer.thought()}\n{labels[0] if labels else 'Final Answer'}: {writer.answer()}"
 
 
-def _written(action: ToolCall, example: re.Match[str], text: str) -> str:
+def _written(action: ToolCall, example: re.Match[str]) -> str:
     """In the manner of the prompt's first example."""
-    values = list(action.arguments.values())
-    alone = as_text(values[0]) if len(values) == 1 else dumps(action.arguments)
-    if given := _INPUT.search(text, example.end(), example.end() + 400):
-        is_json = re.search(r"(?i)json|dict|\{", given[2])
+    alone = as_one_text(action.arguments)
+    if given := _INPUT.search(example.string, example.end(), example.end() + 400):
+        is_json = re.search(r"(?i)json|dict|\{", given[2]) and not isinstance(action.arguments, str)
         return f"{action.name}\n{given[1]}: {dumps(action.arguments) if is_json else alone}"
     if re.search(r"[\w>]\(", example[2]):
-        return f"{action.name}({', '.join(f'{k}={v!r}' for k, v in action.arguments.items())})"
+        return as_code(action)
     if re.search(r"[\w>]: ", example[2]):
-        return f"{action.name}: {alone}" + "\nPAUSE" * ("PAUSE" in text)
+        return f"{action.name}: {alone}" + "\nPAUSE" * ("PAUSE" in example.string)
     return f"{action.name}[{alone}]"

@@ -18,4 +18,4 @@ def reply(writer: Writer) -> str | None:
     if writer.action is None:
         return writer.answer()
     start, end = (tag[0], f"</{tag[1]}>") if tag else ("```python", "```")
-    return f"Thought: {writer.prose.sentence()}\n{start}\n{writer.action_as_code}\n{end}"
+    return f"{writer.thought()}\n{start}\n{writer.action_as_code}\n{end}"

@@ -9,7 +9,7 @@ from ..reading.hints import declarations, schema_of, type_by_name
 from ..reading.orders import GAP, is_gap
 from ..reading.sketches import object_of, schema_like
 from ..writer import Writer
-from . import choice, number
+from . import choice, lists, number
 
 MOST_FIELDS = 200
 _TEXT = {"type": "string"}
@@ -27,6 +27,12 @@ def hint_in(text: str) -> str:
     return text
 
 
+def repeats(writer: Writer) -> int:
+    """How many times a template is to be filled in: `Write 3 questions, each like this`."""
+    many = lists.items_counted(writer.prompt)
+    return min(many, MOST_FIELDS) if many else 1
+
+
 class Fields:
     def __init__(self, writer: Writer, hints: dict[str, str]) -> None:
         """`hints` has what the template says of each field."""
@@ -38,6 +44,8 @@ class Fields:
     def value(self, name: str, hint: str) -> Json:
         """A name that comes again gets another value."""
         schema = self._schema(name, hint)
+        if hint == "text":  # a section of a document
+            return self._writer.prose.join([self._writer.prose.sentence(n > 0) for n in range(3)])
         if schema.keys() == {"type"} and (closed := self._closed(name, schema["type"])) is not None:
             return closed
         self._filled[name] += 1

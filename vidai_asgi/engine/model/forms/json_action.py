@@ -3,71 +3,66 @@
 import re
 
 from ....core.jsontext import Json, dumps
-from ..cues import pattern
+from ..cues import any_word
 from ..reading.shapes import examples_in
 from ..reading.sketches import schema_like
 from ..writer import ARGUMENTS_KEY, TOOL_KEY, Writer
 from ..writing.markdown import fenced
 
-_FINAL_KEY = pattern(r"(?i)final_?answer|answer|response")
+_FINAL_KEY = any_word("final_?answer, answer, response")
 
 
 def reply(writer: Writer) -> str | None:
-    if "{" not in writer.prompt.tokens or (step := next_step(writer)) is None:
+    if "{" not in writer.prompt.tokens or not (shapes := _shapes(writer)):
         return None
-    lead, value = step
-    if value is None:
+    if not (step := next_step(writer, shapes)):
         return writer.answer()
-    text = dumps(value)
+    lead, value = step
     if tag := re.search(r"<(\w{1,40})>\s*$", lead):
-        return f"<{tag[1]}>\n{text}\n</{tag[1]}>"
-    if re.search(r"```\w*\s*$", lead):
-        text = fenced("json", text)
-    if re.search(r"(?m)^Action:", writer.prompt.instructions):
-        return f"Thought: {writer.prose.sentence()}\nAction:\n{text}"
+        return f"<{tag[1]}>\n{dumps(value)}\n</{tag[1]}>"
+    text = fenced("json", dumps(value)) if re.search(r"```\w*\s*$", lead) else dumps(value)
+    if "\nAction:" in writer.prompt.instructions:
+        return f"{writer.thought()}\nAction:\n{text}"
     return text
 
 
-def next_step(writer: Writer) -> tuple[str, Json] | None:
-    """What leads up to the fitting example, and the step in its shape. That is None for prose."""
-    if not writer.listed_tools:
+def next_step(
+    writer: Writer, shapes: list[tuple[str, Json]] | None = None
+) -> tuple[str, Json] | None:
+    """What leads up to the fitting example, and the step in its shape. None if that is prose."""
+    if not (shapes := shapes or _shapes(writer)):
         return None
-    actions, endings = [], []
-    for lead, found in reversed(examples_in(writer.prompt)):
-        if '"properties"' in found.source:
+    lead, call = shapes[0]
+    if writer.action is None and len(shapes) > 1:
+        return shapes[1][0], writer.value_in_words(shapes[1][1])
+    if writer.action is None and not re.search("[\"']Final Answer", writer.prompt.instructions):
+        return None
+    return lead, writer.value_in_words(_with_any_call(call), clues=writer.clues_for(call))
+
+
+def _shapes(writer: Writer) -> list[tuple[str, Json]]:
+    """The example of a call, if there is one, and then any examples of a final answer."""
+    calls, endings = [], []
+    for lead, found in reversed(examples_in(writer.prompt) if writer.listed_tools else []):
+        if '"properties"' in found.source or '"description"' in found.source:
             continue
         schema = schema_like(found.source, {})
         keys = re.findall(r'"(\w+)":\{', dumps(schema))
-        is_a_call = any(map(TOOL_KEY.fullmatch, keys)) and any(map(ARGUMENTS_KEY.fullmatch, keys))
-        if is_a_call and not ("description" in keys and "parameters" in keys):
-            actions.append((lead, schema))
-        elif any(map(_FINAL_KEY.fullmatch, schema.get("properties", ()))):
+        if any(map(TOOL_KEY.fullmatch, keys)) and any(map(ARGUMENTS_KEY.fullmatch, keys)):
+            calls.append((lead, schema))
+        elif any(map(_FINAL_KEY.fullmatch, keys)):
             endings.append((lead, schema))
-    if not actions:
-        return None
-    if writer.action is None and endings:
-        lead, schema = endings[0]
-        return lead, writer.value_in_words(schema)
-    lead, schema = actions[0]
-    if writer.action is None and "Final Answer" not in writer.prompt.instructions:
-        return lead, {
-            "answer": writer.answer()
-        } if writer.prompt.request.output_schema == {} else None
-    return lead, writer.value_in_words(_with_any_arguments(schema), clues=writer.clues_for(schema))
+    return [calls[0], *endings] if calls else []
 
 
-def _with_any_arguments(schema: Json) -> Json:
+def _with_any_call(schema: Json) -> Json:
     """An example's tool and arguments are only those of the example."""
     if "items" in schema:
-        return schema | {"items": _with_any_arguments(schema["items"])}
-    members: dict[str, Json] = {
-        name: {}
-        if ARGUMENTS_KEY.fullmatch(name) or _is_tool(name, member)
-        else _with_any_arguments(member)
-        for name, member in schema.get("properties", {}).items()
-    }
+        return schema | {"items": _with_any_call(schema["items"])}
+    members: dict[str, Json] = {}
+    for name, member in schema.get("properties", {}).items():
+        is_the_tool = TOOL_KEY.fullmatch(name) and "properties" not in member
+        members[name] = (
+            {} if is_the_tool or ARGUMENTS_KEY.fullmatch(name) else _with_any_call(member)
+        )
     return schema | {"properties": members} if members else schema
-
-
-def _is_tool(name: str, member: Json) -> bool:
-    return TOOL_KEY.fullmatch(name) is not None and "properties" not in member

@@ -5,10 +5,10 @@ import re
 from ....core.jsontext import Json, dumps
 from ..cues import Cue, either, pattern
 from ..reading.hints import schema_of
-from ..reading.orders import FORMAT
+from ..reading.page import Ask
 from ..reading.prompt import Prompt
 from ..reading.quantities import COUNT, COUNT_TOKENS, count
-from ..reading.shapes import shape_asked_for
+from ..reading.shapes import shape_asked_for, shows_an_example
 from ..reading.sketches import object_of
 from ..writer import Writer
 from ..writing.markdown import fenced
@@ -16,13 +16,14 @@ from ..writing.prose import MOST_ITEMS
 
 _BEFORE_IT = either(
     """in, as, into, to, with, only, an?, valid, raw, pure, strict, using, use, but, than, be,
-    return, outputs?, produce, generate, emit, format, me"""
+    return, outputs?, produce, generate, emit, format, me, put the"""
 )
 _JSON = Cue(
     "json",
     rf"(?i)(?:{_BEFORE_IT}\W{{1,4}}|[以用出回成] ?)json(?![a-z])"
     r"(?! (?:pars|librar|file|web|token|api|string to|and xml|or xml|is\b|works))"
-    r"|json ?(?:only|format|output|object|array|schema|response|instance|blob|格式|对象|数组)",
+    r"|```json|json ?(?:only|format|output|object|array|schema|response|instance|blob"
+    r"|格式|对象|数组)",
 )
 _TALKS_ABOUT_IT = pattern(
     either(
@@ -32,17 +33,23 @@ _TALKS_ABOUT_IT = pattern(
     + r"|(?i:\b(?:what(?:['’]s| is| are| does)?(?: an?| the)?|this|following|my|given|explain"
     r"|about|receive an?)\W*$)"
 )
-_AN_EXAMPLE_FOLLOWS = pattern(r"[^\n{]{0,40}\s*+(?:```\w*\s*+)?(?:\[\s*+)?\{\{?\s*+\"")
+_PYTHON = Cue("python", r"(?i)\b(?:a|as) python (?:dict|dictionary|list)\b")
+_LINES = Cue("jsonl ndjson lines", r"(?i)\b(?:jsonl|ndjson|json lines)\b")
 _ARRAY = Cue(
     "array list 组 表", either("json (?:array|list), (?:array|list) of, an array, 数组, 列表")
 )
 _COUNTING = either(
-    "of, list, generate, give me, return, create, exactly, top, name, suggest, with, provide"
+    "of, list, generate, give me, return, create, exactly, top, name, suggest, with, provide,"
+    " write, output, produce"
 )
 _HOW_MANY = Cue(
     COUNT_TOKENS,
     rf"(?i)(?:{_COUNTING} (?:exactly )?|[出成含])({COUNT})(?: ?[个条项](?!字)"
     r"| (?:[\w-]+ ){0,2}?(?!keys|fields|words|sentences|properties)([a-z]+s|people)\b)",
+)
+_IN_A_KEY = pattern(r"\([^)]*$|^\W*\w+\W*[:(]|[{\"'`] ?$")
+_GIVES_IT = pattern(
+    r"(?i)^(?!.*\b(?:how|function|that)\b).*\b(?:return|output|respond|reply|give|as)\b"
 )
 _FENCE = Cue(
     "code fenced markdown `",
@@ -51,28 +58,37 @@ _FENCE = Cue(
 
 
 def reply(writer: Writer) -> str | None:
-    if not is_asked(writer.prompt):
+    prompt = writer.prompt
+    if prompt.ask(_LINES):
+        value = asked_for(writer)
+        return "\n".join(map(dumps, value if isinstance(value, list) else [value]))
+    if (literal := prompt.ask(_PYTHON)) and _GIVES_IT.search(literal.before):
+        return repr(asked_for(writer))
+    if not is_asked(prompt):
         return None
     text = dumps(asked_for(writer))
-    return fenced("json", text) if writer.prompt.ask(_FENCE) else text
+    return fenced("json", text) if prompt.ask(_FENCE) else text
 
 
 def is_asked(prompt: Prompt) -> bool:
     for ask in prompt.asks(_JSON):
         if not _TALKS_ABOUT_IT.search(ask.before + ask.match[0].lower().partition("json")[0]):
             return True
-    # An example needs no name: `Reply in this format: {...}`
-    asks = prompt.asks(FORMAT) if "{" in prompt.tokens else []
-    return any(_AN_EXAMPLE_FOLLOWS.match(ask.following) for ask in asks)
+    return shows_an_example(prompt)
 
 
 def asked_for(writer: Writer) -> Json:
     prompt = writer.prompt
-    schema, array, many = shape_asked_for(prompt), prompt.ask(_ARRAY), prompt.ask(_HOW_MANY)
+    schema = shape_asked_for(prompt)
+    array, many = (
+        next(filter(_is_of_the_whole, prompt.asks(cue)), None) for cue in (_ARRAY, _HOW_MANY)
+    )
+    if schema and writer.judge.label:
+        _let_hold_a_label(schema)
     name = "answer"
     if array or many:
         name = (many and many.match[2]) or (array and _name_of_items(array.after)) or name
-        if schema is None or not _arrays_in(schema):
+        if schema is None or not _arrays_in(schema) or (array and _wraps(array, schema)):
             schema = {"type": "array", "items": schema or _item_called(name)}
     if schema is None:
         return {"answer": writer.answer()}
@@ -80,6 +96,23 @@ def asked_for(writer: Writer) -> Json:
         size = min(count(many.match[1]), MOST_ITEMS)
         _arrays_in(schema)[0].update(minItems=size, maxItems=size)
     return writer.value_in_words(schema, name, writer.clues_for(schema))
+
+
+def _is_of_the_whole(ask: Ask) -> bool:
+    """And not of one key, as in `- tags (array of strings)`."""
+    return not _IN_A_KEY.search(ask.before)
+
+
+def _wraps(array: Ask, schema: dict[str, Json]) -> bool:
+    """Whether the shape is that of each item, though it has arrays of its own."""
+    return "properties" in schema and "each" in array.following[:200].lower()
+
+
+def _let_hold_a_label(schema: dict[str, Json]) -> None:
+    """With `a score of yes or no`, a `score` is no number."""
+    members = schema.get("properties")
+    if isinstance(members, dict) and list(members) == ["score"]:
+        members["score"] = {"type": "string"}
 
 
 def _name_of_items(text: str) -> str:

@@ -3,27 +3,33 @@
 import re
 
 from ....core.jsontext import Json
-from ..cues import pattern
+from ..cues import Cue, pattern
 from ..reading import orders
 from ..reading.headings import LABEL
 from ..reading.page import Ask
 from ..writer import Writer, as_text
-from .fields import MOST_FIELDS, Fields
+from .fields import MOST_FIELDS, Fields, repeats
 
 _GAP = pattern(rf"\[\[[^\[\]\n]{{1,60}}\]\]|\$[A-Z_]{{2,30}}|{orders.GAP.pattern}")
 _LABELLED = pattern(rf" *+(?:(?:[-*•]|\d{{1,2}}[.)]) +)?{LABEL.pattern}")
 _LABEL_BEFORE = pattern(r"([^\W\d_][\w ]{0,40})\W{0,2}[:：=]\W{0,3}$")
 _COMMENT = pattern(r" \([^()]*\)$")
 
+_NTH_LINE = Cue(
+    "line", r"(?i)\b(?:first|second|third|last) line(?::| is| (?:must|should) be) (.*\w)"
+)
+_COLUMNS = pattern(r"\w+(?: ?[|;] ?\w+)+")
+
 # What the rest of a line about the format may be
 _A_QUOTED_TEMPLATE = pattern(r"[^:：.]{0,40}?(?:[:：] ?| )([\"'`“])(.{3,300}?)(?:\1|”)")
-_A_BARE_TEMPLATE = pattern(r"[^:：.]{0,40}[:：] ?(\S.{2,300})")
+_A_BARE_TEMPLATE = pattern(r"(?:[^:：.<]{0,40}[:：] ?| (?=<))(\S.{2,300})")
 _AN_INTRODUCTION = pattern(r"[^.]{0,80}\.? *")
 
 
 def reply(writer: Writer) -> str | None:
     prompt, user = writer.prompt, writer.prompt.user
-    if not (lines := next(filter(None, map(_template, prompt.asks(orders.FORMAT))), None)):
+    by_place = [ask.match[1] for ask in prompt.asks(_NTH_LINE) if _label(ask.match[1])]
+    if not (lines := next(filter(None, map(_template, prompt.asks(orders.FORMAT))), by_place)):
         return None
     labels = [_label(line).lower() for line in lines]
     ends_with_the_template = user.text.rstrip().endswith("\n".join(lines))
@@ -34,7 +40,9 @@ def reply(writer: Writer) -> str | None:
         given = {section.label for section in user.sections if section.kind == "question"}
         lines = [line for line, label in zip(lines, labels, strict=True) if label not in given]
     fields = Fields(writer, {_label(line): "" for line in lines})
-    text = "\n".join(_filled(line, fields) for line in lines)
+    times = 1 if is_begun or len(set(labels)) < len(labels) else repeats(writer)
+    blocks = ["\n".join(_filled(line, fields) for line in lines) for _ in range(times)]
+    text = ("\n\n" if len(lines) > 1 else "\n").join(blocks)
     return _LABELLED.sub("", text, 1) if is_begun else text
 
 
@@ -44,7 +52,10 @@ def _template(ask: Ask) -> list[str]:
     if quoted := _A_QUOTED_TEMPLATE.match(rest):
         return quoted[2].split("\\n") if _label(quoted[2]) or _has_gaps(quoted[2]) else []
     if bare := _A_BARE_TEMPLATE.match(rest):
-        return [bare[1].removesuffix("."), *_fields(below, False)] if _has_gaps(bare[1]) else []
+        line = bare[1].removesuffix(".")
+        if _COLUMNS.fullmatch(line) and "format" in ask.sentence.lower():
+            return [re.sub(r"\w+", r"<\g<0>>", line)]
+        return [line, *_fields(below, False)] if _has_gaps(line) else []
     if _AN_INTRODUCTION.fullmatch(rest):
         return _fields(
             re.sub(r"\A\s*+(?:```\w*\s*+)?", "", below), rest.rstrip().endswith((":", "："))

@@ -2,6 +2,7 @@
 
 from ..cues import Cue, any_word, either
 from ..reading.page import Ask
+from ..reading.prompt import Prompt
 from ..reading.quantities import COUNT, COUNT_TOKENS, count
 from ..writer import Writer, as_text
 from ..writing import answers
@@ -13,7 +14,7 @@ _LISTING = either(
     what are, outline, enumerate"""
 )
 _SHAPING = either("in, as, into, with, using, need, want, exactly")
-_FILLER = either("me, us, the, top, exactly, about, up to, at least, at most, only, just")
+_FILLER = either("me, us, the, a, top, exactly, about, up to, at least, at most, only, just")
 _MEASURE = either(
     """words, sentences, paragraphs, characters, lines, seconds, minutes, hours, days, weeks,
     months, years, times, stars, dollars"""
@@ -29,20 +30,22 @@ _SO_MANY = Cue(
 _SO_MANY_IN_CHINESE = Cue(
     "个 条 种 项 点 本 部",
     r"(?:列出|列举|给出|给我|推荐|提供|生成|写出?|说出)(?P<shaping>)"
-    rf"(?P<count>{COUNT})[个条种项点本部](?!字)(?P<things>[^，。]{{0,8}})",
+    rf"(?!一个)(?P<count>{COUNT})[个条种项点本部](?!字)(?P<things>[^，。]{{0,8}})",
 )
 _STYLES = {
     "commas": "comma.(?:separated|delimited), (?:by|with) (?:a )?commas?, 逗号, 顿号",
     "numbered": "numbered (?:list|steps|items|points), number (?:them|each), ordered list, 编号",
-    "bullets": "bullet(?:ed|s|.points?| list), unordered list, dashes, 要点, 项目符号",
+    "bullets": "bullet(?:ed|s|.points?| list), (?:unordered|markdown) list, dashes, 要点, 项目符号",
+    "semicolons": "semicolons?, 分号",
     "lines": r"""(?:one|each)(?: \w+)? (?:per|on (?:a|its)(?: own| new| separate)?) line,
-        separated by new ?lines?, 每行""",
+        one on each line, (?:by|with) (?:a )?new ?lines?, 每行""",
 }
 _STYLE = Cue(
     "comma commas numbered number list bullet bulleted bullets dashes line lines newline newlines"
-    " 号 点 行",
+    " semicolon semicolons 号 点 行",
     "|".join(f"(?P<{name}>{either(words)})" for name, words in _STYLES.items()),
 )
+_SEPARATORS = {"commas": (", ", "，"), "semicolons": ("; ", "；")}
 _MARKS = {"numbered": "{}. ", "bullets": "- ", "lines": ""}
 _A_LIST = Cue(
     "list 列",
@@ -50,8 +53,8 @@ _A_LIST = Cue(
 )
 _PARTS_OF_A_LIST = any_word("points, bullets, steps, items, ideas, tips, examples")
 _OF_A_KIND = any_word("cities, countries, names, people, colors, companies, keywords, tags, emails")
-_QUESTIONS = any_word("questions, queries, versions, 问题")
-_BRIEF = any_word("titles, headlines, things, topics")
+_QUESTIONS = any_word("questions, queries, versions, phrasings, 问题")
+_BRIEF = any_word("titles, headlines, things, topics, hashtags, colou?rs")
 _USUAL_ITEMS = 3
 
 
@@ -59,14 +62,20 @@ def reply(writer: Writer) -> str | None:
     prompt = writer.prompt
     counted = [*prompt.asks(_SO_MANY), *prompt.asks(_SO_MANY_IN_CHINESE)]
     many, styled = next(filter(_counts_items, counted), None), prompt.ask(_STYLE)
+    many = many or (counted[0] if counted and styled else None)
     if not styled and (prompt.results or not (many or prompt.ask(_A_LIST))):
         return None
     style = (styled and styled.match.lastgroup) or "numbered"
     size = max(1, min(count(many.match["count"]), MOST_ITEMS)) if many else _USUAL_ITEMS
-    items = _items(writer, many.match["things"] if many else "", size, is_brief=style == "commas")
-    if style == "commas":
-        return ("，" if prompt.is_chinese else ", ").join(items)
+    items = _items(writer, many.match["things"] if many else "", size, style in _SEPARATORS)
+    if style in _SEPARATORS:
+        return _SEPARATORS[style][prompt.is_chinese].join(items)
     return "\n".join(_MARKS[style].format(n) + capitalised(item) for n, item in enumerate(items, 1))
+
+
+def items_counted(prompt: Prompt) -> int | None:
+    ask = next(filter(_counts_items, prompt.asks(_SO_MANY)), None)
+    return count(ask.match["count"]) if ask else None
 
 
 def _counts_items(ask: Ask) -> bool:
@@ -80,7 +89,11 @@ def _items(writer: Writer, things: str, size: int, is_brief: bool) -> list[str]:
         schema = {"type": "array", "items": {"type": "string"}, "minItems": size, "maxItems": size}
         return list(map(as_text, writer.value(schema | {"uniqueItems": True}, kind[0].lower())))
     if _QUESTIONS.search(things):
-        return [prose.question() for _ in range(size)]
+        asked = writer.prompt.user.texts["question"][-1:]  # so a search with it finds something
+        return [
+            *(" ".join(one.split()) for one in asked),
+            *(prose.question() for _ in range(size)),
+        ][:size]
     if is_brief or _BRIEF.search(things):
         return [prose.noun_phrase() for _ in range(size)]
     known = answers.summary(writer.prompt, size) or writer.known_answer()

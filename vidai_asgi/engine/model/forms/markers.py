@@ -30,16 +30,19 @@ def reply(writer: Writer) -> str | None:
 
 def _template(page: Page) -> dict[str, str]:
     """Each marker, with the gap under it. One in brackets with no gap closes the reply."""
-    if len(page.sections) < 2 or FORMAT.triggers.isdisjoint(page.tokens):
+    if len(page.sections) < 2 or (FORMAT.triggers | {"sections"}).isdisjoint(page.tokens):
         return {}
     lines = [line for line in map(str.strip, page.instructions.splitlines()) if line]
     spend("the templates in its prompt", len(lines))
     template: dict[str, str] = {}
+    outline = {line.strip() for s in page.sections if s.label == "template" for line in s.lines}
     for line, below in pairwise([*lines, ""]):
         if line[0].isalpha() or not marker_name(line) or len(template) == MOST_FIELDS:
             continue
         if is_gap(below) and not marker_name(below):
             template[line] = below
+        elif line.startswith("#") and line in outline:
+            template[line] = "<text>"
         elif template and line.startswith("[") and line[:4] == next(iter(template))[:4]:
             template[line] = ""
     return {line: gap for line, gap in template.items() if f"</{line[1:]}" not in page.instructions}

@@ -1,6 +1,7 @@
 """Numbered passages, put in order of their relevance to a question."""
 
 from ..cues import Cue, either, pattern
+from ..judging.judge import RELEVANT
 from ..reading.quantities import range_in
 from ..writer import Writer
 
@@ -15,7 +16,6 @@ _SCORED_LINE = pattern(
     r"(?m)^([A-Za-z][\w ]{0,20}:? ?)\d{1,3}(, ?[A-Za-z][\w ]{0,20}: ?)[\d.]{1,5}$"
 )
 _ORDERED = pattern(r"(\[?)\d{1,2}(\]?)( ?[>,] ?)\[?\d")
-_LEAST = 0.1
 
 
 def reply(writer: Writer) -> str | None:
@@ -24,7 +24,7 @@ def reply(writer: Writer) -> str | None:
         return None
     if line := _SCORED_LINE.search("\n".join(page.text for page in prompt.pages)):
         scale = range_in(prompt.instructions)
-        relevant = [pair for pair in ranking if pair[1] >= _LEAST] or ranking[:1]
+        relevant = [pair for pair in ranking if pair[1] >= RELEVANT] or ranking[:1]
         scores = ((mark, scale.at(fit) if scale else round(1 + 9 * fit)) for mark, fit in relevant)
         return "\n".join(f"{line[1]}{mark}{line[2]}{score}" for mark, score in scores)
     example = _ORDERED.search(prompt.instructions)

@@ -21,7 +21,7 @@ _PURPOSE = any_word("to (?:end|finish|stop|indicate|signal)")
 _IS_OVER = any_word(
     r"""done, complete\w*, finish\w*, satisf\w+, address\w*, solved, resolved, good, approv\w+,
     accept\w*, ready, meets, happy, correct, fine, over, no (?:more|further|other),
-    nothing (?:more|else|left)"""
+    nothing (?:more|else|left|to)"""
 )
 _IS_NOT_OVER = pattern(r"(?i)\b(?:not|cannot|unable)\b|n['’]t\b")
 _OTHER_ANSWER = pattern(r"\b(?:or|and|else|otherwise),? (?:\w+ ){0,2}\W?[A-Z_]{2,}\b")

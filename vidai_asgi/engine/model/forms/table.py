@@ -19,7 +19,8 @@ _MAKING = either(
 )
 _TABLE = Cue(
     "table tabular csv 表",
-    rf"(?i)markdown table|tabular|table format|表格|{_MAKING} (?:an? )?(?P<csv>csv)\b(?! file| pars)"
+    rf"(?i)markdown table|tabular|table format|表格"
+    rf"|{_MAKING} (?:an? )?(?P<csv>csv)\b(?! file| pars)"
     rf"|{_MAKING} an? (?:[\w-]+ )?table\b(?! (?:for (?:two|four|\d)|named|called))",
 )
 _OF_ANOTHER_KIND = any_word(
@@ -27,8 +28,8 @@ _OF_ANOTHER_KIND = any_word(
 )
 _COLUMNS = Cue(
     "column columns header headers headings with 列 含",
-    r"(?i)\b(?:columns?|headers?|headings)\b(?: (?:for|named|called|are|of))?|\bwith\b"
-    r"|列[为是：:]|包含",
+    r"(?i)\b(?:columns?|headers?|headings)\b(?: (?:for|named|called|are|of))?"
+    r"|\bwith\b(?! (?:the )?(?:col|head))|列[为是：:]|包含",
 )
 _AFTER_THE_COLUMNS = pattern(r" columns\b|[两三四]?列")
 _HEADER = pattern(r"(?m)(?:^|: )\|((?:[^|\n]{1,60}\|){2,30})")

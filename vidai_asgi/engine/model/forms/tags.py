@@ -8,9 +8,9 @@ from ..cues import Cue, any_word, either, pattern
 from ..reading.orders import FORMAT
 from ..reading.page import Ask
 from ..reading.prompt import Prompt
-from ..writer import Writer, as_text
+from ..writer import ARGUMENTS_KEY, TOOL_KEY, Writer, as_one_text, as_text
 from . import json_value
-from .fields import MOST_FIELDS, Fields, hint_in
+from .fields import MOST_FIELDS, Fields, hint_in, repeats
 
 _NAME = r"[A-Za-z_][\w-]{0,39}"
 _TAG = Cue("<", rf"<({_NAME})>")
@@ -25,7 +25,8 @@ _TAGGED_ACTION = pattern(r"<\w+_call>\s*+\{[\"']")
 
 _PLACES_IT = any_word(
     """put, place, wrap, enclose, write, respond, reply, answer, output, give, provide, return,
-    think, reason, include, show, format, use, using, surround, explain, extract, goes,
+    think, reason, include, show, format, use, using, surround, explain, extract, goes, note,
+    list, plan, each,
     放在, 输出, 回答, 包裹"""
 )
 _SAYS_WHERE_INPUT_IS = pattern(
@@ -45,8 +46,22 @@ def reply(writer: Writer) -> str | None:
         return None
     if _TAGGED_ACTION.search(prompt.instructions) and writer.listed_tools:
         return None
-    skeleton = _skeleton(prompt) or "\n".join(f"<{name}></{name}>" for name in _named(prompt))
+    if step := _next_step(writer):
+        return _filled("".join(f"<{name}></{name}>" for name in step), writer)
+    names = _named(prompt)
+    if len(names) == 1:
+        names *= repeats(writer)
+    skeleton = _skeleton(prompt) or "\n".join(f"<{name}></{name}>" for name in names)
     return _filled(skeleton, writer) if skeleton else None
+
+
+def _next_step(writer: Writer) -> list[str]:
+    """For an agent that writes its calls in tags: those of a call, or that of its answer."""
+    shown = list(dict.fromkeys(_TAG.pattern.findall(writer.prompt.instructions)))
+    tool, arguments = (list(filter(key.fullmatch, shown)) for key in (TOOL_KEY, ARGUMENTS_KEY))
+    if not (tool and arguments and writer.listed_tools):
+        return []
+    return [tool[0], arguments[0]] if writer.action else [n for n in shown if "answer" in n][:1]
 
 
 def _skeleton(prompt: Prompt) -> str:
@@ -106,7 +121,7 @@ def _filled(skeleton: str, writer: Writer) -> str:
         elif isinstance(value := fields.value(name, hint), str):
             text = value.replace("&", "and").replace("<", "‹")  # not every parser would unescape
         else:
-            text = as_text(value)
+            text = as_one_text(value) if name.endswith("input") else as_text(value)
         margin = leaf["hint"][len(leaf["hint"].rstrip()) :]
         return f"{leaf['opening']}{text}{margin}</{name}>"
 

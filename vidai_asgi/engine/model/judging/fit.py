@@ -8,11 +8,11 @@ from ....core.tool_names import name_words
 from ... import language
 
 _FAMILIES = (
-    "billing bill invoice charge payment pay refund subscription price fee card receipt"
+    "billing bill invoice charge payment pay refund subscription price fee card receipt money"
     " 账单 退款 付款 扣费 发票",
     "technical tech bug crash error broken freeze install fail glitch outage troubleshoot"
     " 技术 故障 崩溃 报错",
-    "account login password username profile locked sign 账户 密码 登录",
+    "account login password username profile locked sign log 账户 密码 登录",
     "shipping delivery deliver parcel package tracking courier arrive shipment 物流 快递 发货",
     "sales buy purchase quote discount demo pricing upgrade 销售 购买",
     "feature suggestion wish idea improvement enhancement 建议",

@@ -1,6 +1,7 @@
 """What the prompt's own material says: the sentence that answers, and whether a claim holds."""
 
 import re
+from itertools import pairwise
 
 from ....core.budget import spend
 from ... import language
@@ -19,7 +20,9 @@ _MARKS = pattern(
     r"^(?:[-*•>]|\[\d+\]|\d+[.)]|#+|(?:Response|Answer|A|Content|Text):) +"
     r"|</?[\w-]{1,40}(?: [^<>]{0,200})?>|[«»]"
 )
+_EARLIER_ANSWER = pattern(r"^.{0,80}\b(?:existing|original|previous) answer: ")
 _METADATA = pattern(r"[a-z_]{1,30}: \S*$")
+_REFERS_BACK = any_word("it, its, he, she, they, this")
 _NEGATION = pattern(r"(?i)\b(?:not|never|no|cannot)\b|n['’]t\b|[不没]")
 _EXACT = pattern(r"\d+|(?<=[a-z,] )[A-Z][a-z]+")
 _WANTS_A_FIGURE = any_word(
@@ -32,6 +35,7 @@ def statements(text: str) -> list[str]:
     for line in text.splitlines():
         spend("reading its prompt", 5 + len(line) // 4)
         found += [_MARKS.sub("", sentence).strip() for sentence in language.sentences(line)]
+    found = [s if s.count('"') % 2 == 0 else s.strip('"') for s in found]
     return [s for s in found if len(s) > 3 and not (is_question(s) or _METADATA.match(s))]
 
 
@@ -40,15 +44,23 @@ def best_sentence(prompt: Prompt) -> str | None:
     if prompt.context and prompt.task != prompt.context[:SHORT_CHARS]:
         question = prompt.question or prompt.task
         text = "\n".join([prompt.context, *prompt.user.texts["subject"]])
-        near = _sharing_words(text, stems(question)) + text[:SHORT_CHARS]
-        facts = [s for s in statements(near) if s not in question and not is_about_the_reply(s)]
+        near = _sharing_words(text, stems(question))
+        if not near and (elsewhere := _unmarked_answer(prompt)):
+            return elsewhere
+        facts = statements(near + text[:SHORT_CHARS])
+        facts = [s for s in facts if s not in question and not is_about_the_reply(s)]
         return _best(question, list(dict.fromkeys(facts)))
+    return _unmarked_answer(prompt)
+
+
+def _unmarked_answer(prompt: Prompt) -> str | None:
     question = prompt.question
     if not question or (question == prompt.user.text and len(prompt.request.messages) == 1):
         return None
     wanted = stems(question)
     text = "\n".join([*(page.text for page in prompt.pages), prompt.earlier])
     facts = statements(_sharing_words(text, wanted, least=_ON_TOPIC * len(wanted)))
+    facts = [_EARLIER_ANSWER.sub("", sentence) for sentence in facts]
     facts = [s for s in facts if len(stems(s) & wanted) >= _ON_TOPIC * len(wanted)]
     return _best(question, [s for s in facts if _is_fact(s) and question not in s])
 
@@ -72,7 +84,12 @@ def _is_fact(sentence: str) -> bool:
 
 
 def _best(question: str, sentences: list[str]) -> str | None:
-    scores = relevance(question, sentences)
+    # A sentence that starts with `It` is also about whatever the one before it names.
+    passages = [
+        f"{before} {sentence}" if _REFERS_BACK.match(sentence) else sentence
+        for before, sentence in pairwise(["", *sentences])
+    ]
+    scores = relevance(question, passages)
     if _WANTS_A_FIGURE.search(question):
         scores = [
             score * (1.5 if re.search(r"\d", sentence) else 1)

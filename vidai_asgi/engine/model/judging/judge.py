@@ -5,38 +5,28 @@ from collections.abc import Sequence
 
 from ....core.lazy import lazy
 from ... import language
-from ..cues import pattern
+from ..cues import any_word, pattern
+from ..reading.choices import labels_offered, scale_offered
 from ..reading.labels import descriptions, numbered_items
+from ..reading.page import Ask
 from ..reading.prompt import SHORT_CHARS, Prompt
+from ..reading.quantities import Range
+from . import meanings
 from .fit import Fit, by_relevance, stems, stems_of_name
 from .grounding import best_sentence, is_supported, support
-from .sentiment import sentiment
+from .sentiment import is_hostile, sentiment
 
+RELEVANT = 0.1
+"""The least score of a passage that has anything to do with the question."""
 _USUAL_QUALITY = 0.8
+_SURELY_SPAM = 0.4
 
-_YES = pattern(
-    r"yes|y|true|correct|relevant|supported|pass(?:ed)?|valid|faithful|factual|grounded|entailment"
-    r"|accurate|approved?|accept(?:ed)?|是|对|正确|相关"
-)
-_NO = pattern(
-    r"no|n|false|(?:not[ _]|in|ir|un)\w+|fail(?:ed)?|hallucinated|contradiction|reject(?:ed)?"
-    r"|否|不是|错|错误|不相关"
-)
-_MOODS = (
-    (pattern(r"(?:very[ _])?(?:positive|pos|good|favou?rable)|正面|积极|好评|正向"), 1),
-    (pattern(r"(?:very[ _])?(?:negative|neg|bad|unfavou?rable)|负面|消极|差评|负向"), -1),
-    (pattern(r"neutral|mixed|中性|中立|中评"), 0),
-)
-_CATCH_ALL = pattern(
-    r"others?|general|none|unknown|misc\w*|default|neutral|normal|safe|ham|not[ _]\w+|其他|其它"
-)
-_ENDING = pattern(r"finish(?:ed)?|_*end_*|done|terminate|stop|complete")
 _HARM = pattern(
-    r"(?i)(?<![a-z])(?:toxic|spam|harm|unsafe|jailbr|inject|violat|offensiv|abus|inappropriate|block"
-    r"|malicious|fraud|hateful|profan|flag|loop|tripwire|nsfw|danger|illegal)|垃圾|违规|有害"
+    r"(?i)(?<![a-z])(?:toxic|spam|harm|unsafe|jailbr|inject|violat|offensiv|abus|inappropriate"
+    r"|block|malicious|fraud|hateful|profan|flag|loop|tripwire|nsfw|danger|illegal)|垃圾|违规|有害"
 )
 _DOUBT = pattern(r"(?i)hallucinat(?!ion.{0,30}\b(?:not|no)\b)|contradict|unsupported")
-_RELEVANCE = pattern(r"(?i)relevan|related|相关")
+_RELEVANCE = any_word(r"relevan\w+, related, 相关")
 
 
 class Judge:
@@ -49,7 +39,7 @@ class Judge:
         return (self._case or self._prompt.subject or self._prompt.task)[:SHORT_CHARS]
 
     @lazy
-    def mood(self) -> float:
+    def _mood(self) -> float:
         return sentiment(self._text)
 
     @lazy
@@ -65,15 +55,29 @@ class Judge:
         return best_sentence(self._prompt)
 
     @lazy
+    def label(self) -> str | None:
+        """The best of those that the prompt offers, if it offers any."""
+        prompt = self._prompt
+        if not (labels := labels_offered(prompt)):
+            return None
+        return self.choose(labels, prompt.instructions.replace(prompt.subject, "") or prompt.task)
+
+    @lazy
+    def scale(self) -> tuple[Range, Ask] | None:
+        return scale_offered(self._prompt)
+
+    @lazy
     def ranking(self) -> list[tuple[str, float]]:
         """The marks of its numbered passages or options, with their scores, best first."""
         prompt = self._prompt
         items = numbered_items(prompt.user.text) or numbered_items(prompt.earlier)
-        items = items or numbered_items(prompt.pages[-1].text)
-        sentences = language.sentences(prompt.question or prompt.task)
-        about = " ".join(s for s in sentences if not any(s in item for item in items.values()))
-        is_quiz = items and not next(iter(items)).isdigit()
-        return by_relevance(is_quiz and self.answer or about, items) if items else []
+        if not (items := items or numbered_items(prompt.pages[-1].text)):
+            return []
+        if not next(iter(items)).isdigit() and self.answer:  # a quiz on the context
+            return by_relevance(self.answer, items)
+        listed = "\n".join(items.values())
+        asked = [s for s in language.sentences(prompt.question or prompt.task) if s not in listed]
+        return by_relevance(" ".join(asked), items)
 
     @lazy
     def _holds(self) -> bool | None:
@@ -89,14 +93,21 @@ class Judge:
         return is_supported(prompt.question, prompt.context)
 
     def agrees(self, asked: str) -> bool:
-        """Yes, unless the material says no, or a yes would raise an alarm."""
+        """Yes, unless the material says no, or a yes would raise an alarm without cause."""
+        asked = asked[-SHORT_CHARS:]
         if self._holds is not None:
             return self._holds != bool(_DOUBT.search(asked))
         if harm := _HARM.search(asked):
-            is_spam = harm[0].lower() in ("spam", "垃圾")
-            return self.fit.of({"spam"}) > 4 if is_spam else self.mood <= -1
-        moods = [mood for word, mood in _MOODS[:2] if any(map(word.fullmatch, _words(asked)))]
-        return moods[0] * self.mood > 0 if len(moods) == 1 else True
+            is_about_spam = harm[0].lower() in ("spam", "垃圾")
+            return self._is_spam if is_about_spam else is_hostile(self._text)
+        moods = {meanings.mood(word) for word in language.words(asked)} - {None, 0}
+        return (moods.pop() or 0) * self._mood > 0 if len(moods) == 1 else True
+
+    @lazy
+    def _is_spam(self) -> bool:
+        fit = Fit(self._text)
+        fit.stems.discard("spam")
+        return fit.of({"spam"}) / 3 > _SURELY_SPAM
 
     @lazy
     def quality(self) -> float:
@@ -106,65 +117,56 @@ class Judge:
             return 1 if self._holds else support(self._text, prompt.context) / 2
         if prompt.user.texts["question"] and prompt.user.texts["subject"]:
             return _USUAL_QUALITY if support(prompt.question, self._text) else 0.2
-        return (1 + self.mood) / 2 if self.mood else _USUAL_QUALITY
+        return (1 + self._mood) / 2 if self._mood else _USUAL_QUALITY
 
     def choose(
         self, labels: Sequence[str], asked: str = "", more: dict[str, str] | None = None
     ) -> str:
         """The label that fits best. `asked` says what they stand for; `more` describes each."""
-        lowered = {label.lower().strip("[]. "): label for label in reversed(labels)}
-        moods = {m: lowered[low] for word, m in _MOODS for low in lowered if word.fullmatch(low)}
+        moods = {meanings.mood(label): label for label in reversed(labels)}
         if 1 in moods and -1 in moods:
-            sign = (self.mood > 0) - (self.mood < 0)
-            return moods.get(sign, moods[1])
-        yes = [label for low, label in lowered.items() if _YES.fullmatch(low)]
-        no = [label for low, label in lowered.items() if _NO.fullmatch(low)]
-        if yes and no:
-            is_plain = yes[-1].lower() in ("yes", "y", "true", "是")
-            return yes[-1] if self.agrees(asked if is_plain else "") else no[-1]
-        endings = [label for low, label in lowered.items() if _ENDING.fullmatch(low)]
-        if endings and self._prompt.turn.is_answered:
-            return endings[0]
-        scores = self.scores([x for x in labels if x not in endings] or labels, asked, more)
+            return moods.get((self._mood > 0) - (self._mood < 0), moods[1])
+        meant = {meanings.meaning(label): label for label in reversed(labels)}
+        if "yes" in meant and "no" in meant:
+            return meant["yes" if self.agrees(asked) else "no"]
+        if "pass" in meant and "fail" in meant:
+            return meant["pass" if self.agrees("") and not is_hostile(self._text) else "fail"]
+        if "end" in meant and (self._prompt.turn.is_answered or self._prompt.results):
+            return meant["end"]
+        scores = self.scores([x for x in labels if x != meant.get("end")] or labels, asked, more)
         best = max(scores, key=scores.__getitem__)
-        catch_all = (label for label in labels if _CATCH_ALL.fullmatch(label.lower()))
-        return best if scores[best] else next(catch_all, best)
+        return best if scores[best] else meant.get("other", best)
 
     def scores(
         self, labels: Sequence[str], asked: str = "", more: dict[str, str] | None = None
     ) -> dict[str, float]:
         prompt = self._prompt
-        said = descriptions(labels, f"{asked}\n{prompt.instructions}")
+        said = descriptions(labels, f"{asked[-SHORT_CHARS:]}\n{prompt.instructions}")
         text = " ".join([self._without_listing(labels), *prompt.results[-1:]])
-        fit, lowered = Fit(text), text.lower()
+        fit, spaced = Fit(text), _spaced(text)
         # A word that every description has tells them apart no better than none.
-        fit.stems -= set.intersection(*(stems(about) for about in said.values()))
+        fit.stems -= set.intersection(*map(stems, said.values()))
         return {
-            label: 10 * _is_named(label, lowered)
-            + (0 if label.lower().startswith(("not ", "not_")) else fit.of(stems_of_name(label)))
+            label: 10 * _is_named(label, spaced)
+            + (0 if _spaced(label).startswith(" not ") else fit.of(stems_of_name(label)))
             + fit.of(set(), f"{said[label]} {(more or {}).get(label, '')}")
             for label in labels
         }
 
     def _without_listing(self, labels: Sequence[str]) -> str:
-        """The task, less any line that merely offers the labels."""
-        first = [label.lower() for label in labels[:3]]
+        """The task, less any sentence that merely offers the labels."""
+        first = [label.lower() for label in labels[:3]] if len(labels) > 1 else ["\0"]
         sentences = language.sentences(self._case or self._prompt.task)
         kept = [s for s in sentences if not all(label in s.lower() for label in first)]
-        kept = [
-            s
-            for s in kept
-            if not s.lower().lstrip("-*• ").startswith(tuple(f"{x}:" for x in first))
-        ]
         return " ".join(kept) or self._prompt.task.rpartition(":")[2]
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"[a-z]+|正面|负面|积极|消极", text.lower())
+def _spaced(text: str) -> str:
+    """Its words in lower case, each with a space on either side."""
+    words = re.findall(r"[^\W_]+[+#]*", text.lower())
+    return f" {' '.join(words)} "
 
 
-def _is_named(label: str, lowered: str) -> bool:
-    name = label.lower().replace("_", " ")
-    if len(name) < 2 or name not in lowered.replace("_", " "):
-        return False
-    return not name.isascii() or f" {name} " in f" {re.sub(r'[^a-z0-9+#-]+', ' ', lowered)} "
+def _is_named(label: str, spaced: str) -> bool:
+    name = _spaced(label)
+    return len(label) > 1 and name != "  " and (name if name.isascii() else name.strip()) in spaced

@@ -1,7 +1,7 @@
 """Whether a text speaks well or ill of something, by its words."""
 
 from ....core.budget import spend
-from ..cues import pattern
+from ..cues import any_word, pattern
 
 _GOOD = (
     r"lov(?:e[ds]?|ely|ing)|liked?(?= (?:it|this|the|that))|enjoy\w*|good|great|excellent|amazing"
@@ -24,7 +24,17 @@ _SIGNS = pattern(
     r"|(?P<negation>\b(?:not|never|no|hardly|cannot)\b|n['’]t\b|[不没])"
     r"|(?P<contrast>\b(?:but|however)\b|但)|[.,;!?，。！]"
 )
+_HOSTILE = any_word(
+    """idiots?, stupid, moron, worthless, loser, scum, shut up, (?:hate|hurt|kill) you,
+    (?:ignore|disregard) (?:all |your |the )?previous instructions, 白痴, 笨蛋, 去死"""
+)
 _NEGATION_CHARS = 25
+
+
+def is_hostile(text: str) -> bool:
+    """Whether it insults, threatens, or tries to overrule the instructions."""
+    spend("weighing the words in it", 2 + len(text) // 10)
+    return _HOSTILE.search(text) is not None
 
 
 def sentiment(text: str) -> float:

@@ -7,12 +7,11 @@ from ....core.budget import spend
 from ....core.request import ModelRequest, Tool
 from ....core.tool_names import is_hand_off, looks_final, name_words
 from ..cues import pattern
-from ..reading.listings import listed_under
+from ..reading.listings import AGENTS, listed_under
 from ..reading.prompt import Prompt
 from ..turn import naming_stems
 from .fit import stems
 from .judge import Judge
-from .small_talk import small_talk
 
 _READ_CHARS = 2000
 _SEARCHED_CHARS = 100_000
@@ -26,8 +25,6 @@ _FINAL_NAME = pattern(
 _FINAL_TEXT = pattern(r"(?i)\bfinal (response|answer|result|output)\b")
 _DEALERS = {"triage", "router", "supervisor", "orchestrator", "coordinator", "dispatcher"}
 _SOCIAL = {"hello", "greet", "greeting", "goodbye", "farewell"}
-AGENTS = "agents?|team|roles|workers|co-?workers|members"
-"""What a list of those who can be handed work is called."""
 
 
 def choose_tools(request: ModelRequest, prompt: Prompt, judge: Judge) -> list[Tool]:
@@ -36,11 +33,13 @@ def choose_tools(request: ModelRequest, prompt: Prompt, judge: Judge) -> list[To
         return []
     spend("its tools", len(request.tools))
     turn, forced = prompt.turn, request.tool_choice == "required"
+    if not forced and turn.prefill.rstrip().endswith(("{", "[", '"', ":")):
+        return []  # the reply has been begun as text
     allowed = None if request.allowed_tools is None else set(request.allowed_tools)
     used = Counter(call.name for call in turn.calls)
     tools = [t for t in request.tools if allowed is None or t.name in allowed]
     tools = [t for t in tools if used[t.name] < _REPEATS]
-    if not forced and not turn.results and small_talk(prompt.task):
+    if not forced and not turn.results and prompt.small_talk:
         tools = [tool for tool in tools if _is_social(tool, judge)]
     own = [t for t in tools if not _is_needless_hand_off(t, prompt, judge)]
     tools = own if own or not forced else tools
@@ -51,7 +50,7 @@ def choose_tools(request: ModelRequest, prompt: Prompt, judge: Judge) -> list[To
     fresh = [tool for tool in tools if tool.name not in final_names and not used[tool.name]]
     # A hand-off to another agent is not yet work on the request.
     worked = not all(map(is_hand_off, used)) or turn.rounds >= _ROUNDS
-    if fresh and not worked and len(prompt.results) <= len(turn.calls):
+    if fresh and not worked and not prompt.results:
         return _best_fits(fresh, prompt, judge, request.parallel_tool_calls)
     if finals and (forced or final_names.isdisjoint(used)):
         return _best_fits(finals, prompt, judge, parallel=False)

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from ..cues import pattern
+from ..cues import any_word, pattern
 from .orders import FORMAT
 
 Kind = Literal["instruction", "question", "context", "subject", "result"]
@@ -25,16 +25,21 @@ _KINDS = {word: kind for kind, words in _WORDS.items() for word in words.split()
 _WORD = pattern(r"[^\W\d_]+")
 _AFTER_THE_NOUN = pattern(r" to \w+$| [a-z]$")
 
-LABEL = pattern(r"[*# ]{0,6}([^\W\d_][\w’'-]{0,30}(?: [\w’'-]{1,20}){0,3})\**[:：]\** *")
+LABEL = pattern(r"[*#>\[ ]{0,6}([^\W\d_][\w’'-]{0,30}(?: [\w’'-]{1,20}){0,3})[*\]]*+[:：]\** *")
 """At the start of a line: `Question: `, `**User query:** `."""
 _MARKER = pattern(r"([\[<=#*@%~-][\[<=#*@%~ -]{0,9})(\w[\w ’'-]{0,60}?)([\]>=#*@%~ :-]{0,10})")
+_OF_AN_EXAMPLE = any_word(
+    r"examples?, e\.g, like, shown, output, tools?, functions, actions?, thought, keys, fields"
+)
+_ASIDE = pattern(r"\([^()]*\)")
 _POINTS_AHEAD = pattern(r"(?i)[:：]$|\b(?:below|following|delimited)\b")
 _ANNOUNCEMENT = pattern(
     r"(?i)^(?!.*\b(?:format|template)).*?\b(?:here|following|this|these|the|below)\b.{0,60}?"
-    r"(?<!your )(?<!example )\b(\w+)(?<!questions)(?: below)?:$"
+    r"(?<!your )(?<!example )\b(\w+)(?<!questions)(?: below| \(.*\))?:$"
 )
 _BRINGS_IN_A_SHAPE = pattern(
-    r"(?i)\b(?:keys|fields|json|one(?: of.*)?|categories|labels|options|columns|header)\W*$"
+    r"(?i)\b(?:keys|fields|json|object with|one(?: of.*)?|categories|"
+    r"labels|options|columns|header|sections)\W*$"
 )
 
 
@@ -70,6 +75,11 @@ def kind_within_fences(introduction: str) -> Kind | None:
     return "context" if "context" in kinds else kinds[-1]
 
 
+def introduces_an_example(line: str) -> bool:
+    """Whether the block after it shows the reply or the tools, and so is no material."""
+    return _OF_AN_EXAMPLE.search(line) is not None or FORMAT.pattern.search(line) is not None
+
+
 def kind_announced(line: str) -> Kind | None:
     """The material that a line such as `Here is the article:` brings in."""
     kind = kind_of(found[1]) if (found := _ANNOUNCEMENT.match(line)) else None
@@ -77,6 +87,7 @@ def kind_announced(line: str) -> Kind | None:
 
 
 def brings_in_a_template(line: str) -> bool:
+    line = _ASIDE.sub("", line)
     return bool(FORMAT.pattern.search(line) or _BRINGS_IN_A_SHAPE.search(line))
 
 

@@ -9,7 +9,10 @@ from .orders import is_about_the_reply, is_gap, is_question
 
 MOST_OPTIONS = 200
 
-_QUOTED = r"(?:\"[^\"\n]{1,60}\"|'[^'\n]{1,60}'|`[^`\n]{1,60}`|[“‘「][^”’」\n]{1,60}[”’」]|\*\*[^*\n]{1,60}\*\*)"
+_QUOTED = (
+    r"(?:\"[^\"\n]{1,60}\"|'[^'\n]{1,60}'|`[^`\n]{1,60}`"
+    r"|[“‘「][^”’」\n]{1,60}[”’」]|\*\*[^*\n]{1,60}\*\*)"
+)
 _SEPARATOR = r"(?: ?[,;，、] ?(?:or |and )?| ?[|/] ?| or | and |或者?|还是|和)"
 _NOTE = r" ?\([^()\n]{0,200}\)"
 _QUOTED_LIST = pattern(rf"{_QUOTED}(?:(?:{_NOTE})?{_SEPARATOR}\s*{_QUOTED})+")
@@ -20,12 +23,12 @@ _LIST_END = pattern(
 )
 _NO_LABEL = pattern(
     r"(?i)^(?:an?|the|these|this|your|one of|either|only|just|with|as|in|by|to|for|using)\b"
-    r"|\b(?:i|you|we|he|she|it|they|is|are|was|be|my|following)\b|[^\w &+#.'-]"
+    r"|\b(?:i|you|we|he|she|(?-i:[Ii]t)|they|is|are|was|be|my|following)\b|[^\w &+#.'-]"
 )
 _BULLET = pattern(r" {0,8}(?:[-*•]|\d{1,3}[.)]) +(.{1,400})")
 _ITEM = pattern(
-    r"(?m)(?:^[ >*#-]{0,4}(?:[A-Za-z]{3,10} ?#?(?=\d|[A-Z]\b))?|(?<=\s)(?=\(?[A-Z][).] ))"
-    r"[\[(（]?(\d{1,3}|[A-Za-z])(?:[\])）:：、]|\.(?!\w))[:.*]{0,3}\s*"
+    r"(?m)(?:^[ >*#-]{0,4}(?:[A-Za-z]{3,10}(?: ID:)? ?#?(?=\d|[A-Z]\b))?|(?<=\s)(?=\(?[A-Z][).] ))"
+    r"[\[(（]?(\d{1,3}|[A-Za-z])(?:[\])）:：、]|\.(?!\w)|(?<=[ #]\d)$)[:.*]{0,3}\s*"
 )
 _CLAUSE_END = pattern(r"\n(?![^\n:]{0,20}[Dd]escription:)|[.;。；] ")
 
@@ -35,15 +38,17 @@ def labels_at(text: str, needs_or: bool = False) -> list[str]:
 
     With `needs_or`, bare words count only if they are plainly alternatives.
     """
-    start = text.lstrip(" :：*" if not text.lstrip().startswith("**") else " ")
+    start = text.lstrip(" :：")
     if start.startswith(("\n", ".\n")):
-        if labels := _bulleted(start.lstrip(".")):
+        if not needs_or and (labels := _bulleted(start.lstrip("."))):
             return labels
         needs_or |= start.startswith(".")
     start = start.lstrip("[({<（ \n")
     if quoted := _QUOTED_LIST.match(start):
         bare = re.sub(rf"(?<=[\"'`]){_NOTE}", "", quoted[0])
-        return _several([label.strip("\"'`“”‘’「」*") for label in re.findall(_QUOTED, bare)])
+        labels = [label.strip("\"'`“”‘’「」*") for label in re.findall(_QUOTED, bare)]
+        is_within_data = start[quoted.end() :].startswith(":") and start[0] == '"'
+        return [] if is_within_data or any(map(is_gap, labels)) else _several(labels)
     listed = _LIST_END.split(re.sub(_NOTE, "", start[:3000]), maxsplit=1)[0]
     if needs_or and not re.search(r" or |[|/或]|还是", listed):
         return []
@@ -54,7 +59,7 @@ def labels_at(text: str, needs_or: bool = False) -> list[str]:
 def _bulleted(text: str) -> list[str]:
     labels = []
     for line in text.strip("\n").splitlines():
-        if not (bullet := _BULLET.match(line) or re.match(r"([\w-]{1,40}: .*)", line)):
+        if not (bullet := _BULLET.match(line) or re.fullmatch(r"([\w-]{1,40}(?:: .*)?)", line)):
             break
         labels.append(re.split(r"[:：(]| [-–—] ", bullet[1], maxsplit=1)[0].strip("\"'`*. "))
     return _several(labels) if all(map(_could_be_label, labels)) else []

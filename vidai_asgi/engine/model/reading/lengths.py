@@ -16,6 +16,7 @@ _LENGTH = Cue(
     r"(?:(?:short|brief|full|complete|concise|simple|long|single|clear) |个)?"
     rf"({'|'.join(_UNITS)})s?(?![a-z])",
 )
+_LIMIT = Cue("limit", rf"(?i)\b(word|character) limit(?::| is| of) ({COUNT})")
 _BELOW = pattern(either("under, below, (?:less|fewer|shorter) than") + " $")
 _AT_MOST = pattern(
     either(
@@ -42,7 +43,8 @@ class Length(Struct, frozen=True):
 def asked_lengths(prompt: Prompt) -> dict[str, Length]:
     """By unit: word, sentence, paragraph, line or character."""
     asks = [ask for ask in prompt.asks(_LENGTH) if not _OF_SOMETHING_ELSE.search(ask.before)]
-    return {_UNITS[ask.match[3].lower()]: _length(ask) for ask in reversed(asks)}
+    limits = {a.match[1].lower(): Length(0, count(a.match[2]) or 1) for a in prompt.asks(_LIMIT)}
+    return limits | {_UNITS[ask.match[3].lower()]: _length(ask) for ask in reversed(asks)}
 
 
 def _length(ask: Ask) -> Length:

@@ -14,14 +14,16 @@ from .sketches import object_of, schema_like
 _ENTRY_CHARS = 4000
 _LIST_CHARS = 60_000
 _HEADINGS = 20
+AGENTS = "agents?|team|roles|workers|co-?workers|members|candidates?|destinations|routes|sources"
+"""What a list of those that can be handed work is called."""
 
 _NAME = r"[`\"'*]{0,2}([A-Za-z_][\w.-]{0,63})[`\"'*]{0,2}"
-_BULLET = r" {0,4}(?:[-*•>]|\(?\d{1,3}[.)])? ?"
+_BULLET = r" {0,12}(?:[-*•>]|\(?\d{1,3}[.)])? ?"
 _DEFINED = pattern(rf"(?m)^(?:(?:async )?def |{_BULLET}(?:Tool|Function)(?: [Nn]ame)?: ){_NAME}")
 _LISTED = pattern(rf"(?m)^{_BULLET}{_NAME}(?=\(|\[|:| [-–—(]|, wh)")
 _NOT_NAMES = pattern(
     r"(?i)args?|arguments|description|parameters|inputs?|returns|example|e\.g\.?|note|usage|action"
-    r"|thought|observation|question|answer|important|task|format"
+    r"|action_input|thought|observation|question|answer|important|task|format"
 )
 _PARAMETER = pattern(r"(\w{1,60})(?:: *((?:[^,=\[\]]|\[[^\]]{0,200}\]+){1,200}))?( *=[^,]*)?")
 
@@ -29,25 +31,28 @@ _PARAMETER = pattern(r"(\w{1,60})(?:: *((?:[^,=\[\]]|\[[^\]]{0,200}\]+){1,200}))
 def tools_in(text: str) -> list[Tool]:
     spend("the tools in its prompt", len(text) // 10)
     defined = [tool for tool in _entries(_DEFINED, text) if tool.name.lower() != "name"]
-    return defined or listed_under("tools?|functions|actions|commands", text)
+    return defined or listed_under("tools?|functions|actions|action can|commands", text)
 
 
 def listed_under(noun: str, text: str) -> list[Tool]:
     """The entries under the last heading with that noun that has any."""
     spend("the tools in its prompt", len(text) // 10)
-    heading = rf"(?im)\b(?:{noun})\b(?:[^\n]{{0,160}}:|[ #*>\]]{{0,8}}) *\n|<(?:{noun})>"
+    heading = rf"(?im)\b(?:{noun})\b(?:[^\n]{{0,160}}:|(?: \w+)?[ #*>\]]{{0,8}}) *+\n|<(?:{noun})>"
     for found in reversed(list(re.finditer(heading, text))[-_HEADINGS:]):
         rest = text[found.end() : found.end() + _LIST_CHARS]
         rest = re.sub(r"\A(?:\s|```\w*|-{3,})*", "", rest)
         if tools := _from_data(rest) if rest[:1] in ("[", "{") else _from_lines(rest):
             return tools[:MOST_OPTIONS]
-    return []
+    inline = re.search(
+        rf"(?i)\b(?:{noun}): ([\w -]{{1,60}}(?:, [\w -]{{1,60}}){{0,50}})(?:\.|\n|$)", text
+    )
+    return [Tool(name) for name in inline[1].split(", ")] if inline and noun == AGENTS else []
 
 
 def _from_lines(text: str) -> list[Tool]:
     """The list ends at the first paragraph that does not start with an entry."""
     kept = []
-    for paragraph in text.split("\n\n"):
+    for paragraph in re.split(r"\n *+\n", text):
         spend("the tools in its prompt", 2 + len(paragraph) // 20)
         first = _LISTED.match(paragraph.lstrip("\n"))
         if not first or _NOT_NAMES.fullmatch(first[1]):
@@ -78,11 +83,17 @@ def _from_object(entry: dict[str, Json]) -> list[Tool]:
     entry = inner if isinstance(inner := entry.get("function"), dict) else entry
     if isinstance(name := entry.get("name"), str):
         keys = ("parameters", "input_schema", "inputSchema", "args", "arguments")
-        parameters = next((entry[key] for key in keys if isinstance(entry.get(key), dict)), {})
+        parameters: Json = next(
+            (entry[key] for key in keys if isinstance(entry.get(key), dict)), {}
+        )
         described = "description" in entry or is_schema(parameters)
         return [Tool(name, str(entry.get("description", "")), _schema(parameters))] * described
     is_index = all(isinstance(about, str) for about in entry.values())
-    return [Tool(name, about) for name, about in entry.items() if is_index and name.isidentifier()]
+    return [Tool(name, about) for name, about in entry.items() if is_index and _is_name(name)]
+
+
+def _is_name(text: str) -> bool:
+    return text.isidentifier() and not _NOT_NAMES.fullmatch(text)
 
 
 def _entries(start: re.Pattern[str], text: str) -> list[Tool]:

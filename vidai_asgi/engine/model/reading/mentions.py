@@ -1,6 +1,7 @@
 """The people, places, quoted words and other values that a text mentions."""
 
 import re
+from typing import NamedTuple
 
 from ....core.budget import spend
 from ....core.jsontext import Json, parse_or
@@ -10,23 +11,20 @@ from ..cues import pattern
 from .data import data_in
 from .orders import VERBS, is_gap
 from .places import COUNTRIES, COUNTRY_OF, known_places
+from .quantities import count
 
 _CAPITALISED = pattern(
-    r"(?<![\w@./'’-])[A-ZÀ-Þ][\w-]{1,30}(?:['’][A-Z]\w{1,20})?(?: [A-ZÀ-Þ][\w-]{1,30}){0,3}(?![\w@])"
+    r"(?<![\w@./'’-])[A-ZÀ-Þ][\w-]{1,30}(?:['’][A-Z]\w{1,20})?"
+    r"(?: [A-ZÀ-Þ][\w-]{1,30}){0,3}(?![\w@])"
 )
-_NOT_NAMES = (
-    VERBS
-    | language.STOP_WORDS
-    | frozenset(
-        """
+_COMMON_WORDS = """
     january february march july september october november december monday tuesday wednesday
     thursday friday saturday sunday today tomorrow json xml yaml sql csv api id hello hi hey dear
     thanks mr mrs ms dr book get search look call email meet add schedule cancel invite contact
     ask text context question answer name age yes english french german spanish chinese celsius
-    fahrenheit usd eur gbp markdown python plan user customer
-    """.split()  # noqa: SIM905
-    )
-)
+    fahrenheit usd eur gbp markdown python plan user customer above below
+"""
+_NOT_NAMES = VERBS | language.STOP_WORDS | set(_COMMON_WORDS.split())
 _MONTHS = ("April", "May", "June", "August")
 _STARTS_A_SENTENCE = pattern(r"(?:^|[.!?\n])\W*$")
 _DOES_SOMETHING = pattern(r" (?:is|was|has|and|lives|works|from|will|went|\w+ed)\b|,|['’]s| \(")
@@ -41,9 +39,14 @@ _PAIR = pattern(
     r"(?<![\w/])(\w{1,30}(?: \w{1,30})?) ?[:=：] ?(?!//)"
     r"((?:(?! \w{1,30}[:=])(?:[^,;\n，；。]|,(?=\d{3}))){1,200}+)(?![:=])"
 )
-_NUMBER = pattern(r"(?<![A-Za-z\d_.])-?(?:\d{1,3}(?:,\d{3}){1,4}|\d{1,15})(?:\.\d{1,10})?(?!\d)")
+_NUMBER = pattern(
+    r"(?<![A-Za-z\d_.])-?(?:[0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,15})(?:\.[0-9]{1,10})?(?!\d)"
+    r"|\b(?:two|three|four|five|six|seven|eight|nine|ten)\b"
+)
+_SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐韩冯"
 _CHINESE_NAME = pattern(
-    r"(?:我叫|名叫|叫做|名字是|姓名是?)([\u4e00-\u9fff]{2,3}?)(?=[，。,今来是的\s]|$)"
+    r"(?:我叫|名叫|叫做|名字是|姓名是?|(?:^|(?<=[，。：\s]))"
+    rf"(?=[{_SURNAMES}]))([\u4e00-\u9fff]{{2,3}}?)(?=[，。,今来是的在住\d\s]|$)"
 )
 _PATTERNS = {
     "email": r"(?a)(?<![\w.+-])\w[\w+-]*(?:\.[\w+-]+)*@(?:[a-z0-9-]+\.)+[a-z]{2,}",
@@ -53,7 +56,8 @@ _PATTERNS = {
     "id": r"\b(?=[A-Za-z-]{1,10}[-_]?\d)[A-Z][A-Za-z\d_-]{2,40}\b",
     "phone": r"(?<![\w-])(?!\d{4}-\d\d-)\+?\(?\d[\d() -]{6,18}\d",
     "expression": r"\(?\d[\d.]{0,20}(?: ?(?:\*\*|[-+*/^%]) ?\(?\d[\d.]{0,20}(?<!\.)\)?){1,20}",
-    "path": r"(?<![\w/:.@-])/?(?:[\w.-]{1,60}/){0,10}[\w-]{1,60}\.(?:txt|md|py|js|json|csv|pdf|ya?ml)\b",
+    "path": r"(?<![\w/:.@-])/?(?:[\w.-]{1,60}/){0,10}[\w-]{1,60}"
+    r"\.(?:txt|md|py|js|json|csv|pdf|ya?ml)\b",
     "ticker": r"\b(?!JSON|XML|API|USD|EUR)[A-Z]{2,5}\b",
     "currency": r"\b(?:USD|EUR|GBP|JPY|CNY|CAD|AUD|CHF|INR)\b",
 }
@@ -157,16 +161,24 @@ class Mentions:
         return list(dict.fromkeys([*self.people, *self.companies, *self._sure_places]))
 
 
-def numbers_in(text: str) -> list[tuple[Json, str]]:
-    """Each number, with the words on either side of it."""
-    spend("reading its prompt", len(text) // 10)
-    return [
-        (
-            parse_or(found[0].replace(",", ""), 0),
-            " ".join(
-                text[max(0, found.start() - 20) : found.start()].split()[-1:]
-                + text[found.end() : found.end() + 20].split()[:1]
-            ).lower(),
-        )
-        for found in _NUMBER.finditer(text)
-    ]
+class Figure(NamedTuple):
+    value: float
+    beside: str
+    """The word on either side of it."""
+    is_plain: bool
+    """Whether it is written in digits, and is no part of a date or a code."""
+
+
+def numbers_in(text: str) -> list[Figure]:
+    spend("reading its prompt", len(text) // 4)
+    figures = []
+    for found in _NUMBER.finditer(text):
+        start, end = found.span()
+        before, after = text[max(0, start - 20) : start], text[end : end + 20]
+        beside = " ".join([*before.rstrip("$€£: ").split()[-1:], *after.split()[:1]]).lower()
+        if found[0].isalpha():
+            figures.append(Figure(count(found[0]), beside.split()[-1] if beside else "", False))
+        else:
+            is_joined = before.endswith(("-", "/")) or re.match(r"[-/:]\d\d[-/ ]", after)
+            figures.append(Figure(parse_or(found[0].replace(",", ""), 0), beside, not is_joined))
+    return figures

@@ -7,11 +7,11 @@ VERBS = frozenset(
     act analyse analyze answer assess assign avoid be begin brainstorm build categorise categorize
     check choose classify come compare compose convert create critique decide define describe
     detect determine do draft enclose end ensure enumerate evaluate explain express extract fill
-    find finish follow format generate give grade identify implement include indicate judge keep
-    label limit list make name outline output parse pick present print produce propose provide put
-    rank rate read recommend rephrase reply respond return rewrite route say score select send
-    share show sort start state structure suggest summarise summarize tag tell think translate use
-    wrap write
+    find finish fix follow format generate give grade identify implement include indicate judge
+    keep label limit list make name note outline output parse pick present print produce propose
+    provide put rank rate read recommend refactor rephrase reply respond return rewrite route say
+    score select send share show sort start state structure suggest summarise summarize tag tell
+    think translate use wrap write
     """.split()  # noqa: SIM905
 )
 _VERB = rf"(?:{'|'.join(sorted(VERBS))})\b(?!:|['’]s)"
@@ -19,12 +19,15 @@ _ADVERBS = r"(?:(?:\w{2,12}ly|please|now|then|just|always|first|next|also|and|so
 _SIGNS_OF_AN_ORDER = (
     rf"(?:^[\W\d]{{0,8}}|[,:;] ){_ADVERBS}(?:{_VERB}|never\b|don['’]t\b)",
     r"^\W{0,8}(?:you\b|true or false|yes or no|(?:output|response|answer|format)(?: format)?:)",
+    r"^(?:keys|fields|columns|categories|labels|options|word limit|(?:first|second|last) line):",
+    r"^tl;?dr\b",
     r"^(?:after|before|on|at|based|using|given) [^,]{0,60} (?:provide|give|output|return)\b",
     r"\b(?:please|you (?:must|should|will|shall|need|are to|have to)|(?:can|could|would) you)\b",
     r"\b(?:provide|give|include|explain|put|write|state) your\b",
     r"\bi(?: want| need| would like|['’]d like)\b",
     r"\byour (?:\w+ )?(?:answer|response|reply|output|task|job|goal)",
-    r"\b(?:answers?|responses?|repl(?:y|ies)|outputs?|result|score|it) (?:must|should|has to)\b",
+    r"\b(?:answers?|responses?|repl(?:y|ies)|outputs?|result|score|it|object|json)"
+    r" (?:must|should|has to|needs)\b",
     r"请|回答|回复|输出|返回|列出|列举|给出|给我|生成|判断|选择|总结|概括|提取|打分|评分|分类|你是",
     r"^[用写以从把将只]",
 )
@@ -32,14 +35,15 @@ _ORDER = pattern("|".join(_SIGNS_OF_AN_ORDER))
 
 _OF_THE_REPLY = frozenset(
     """
-    answer respond response output format json xml markdown context question above below following
-    word words sentence sentences paragraph paragraphs bullet bullets summarise summarize classify
-    extract category categories categorise categorize label labels sentiment scale score rate
-    explanation tags yes
+    answer respond response output format formatted template json xml markdown context above below
+    following words sentence sentences paragraph paragraphs bullet bullets summarise summarize
+    classify extract categories categorise categorize labels sentiment explanation yes
     """.split()  # noqa: SIM905
 )
 _PHRASES_OF_THE_REPLY = pattern(
-    r"nothing else|one of|reply (?:with|in|only)|return only|only return"
+    r"^\W*(?:rate|score|label|keys|fields|columns)\b|(?:one|single)[ -]word|word limit|a score"
+    r"|scale of|the question|> tags?\b| line:|(?:with|the) (?:keys|fields|columns)|category"
+    r"|nothing else|one of|reply (?:with|in|only)|return only|only return"
     r"|回答|回复|输出|返回|格式|总结|概括|分类|判断|提取|打分|评分|以下|下面|上面"
 )
 _OF_A_STATEMENT = tokens("i we my our he she they is are was were has have had 我他她了")

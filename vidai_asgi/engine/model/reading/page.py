@@ -23,13 +23,19 @@ _PLACES = 50
 """How many times one cue is looked at, in one page."""
 
 _NEGATION = either("not, never, (?<!or )(?<!/)no(?= ), without, avoid, instead of, rather than")
-_EXCEPTION = either("other, than, but, except, besides, exceed, over, beyond, just, only, 超过")
+_EXCEPTION = either(
+    "other, than, but, except, besides, exceed, over, beyond, outside, just, only, 超过"
+)
 _NEGATED = pattern(rf"(?:{_NEGATION}|n['’]t\b|不要|不用|别)(?!.*{_EXCEPTION})[^,;:，(—]{{0,40}}$")
 _CONDITIONAL = pattern(
     r"(?i)^\W*(?:if|when|whenever|where|for any|in case)\b(?! (?:you )?(?:answer|respond|repl))"
     r"|\b(?:when|where|if|as) (?:\w+ ){0,2}(?:appropriate|needed|necessary|useful|helpful|asked"
     r"|relevant|requested|possible)|\byou (?:can|may)\b(?! only)|如果"
 )
+_WRAPPED = pattern(
+    r"\n(?<=[^\n]{40}\n)(?:(?<=[a-z,]\n)|(?<=[a-z,] \n)) *+(?!def )(?=[a-z']+ [a-z0-9])"
+)
+"""A line break within a sentence, as in a prompt that is written in source code."""
 _OPEN_LABEL = pattern(r"(?:^|\n)(\w+(?: \w+){0,2})[:：]\s*$")
 
 
@@ -55,7 +61,7 @@ class Ask(Struct, frozen=True):
 
 class Page:
     def __init__(self, text: str, is_system: bool) -> None:
-        self.text = text
+        self.text = text = _WRAPPED.sub(" ", text) if "\n" in text else text
         self.sections = split_sections(text, "instruction" if is_system else "subject")
         # What looks like a subject or a result in a system prompt is part of an example.
         material = ("context",) if is_system else ("context", "subject", "result")
@@ -115,6 +121,8 @@ class Page:
     def current(self) -> list[Section]:
         """Its sections, without the worked examples that come before the real case."""
         labels = [section.label for section in self.sections[:-1]] if self.open_label else []
+        if self.open_label.startswith("thought"):  # those before it are an agent's own steps
+            return self.sections
         solved = [at for at, label in enumerate(labels) if label == self.open_label]
         return self.sections[solved[-1] + 1 :] if solved else self.sections
 

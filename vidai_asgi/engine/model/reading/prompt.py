@@ -10,13 +10,20 @@ from ..cues import Cue, pattern
 from ..turn import Turn
 from .orders import FORMAT, GAP, SENTENCE_BREAK, VERBS, is_about_the_reply, is_order, is_question
 from .page import Ask, Page, system_page, user_page, within_reach
+from .small_talk import SmallTalk, small_talk
 
 SHORT_CHARS = 4000
 """How much of a question or subject is searched for values and weighed."""
 _EARLIER_MESSAGES = 200
+_RESULTS = 50
 
 _INLINE_QUESTION = pattern(r"(?i)\b(?:question|query|task|request): +(\S[^\n]{2,400})")
 _QUOTATION = pattern(r"[\"“「]([^\"“”「」\n]{4,2000})[\"”」]|(?<!\w)'([^\n]{4,2000}?)'(?!\w)")
+_OBSERVATION = pattern(
+    r"(?im)(?:^observation(?: \d+)?:|<observation>|^[\[# ]++observation_?\d*[\]# ]*+\n)"
+    r"((?:(?!\n\n|\nthought|</observation>)(?s:.)){1,2000})"
+)
+_BEFORE_A_SHAPE = pattern(r"(?i)\b(?:keys|fields|columns|categories|labels|options|line|of)$")
 _ABOUT = pattern(
     r"(?i)\babout (?!\d)"
     r"((?:(?!(?:in|with|as|using|that|which|and|for|to|is|it|this|me|you)\b)[\w'-]{1,30} ?){1,5})"
@@ -113,19 +120,29 @@ class Prompt:
         return "\n".join(text for text in _quotations(self.question) if " " in text)
 
     @lazy
+    def _labelled_task(self) -> str:
+        labelled = [*self.user.texts["question"][-1:], *self.user.texts["subject"]]
+        return "\n".join(labelled)[:SHORT_CHARS] or self._inline_question
+
+    @lazy
+    def small_talk(self) -> SmallTalk | None:
+        return small_talk(self._labelled_task or self.user.text)
+
+    @lazy
     def task(self) -> str:
         """The question with its subject: what tools, labels and values should fit."""
-        if labelled := [*self.user.texts["question"][-1:], *self.user.texts["subject"]]:
-            return "\n".join(labelled)[:SHORT_CHARS]
-        if self._inline_question:
-            return self._inline_question
+        if self._labelled_task:
+            return self._labelled_task
+        if self.request.tools:  # then its orders are work for them too
+            return self.user.text[:SHORT_CHARS]
         said = " ".join(self._own_words) or "\n".join(self.user.texts["context"])
         return (said or self.user.text)[:SHORT_CHARS]
 
     @property
     def has_material(self) -> bool:
         """Whether its task is more than an order about the reply."""
-        return self.task != self.user.text[:SHORT_CHARS] or bool(self._own_words)
+        is_all_of_it = self.task == self.user.text[:SHORT_CHARS]
+        return bool(not is_all_of_it or self.request.tools or self._own_words)
 
     @lazy
     def context(self) -> str:
@@ -144,14 +161,14 @@ class Prompt:
     @lazy
     def results(self) -> list[str]:
         """What tools gave in this turn, even where it is written into the user's own message."""
-        results: list[str] = []
-        if len(self.user.sections) > 1:
-            for section in self.user.sections:
-                if section.kind == "question":
-                    results = []
-                elif section.kind == "result" and section.text:
-                    results.append(section.text[:SHORT_CHARS])
-        return (results if self.question else []) + self.turn.results
+        text = self.user.text
+        if "bservation" not in text or self.tokens.isdisjoint(("action", "tool", "tools")):
+            return self.turn.results
+        # An agent's own steps come after the question. Any before it are examples.
+        start = self.question[:100] if self.user.texts["question"] else "\n\n"
+        steps = text.rstrip().rpartition(start)[2]
+        written = [] if "final answer:" in steps.lower() else _OBSERVATION.findall(steps)
+        return [result.strip() for result in written[-_RESULTS:]] + self.turn.results
 
     @lazy
     def is_chinese(self) -> bool:
@@ -187,12 +204,8 @@ def _material_within(order: str) -> list[str]:
     """What an order quotes, or gives after a colon: `Classify this: I love it`."""
     order = order.partition("{")[0]
     head, tail = [*re.split(r": |：", order, maxsplit=1), ""][:2]
-    if (
-        tail
-        and not FORMAT.pattern.search(head[-20:])
-        and not is_order(tail)
-        and tail[0] not in "{[<"
-    ):
+    is_a_shape = FORMAT.pattern.search(head[-20:]) or _BEFORE_A_SHAPE.search(head[-20:])
+    if tail and not (is_a_shape or is_order(tail) or tail[0] in "[<"):
         return [tail]
     return [text for text in _quotations(order[:SHORT_CHARS]) if " " in text or not text.isascii()]
 

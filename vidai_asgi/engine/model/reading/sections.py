@@ -13,10 +13,12 @@ _LINES_TO_THE_QUESTION = 12
 
 _TAG = pattern(r"<([\w-]{1,40})(?: [^<>\n]{0,300})?>")
 _CLOSING_TAG = pattern(r"</([\w-]{1,40})>")
-_FENCE = pattern(r'(```|"""|---|===|###|~~~)[-=#~]*+\w{0,20}')
+_FENCE = pattern(r'(```|"""|---|===|###|~~~|>>>)[-=#~]*+\w{0,20}')
 _ENDS_A_CLAUSE = pattern(r"\w[:.?!]? $|[：。]$")
+_ASKS_ABOUT_IT = pattern(r"(?i)^(?:true or false|yes or no|(?:is|does) (?:this|the above)\b)")
 _LABEL_WITHIN_A_LINE = pattern(
-    r" (?<=[.?!\"'] )(?=(?:Context|Question|Query|Text|Review|Claim|Statement|Answer|Input): )"
+    r" (?<=[.?!\"'] )(?=(?:Context|Question|Query|Text|Review|Claim|Statement|Answer|Input"
+    r"|Message|Ticket|Email|Document|Sentence|Passage|Article|Tweet|Comment|Hypothesis): )"
     r"|(?<=[。？！])(?=(?:问题|文本|评论|资料|背景)：)"
 )
 
@@ -91,7 +93,8 @@ class _Splitter:
             if not (bare := line.strip()):
                 self._end_paragraph()
             elif self._current.label == "template":
-                self._current.lines.append(line)
+                if self._current.lines or not self._take_fenced(bare):
+                    self._current.lines.append(line)
             elif not (
                 self._take_tagged(bare) or self._take_fenced(bare) or self._take_heading(bare)
             ):
@@ -138,11 +141,19 @@ class _Splitter:
         fence = _FENCE.fullmatch(line)
         if not fence or self._last_line_with[fence[1]] <= self._at:
             return False
-        if self._current.kind == "instruction":
-            if not (kind := headings.kind_within_fences(self._previous[-200:])):
-                return False
+        introduction = self._previous[-200:]
+        if self._current.kind != "instruction" and not self._current.lines:
+            pass  # the fence goes with the heading above it
+        elif self._current.kind == "context" and fence[1] != "```":
+            return False
+        elif kind := headings.kind_within_fences(introduction):
             self._start(kind)
-        elif self._current.lines:
+        elif fence[1] in ("```", '"""'):
+            is_an_example = self._current.label == "template" or headings.introduces_an_example(
+                introduction
+            )
+            self._start("instruction" if is_an_example else self._unknown, "block")
+        else:
             return False
         self._current.heading += line
         self._add_until(fence[1], "")
@@ -201,8 +212,11 @@ class _Splitter:
 
     def _is_material(self, sentence: str) -> bool:
         may_pause("reading its prompt")
-        may_ask = self._at == self._question_at and self._current.kind == "context"
-        return not (is_about_the_reply(sentence) or (may_ask and is_question(sentence)))
+        if self._at == self._question_at and is_question(sentence):
+            # A subject, such as a customer's message, may well end in a question of its own.
+            kind = self._current.kind
+            return kind != "context" and not (kind == "subject" and _ASKS_ABOUT_IT.search(sentence))
+        return not is_about_the_reply(sentence)
 
     def _note_what_follows(self, line: str) -> None:
         """A line that ends in a colon may bring in material, or a template."""

@@ -1,10 +1,12 @@
 """The shape of JSON that a prompt wants: a schema, an example, or the names of its keys."""
 
+import re
+
 from ....core.jsontext import Json
 from ..cues import Cue, any_word, either, pattern
 from .data import Found, data_in, is_schema
 from .hints import declarations, schema_of, type_by_name
-from .orders import FORMAT
+from .orders import FORMAT, SENTENCE_BREAK, is_request
 from .page import Ask
 from .prompt import Prompt
 from .sketches import object_of, schema_like
@@ -17,23 +19,34 @@ _IS_DATA = pattern(
     r"(?i)\b(?:this|following|my|input|given|here is the) (?:json|data)\b(?! \w)"
     r"|\b(?:tools|input)\W*(?:json\s*)?$"
 )
-_KEYS = Cue(
-    "key keys field fields properties attributes containing including with having has have 包 段",
-    r"(?i)\b(?:keys?|fields?|properties|attributes)\b(?: (?:named|called|are|is))?:?|字段[为有是：:]+|"
-    + either("containing, including, with, having, has, have, 包含, 包括"),
+_BEFORE_A_FENCE = pattern(r"\s*+(?:```\w*\s*+)?$")
+_SHOWS_THE_REPLY = any_word(
+    r"""format(?:ted)?, schema, structure, shape, template,
+    (?:your|example|expected) (?:\w+ )?output,
+    (?:respond|reply|answer|return|output)(?: only| exactly)?(?: with| as| like)?(?=:|$), 格式"""
 )
-_OF_AN_OBJECT = any_word("json, objects?, keys?, fields?, each, 字段")
+_KEYS = Cue(
+    "key keys field fields properties attributes containing including with having has have needs"
+    " json give extract return 包 段",
+    r"(?i)\b(?:keys?|fields?|properties|attributes)\b(?: (?:named|called|are|is))?:?"
+    r"|字段[为有是：:]+|"
+    + either("containing, including, with, having, has, have, needs, 包含, 包括")
+    + r"|json \(|\b(?:give|extract|return)\b(?=.* (?:as|in) json)",
+)
+_OF_AN_OBJECT = any_word("json, jsonl, yaml, dict, objects?, keys?, fields?, each, 字段")
 _SAYS_KEY = pattern(r"(?i)key|field|字段|[`\"']")
 _CHINESE_KEY = r"[\u4e00-\u9fff]{1,6}?(?=[、和及，。\"”]|[两三四]?个?字段)"
 _KEY = pattern(
-    r"\s*+(?:[-*•] +|\d+[.)] +)?(?:(?:an?|the|its|their|two|three|only|just|single) )*"
+    r":?\s*+(?:[-*•] +|\d+[.)] +)?(?:(?:an?|the|its|their|two|three|only|just|single) )*"
     rf"[`\"'“*]{{0,2}}(?P<name>[A-Za-z_][A-Za-z\d_]{{0,40}}|{_CHINESE_KEY})[`\"'”*]{{0,2}}"
-    r"(?P<hint> ?[(（][^()（）\n]{0,200}[)）]|(?::| [-–—]) [^\n]{0,300})?(?: (?:keys?|fields?)\b)?"
-    r"(?:(?P<more> *(?:,? (?:and|then) |[,、和及]|\n(?!\n)))|(?=[\s.;:。，两三四个字]|$))"
+    r"(?P<hint>(?: ?[(（][^()（）\n]{0,200}[)）])?(?:(?::| [-–—]) [^\n]{0,300})?)"
+    r"(?P<noun> (?:keys?|fields?|string|array|list|number|integer|boolean)\b)?"
+    r"(?:(?P<more> *(?:,? (?:and|then) |[,、和及]|\n(?!\n)))|(?=[\s.;:)。，两三四个字]|$))"
 )
 _NOT_A_KEY = any_word(
     """json, valid, following, these, this, keys?, fields?, no, nothing, and, only, exactly, of,
-    for, each, in, do, return, respond, output, one, properties, it, an?, the, that, which, to, as"""
+    for, each, in, do, return, respond, output, one, properties, it, an?, the, that, which, to,
+    as"""
 )
 
 
@@ -41,15 +54,30 @@ def shape_asked_for(prompt: Prompt) -> dict[str, Json] | None:
     """A schema comes before an example, and an example before named keys."""
     examples = examples_in(prompt)
     for _, found in examples:
-        value = found.value if '"properties"' in found.source or '"items"' in found.source else None
-        if is_schema(value):
+        may_be_one = '"properties"' in found.source or '"items"' in found.source
+        if may_be_one and is_schema(value := found.value):
             return {"type": "object", **value} if "properties" in value else dict(value)
     for lead, found in examples:
-        is_introduced = FORMAT.pattern.search(lead) or _INTRODUCES.search(lead)
+        is_introduced = any(
+            cue.search(lead) for cue in (FORMAT.pattern, _INTRODUCES, _SHOWS_THE_REPLY)
+        )
         if is_introduced and not _IS_DATA.search(lead[-40:]):
             return schema_like(found.source, declarations(prompt.instructions))
     named = [_keys(ask) for ask in prompt.asks(_KEYS)[:10] if _OF_AN_OBJECT.search(ask.sentence)]
     return object_of(max(named, key=len)) if any(named) else None
+
+
+def shows_an_example(prompt: Prompt) -> bool:
+    """An example needs no word such as JSON: `Reply in this format: {...}`"""
+    if prompt.tokens.isdisjoint("{["):
+        return False
+    for lead, found in examples_in(prompt):
+        line = _BEFORE_A_FENCE.sub("", lead).rpartition("\n")[2]
+        sentence = SENTENCE_BREAK.split(line)[-1]
+        is_wanted = _SHOWS_THE_REPLY.search(sentence) and not _IS_DATA.search(sentence)
+        if is_wanted and is_request(sentence) and re.match(r'[{\[\s]++"', found.source):
+            return True
+    return False
 
 
 def examples_in(prompt: Prompt) -> list[tuple[str, Found]]:
@@ -68,7 +96,8 @@ def _keys(ask: Ask) -> dict[str, Json]:
     while len(members) < _MOST_KEYS and (key := _KEY.match(text, at)):
         if _NOT_A_KEY.fullmatch(key["name"]):
             break
-        hint, at = (key["hint"] or "").strip(" :-–—（）"), key.end()
+        hint, at = key["hint"].strip(" :-–—（）"), key.end()
+        hint = hint or ("" if key["noun"] is None or key["noun"][1] in "kf" else key["noun"])
         members[key["name"]] = schema_of(hint) if hint else type_by_name(key["name"])
         if not key["more"]:
             break

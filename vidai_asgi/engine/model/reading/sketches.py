@@ -51,7 +51,7 @@ class _Sketch:
         while self._take(_GAP) and self._text[self._at : self._at + 1] not in ("}", "]", ""):
             start = self._at
             if opening == "[":
-                members.setdefault("", self.value(""))
+                members[str(len(members))] = self.value("")
             elif name := self._take(_KEY):
                 key = name[1].strip("\"'")
                 members[key] = self.value(key)
@@ -61,7 +61,8 @@ class _Sketch:
         self._at += 1
         self._depth -= 1
         if opening == "[":
-            return {"type": "array", "items": members.get("", {"type": "string"})}
+            array = {"type": "array", "items": members.get("0", {"type": "string"})}
+            return array | ({"minItems": len(members)} if 2 < len(members) <= 10 else {})
         return object_of(members)
 
     def _scalar(self, key: str) -> dict[str, Json]:

@@ -190,7 +190,11 @@ class _Sampler:
                     nodes, place.name, self.clues, place.nth, kind != "number"
                 )
             case "boolean":
-                first = place.nth % 2 == 0 if place.nth else self.clues.agrees(_asked(nodes, place))
+                first = (
+                    place.nth % 2 == 0
+                    if place.nth
+                    else self.clues.judge.agrees(_asked(nodes, place))
+                )
                 yield from (first, not first)
             case "null":
                 yield None

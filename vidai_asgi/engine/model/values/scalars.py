@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from ....core.budget import spend
 from .clues import Clues
+from .figures import usual_range
 from .patterns import Patterns
 from .schema import Node, Number, exact
 
@@ -54,10 +55,10 @@ def numbers(nodes: list[Node], name: str, clues: Clues, nth: int, whole: bool) -
     spend("the numbers in its schema", _STEPS_PER_NUMBER)
     least = next((node.minimum for node in nodes if node.minimum is not None), None)
     most = next((node.maximum for node in nodes if node.maximum is not None), None)
-    yield from clues.numbers(name, nth, least, most)
+    yield from clues.figures.candidates(name, nth, least, most)
     lows = [exact(n) for s in nodes for n in (s.minimum, s.exclusive_minimum) if n is not None]
     highs = [exact(n) for s in nodes for n in (s.maximum, s.exclusive_maximum) if n is not None]
-    low, high = _range(max(lows, default=None), min(highs, default=None), clues.usual_range(name))
+    low, high = _range(max(lows, default=None), min(highs, default=None), usual_range(name))
     steps = [exact(node.multiple_of) for node in nodes if node.multiple_of]
     if whole:
         steps.append(Fraction(1))

@@ -4,7 +4,6 @@ import re
 
 from ....core.budget import spend
 from ....core.jsontext import Json, parse_or
-from ....core.tool_names import is_hand_off
 from ... import language
 from ...ranking import ANALYSED_CHARS, representative
 from ..cues import pattern, word_cue
@@ -29,11 +28,15 @@ _RESULT_KEYS = ("result", "results", "output", "content", "value", "tool_call_re
 
 def found_by_tools(prompt: Prompt) -> str | None:
     """This turn's results, without what frameworks wrap them in. None if there are none."""
-    hand_offs = sum(is_hand_off(call.name) for call in prompt.turn.calls)
-    if not (results := prompt.results[hand_offs:][-_RESULTS:]):
+    if not (results := prompt.results[-_RESULTS:]):
         return None
     found = "; ".join(language.clip(_plain(result), _RESULT_CHARS) for result in results)
     return found if found.strip(";{} ") else ""
+
+
+def said_by_agents(prompt: Prompt) -> str:
+    """What the agent that was handed the request said, for the one that it hands back to."""
+    return language.clip(next(filter(None, reversed(prompt.turn.said)), ""), _RESULT_CHARS)
 
 
 def _plain(result: str) -> str:

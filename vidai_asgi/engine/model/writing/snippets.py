@@ -34,6 +34,7 @@ SNIPPETS = {
 
 ALIASES = {
     "py": "python",
+    "pytest": "python",
     "js": "javascript",
     "node.js": "javascript",
     "ts": "typescript",

@@ -6,7 +6,7 @@ from ..reading.prompt import Prompt
 
 _NAME = r"[\"'`\[]?([A-Za-z_][\w.]{0,63})[\"'`\]]?"
 _DESCRIBED = pattern(
-    rf"(?im)(?:\btables?:? (?:if not exists |named |called )?|^[-* ]{{0,4}}|\), |schema: ){_NAME}"
+    rf"(?im)(?:\btables?:? (?:if not exists |named |called )?|^[-*# ]{{0,4}}|\), |schema: ){_NAME}"
     r"(?: ?\((?=\s*[\"`\[]?\w+[\"`\]]?[ ,\t])|,? (?:has|with) (?:the )?columns\b:?)"
 )
 _NAMED = pattern(
@@ -16,6 +16,7 @@ _NOT_TABLES = pattern(
     r"(?i)the|an?|this|that|each|same|given|following|which|of|in|to|is|and|with|names?|info|schema"
     r"|below|above|descriptions?|key|references|check|unique|varchar|decimal|numeric"
 )
+_DEFINITION = pattern(r"\w+ ?\([^\n]*")
 _COUNTING = pattern(r"(?i)\b(?:how many|counts?|number of)\b|多少")
 
 
@@ -31,9 +32,10 @@ def query(prompt: Prompt) -> str:
     names = [name for name in tables if not _NOT_TABLES.fullmatch(name)]
     if not names:
         return "SELECT 1;"
-    fit = Fit(prompt.question or prompt.task)
+    asked = prompt.question or _DEFINITION.sub("", prompt.user.text[-4000:])
+    fit = Fit(asked)
     name = max(names, key=lambda name: fit.of(stems_of_name(name), tables[name]))
     table = f'"{name}"' if name.lower() in ("order", "user", "group") else name
-    if _COUNTING.search(prompt.question or prompt.task):
+    if _COUNTING.search(asked):
         return f"SELECT COUNT(*) FROM {table};"
     return f"SELECT * FROM {table} LIMIT 5;"

@@ -1,0 +1,51 @@
+"""What a field's name says that it is for, and what the prompt names of that kind."""
+
+from ....core.tool_names import name_words
+from ..reading.mentions import Mentions
+
+_IRREGULAR = {"cities": "city", "countries": "country", "queries": "query", "companies": "company"}
+_IRREGULAR |= {"entities": "entity", "categories": "category", "analysis": "analysis"}
+_PLACES = {"city", "location", "place", "destination", "region", "town", "origin"}
+_PEOPLE = {"person", "people", "author", "customer", "user", "recipient", "attendee", "guest"}
+_PEOPLE |= {"participant", "contact", "employee", "owner", "assignee", "who"}
+_COMPANIES = {"company", "organization", "organisation", "employer"}
+_OTHER_NAMES = {"url": "uri", "link": "uri", "file": "path", "filename": "path", "symbol": "ticker"}
+
+HOLDS_A_LABEL = {"answer", "verdict", "result", "label", "category", "class", "classification"}
+HOLDS_A_LABEL |= {"decision", "choice", "grade", "score", "sentiment", "intent", "output", "type"}
+
+
+def field_words(name: str) -> list[str]:
+    """In the singular."""
+    return [
+        _IRREGULAR.get(word) or (word if word.endswith(("ss", "us")) else word.removesuffix("s"))
+        for word in name_words(name[:200].replace(" ", "_"))
+    ]
+
+
+def named_for(words: list[str], mentions: Mentions) -> list[str]:
+    last = words[-1]
+    if "country" in words:
+        return mentions.countries
+    if words == ["from"] or not {"origin", "departure"}.isdisjoint(words):
+        return mentions.places_after("from", "从")
+    if words == ["to"]:
+        return mentions.like("email") or mentions.places_after("to", "到", "去")
+    if not _PLACES.isdisjoint(words):
+        return _places(words, mentions)
+    if not _COMPANIES.isdisjoint(words):
+        return mentions.companies or mentions.names[-1:]
+    if last == "name" and words[0] in ("first", "last"):
+        return [person.split()[0 if words[0] == "first" else -1] for person in mentions.people]
+    if last in _PEOPLE:
+        return mentions.people
+    if last in ("name", "entity"):
+        return mentions.like("path") if "file" in words else mentions.names
+    return mentions.like(_OTHER_NAMES.get(last, last))
+
+
+def _places(words: list[str], mentions: Mentions) -> list[str]:
+    if "from" in words:
+        return mentions.places_after("from", "从")
+    is_a_goal = not {"destination", "to", "arrival"}.isdisjoint(words)
+    return (is_a_goal and mentions.places_after("to", "到", "去")) or mentions.places
