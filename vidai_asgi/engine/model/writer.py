@@ -5,7 +5,6 @@ from random import Random
 
 from msgspec.structs import replace
 
-from ...core.errors import MockGPTError
 from ...core.jsontext import Json, dumps
 from ...core.lazy import lazy
 from ...core.parts import ToolCall
@@ -63,18 +62,20 @@ class Writer:
     def clues(self) -> Clues:
         return Clues(self.prompt, self.judge, self.prose, self.random)
 
-    def value(self, schema: Json, name: str = "answer", clues: Clues | None = None) -> Json:
+    def value(
+        self, schema: Json, name: str = "answer", clues: Clues | None = None, nth: int = 0
+    ) -> Json:
         if (bounded := with_described_bounds(schema)) != schema:
-            with suppress(MockGPTError):  # words are only advice
-                return sample(bounded, name, clues or self.clues())
-        return sample(schema, name, clues or self.clues())
+            with suppress(InvalidSchema):  # words are only advice
+                return sample(bounded, name, clues or self.clues(), nth)
+        return sample(schema, name, clues or self.clues(), nth)
 
     def value_in_words(
-        self, schema: Json, name: str = "answer", clues: Clues | None = None
+        self, schema: Json, name: str = "answer", clues: Clues | None = None, nth: int = 0
     ) -> Json:
         """For a schema that was read from the prompt. The provider would not refuse a bad one."""
         try:
-            return self.value(schema, name, clues)
+            return self.value(schema, name, clues, nth)
         except InvalidSchema:
             return {} if schema.get("type") == "object" else self.prose.noun_phrase()
 

@@ -48,15 +48,10 @@ class Fields:
             return self._writer.prose.join([self._writer.prose.sentence(n > 0) for n in range(3)])
         if schema.keys() == {"type"} and (closed := self._closed(name, schema["type"])) is not None:
             return closed
+        key, nth = re.sub(r"\W+", "_", name), self._filled[name]
         self._filled[name] += 1
-        # As the last item of a list, it differs from those before it.
-        size, key = self._filled[name], re.sub(r"\W+", "_", name)
-        several = {"type": "array", "items": schema, "minItems": size, "maxItems": size}
-        whole = object_of({key: several if size > 1 else schema}) | {
-            "$defs": schema.get("$defs", {})
-        }
-        value = self._writer.value_in_words(whole, clues=self._clues).get(key, "")
-        return value[-1] if size > 1 and value else value
+        whole = object_of({key: schema}) | {"$defs": schema.get("$defs", {})}
+        return self._writer.value_in_words(whole, clues=self._clues, nth=nth).get(key, "")
 
     def _schema(self, name: str, hint: str) -> dict[str, Json]:
         if re.match(r'\[?\s*+\{\s*+"', hint) and '"type"' not in hint:

@@ -75,15 +75,16 @@ class Page:
         return tokens(self.instructions)
 
     @lazy
-    def _sentences(self) -> list[tuple[int, int, set[str]]]:
-        """Where each of its instructions starts and ends, and its tokens."""
+    def _requests(self) -> list[tuple[int, int, set[str]]]:
+        """Where each sentence that asks for something starts and ends, and its tokens."""
         text, start, sentences = self.instructions, 0, []
         breaks = [found.span() for found in SENTENCE_BREAK.finditer(text)]
         for end, next_start in [*breaks, (len(text), 0)]:
             for at in range(start, end, _SENTENCE_CHARS):
                 may_pause(_PURPOSE)
                 stop = min(end, at + _SENTENCE_CHARS)
-                sentences.append((at, stop, tokens(text[at:stop])))
+                if is_request(sentence := text[at:stop]):
+                    sentences.append((at, stop, tokens(sentence)))
             start = next_start
         return sentences
 
@@ -97,14 +98,15 @@ class Page:
 
     def _find(self, cue: Cue) -> list[Ask]:
         text, found, left = self.instructions, [], _PLACES
-        for start, end, words in self._sentences:
+        for start, end, words in self._requests:
             if left and not words.isdisjoint(cue.triggers):
                 may_pause(_PURPOSE)
                 for match in islice(cue.pattern.finditer(text, start, end), left):
                     left -= 1
                     before = text[start : match.start()][-_NEARBY_CHARS:]
                     after = text[match.end() : end][:_NEARBY_CHARS]
-                    if _is_meant(before, sentence := before + match[0] + after):
+                    if _is_meant(before):
+                        sentence = before + match[0] + after
                         found.append(Ask(match, before, after, bool(_CONDITIONAL.search(sentence))))
         return found
 
@@ -137,18 +139,18 @@ class Page:
         return {kind: list(texts.values()) for kind, texts in found.items()}
 
 
-def _is_meant(before: str, sentence: str) -> bool:
+def _is_meant(before: str) -> bool:
     is_quoted = before.count('"') % 2 or before.count("“") > before.count("”")
-    return not is_quoted and is_request(sentence) and not _NEGATED.search(before[-120:])
+    return not is_quoted and not _NEGATED.search(before[-120:])
 
 
 def user_page(text: str) -> Page:
-    return Page(_paid_for(text), is_system=False)
+    return Page(_paid_for(text, 1), is_system=False)
 
 
 def system_page(text: str) -> Page:
     """A system prompt comes again and again, so its reading is kept. Each request pays alike."""
-    return _system_page(_paid_for(text))
+    return _system_page(_paid_for(text, 3))
 
 
 @lru_cache(maxsize=16)
@@ -161,7 +163,7 @@ def within_reach(text: str) -> str:
     return text if len(text) <= READ_CHARS else f"{text[:half]}\n{text[-half:]}"
 
 
-def _paid_for(text: str) -> str:
+def _paid_for(text: str, chars_per_step: int) -> str:
     text = within_reach(text).replace("\r\n", "\n").removeprefix("\ufeff")
-    spend(_PURPOSE, len(text) // 3 + 4 * (text.count("\n") + text.count(". ")))
+    spend(_PURPOSE, len(text) // chars_per_step + 4 * (text.count("\n") + text.count(". ")))
     return text

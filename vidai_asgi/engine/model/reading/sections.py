@@ -10,11 +10,17 @@ from .orders import FORMAT, GAP, SENTENCE_BREAK, is_about_the_reply, is_gap, is_
 
 _COLONS = (":", "：")
 _LINES_TO_THE_QUESTION = 12
+_LINES_OF_ORDERS = 12
+"""How many may stand between a context and its question."""
 
 _TAG = pattern(r"<([\w-]{1,40})(?: [^<>\n]{0,300})?>")
 _CLOSING_TAG = pattern(r"</([\w-]{1,40})>")
 _FENCE = pattern(r'(```|"""|---|===|###|~~~|>>>)[-=#~]*+\w{0,20}')
 _ENDS_A_CLAUSE = pattern(r"\w[:.?!]? $|[：。]$")
+_ENDS_CONTEXT = pattern(
+    r"(?i)[\W\d]{0,8}(?:instructions|rules|guidelines|(?:output |response )?format|tools"
+    r"|answer|response|claim|question)\W{0,8}(?::|$)"
+)
 _ASKS_ABOUT_IT = pattern(r"(?i)^(?:true or false|yes or no|(?:is|does) (?:this|the above)\b)")
 _LABEL_WITHIN_A_LINE = pattern(
     r" (?<=[.?!\"'] )(?=(?:Context|Question|Query|Text|Review|Claim|Statement|Answer|Input"
@@ -56,14 +62,14 @@ def _is_to_be_filled(section: Section) -> bool:
     return is_gap(first) and "'" not in first[:3] and not _TAG.fullmatch(first)
 
 
-def _last_question(lines: list[str]) -> int | None:
-    """Which line near the end asks a question, unless a label marks one."""
-    for at in reversed(range(len(lines))[-_LINES_TO_THE_QUESTION:]):
-        if (label := LABEL.match(lines[at])) and kind_of(label[1]) == "question":
-            return None
-        if "?" in lines[at] or "？" in lines[at]:
-            return at
-    return None
+def _last_question(lines: list[str]) -> tuple[int, bool]:
+    """Which line near the end asks the question, and whether a label marks it. -1 if none does."""
+    at_the_end = range(len(lines))[-_LINES_TO_THE_QUESTION:][::-1]
+    for at in at_the_end:
+        label = LABEL.match(lines[at])
+        if kind_of(label[1] if label else headings.marker_name(lines[at]) or "") == "question":
+            return at, True
+    return next((at for at in at_the_end if "?" in lines[at] or "？" in lines[at]), -1), False
 
 
 class _Splitter:
@@ -77,7 +83,7 @@ class _Splitter:
             for at, line in enumerate(self._lines)
             for closer in (line.strip()[:3], *_CLOSING_TAG.findall(line))
         }
-        self._question_at = _last_question(self._lines)
+        self._question_at, self._is_question_labelled = _last_question(self._lines)
         self._sections = [Section("instruction")]
         self._previous = ""
         """The last line that was not blank."""
@@ -92,6 +98,8 @@ class _Splitter:
             line = self._lines[self._at]
             if not (bare := line.strip()):
                 self._end_paragraph()
+            elif self._is_deep_in_context(bare):
+                self._current.lines.append(line)
             elif self._current.label == "template":
                 if self._current.lines or not self._take_fenced(bare):
                     self._current.lines.append(line)
@@ -104,6 +112,15 @@ class _Splitter:
             self._previous = bare or self._previous
             self._at += 1
         return self._sections
+
+    def _is_deep_in_context(self, line: str) -> bool:
+        """Documents are full of orders, headings and code. A labelled question shows their end."""
+        if self._current.kind != "context" or not self._is_question_labelled:
+            return False
+        if not self._current.lines or _ENDS_CONTEXT.match(line):
+            return False
+        starts_a_paragraph = self._current.lines[-1] == ""
+        return self._question_at - self._at > (_LINES_OF_ORDERS if starts_a_paragraph else 3)
 
     def _start(self, kind: Kind, label: str = "", heading: str = "") -> None:
         self._sections.append(Section(kind, label.lower(), heading))
@@ -212,7 +229,11 @@ class _Splitter:
 
     def _is_material(self, sentence: str) -> bool:
         may_pause("reading its prompt")
-        if self._at == self._question_at and is_question(sentence):
+        if (
+            self._at == self._question_at
+            and not self._is_question_labelled
+            and is_question(sentence)
+        ):
             # A subject, such as a customer's message, may well end in a question of its own.
             kind = self._current.kind
             return kind != "context" and not (kind == "subject" and _ASKS_ABOUT_IT.search(sentence))

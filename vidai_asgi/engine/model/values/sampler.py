@@ -40,10 +40,11 @@ class _Place(Struct, frozen=True):
         return _Place(name, self.refs, self.depth + 1, nth)
 
 
-def sample(schema: Json, name: str, clues: Clues) -> Json:
+def sample(schema: Json, name: str, clues: Clues, nth: int = 0) -> Json:
+    """With an `nth` above 0, it differs from those before it."""
     document = Document(schema)
     try:
-        return _Sampler(document, clues).value([document.root], _Place(name))
+        return _Sampler(document, clues).value([document.root], _Place(name, nth=nth))
     except _Unsatisfiable as failure:
         raise InvalidSchema(failure.args[0], "cannot be satisfied") from None
     except RecursionError:
