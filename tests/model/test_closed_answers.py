@@ -205,6 +205,14 @@ def test_passages_are_ranked(order, reply):
 @each(
     ("prompt", "reply"),
     [
+        ("If it is rude, write 'bad'. Otherwise write 'good'.\nText: I love it", "good"),
+        ("Is the sea salty? Answer with a boolean.", "true"),
+        ("Valid outputs are RED, GREEN, and BLUE.\nText: a green leaf", "GREEN"),
+        ("Your reply should be 'RESULT: yes' or 'RESULT: no'.", "RESULT: yes"),
+        (
+            "<categories><category>Sea</category><category>Sky</category></categories>\nText: blue sky\nPick one.",
+            "Sky",
+        ),
         ("Statement: Owls are birds.\nTrue or False?", "True"),
         (
             "Classify it as being about `Owls` or `Boats`.\n<question>Do boats float?</question>",

@@ -14,6 +14,7 @@ each = pytest.mark.parametrize
         "Why do some people find it hard to say yes or no?",
         "Write an essay about true or false memories.",
         "What is JSON?",
+        "What is a Markdown table good for?",
         "Explain the difference between JSON and XML.",
         "How do I convert a dict to JSON?",
         "Tell me about tides. Do not use JSON or bullet points.",
@@ -49,6 +50,7 @@ def test_a_near_miss_stays_prose(prompt):
         "When you show code, write it in Python.",
         "Use bullet points where appropriate.",
         "If the user wants data, return JSON.",
+        "Ask the customer to rate the chat from 1 to 5.",
         "If you do not know, say UNKNOWN.",
         "You are a Python expert who gives advice.",
     ],
@@ -74,6 +76,17 @@ def test_a_sentence_is_also_about_what_its_pronoun_stands_for():
     assert (
         ask(f"Context: {context}\nQuestion: Who designed the bridge?") == "It was designed by Ann."
     )
+
+
+def test_the_documentation_in_a_long_system_prompt_gives_no_orders():
+    filler = "Our product is fast and small. " * 20
+    manual = "[![label](https://example.com/a|b)](x)\nEncode messages as JSON.\nMany colours: red, blue.\n"
+    assert len(sentences(ask(("system", f"{filler}\n{manual}{filler}"), "Why?"))) == 3
+
+
+def test_an_order_in_the_middle_of_a_long_system_prompt_is_found():
+    filler = "Our product is fast and small. " * 200
+    assert ask(("system", f"{filler}\nAlways answer yes or no.\n{filler}"), "Is it?") == "yes"
 
 
 def test_a_long_context_may_hold_orders_headings_and_code():
@@ -119,10 +132,12 @@ FACTS = "The lighthouse is red. It was built in 1902. Ferries leave every hour."
             "How often do ferries leave?",
         ],
         [("system", f"## Sources\n[1] {FACTS}"), "Tell me about the ferries."],
+        [f'Search results: [{{"id": "a", "text": "{FACTS}"}}]\nHow often do ferries leave?'],
+        [f"Context:\n# Ferries\n{FACTS}\n\nQuestion: Tell me about ferries"],
         [FACTS, ("assistant", "Noted."), "How often do ferries leave?"],
         [f"Context: {'Sand is dry. ' * 5000}{FACTS}\r\nQuestion: How often do ferries leave?"],
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_the_best_sentence_of_the_context_answers(messages):
     assert ask(*messages) == "Ferries leave every hour."
@@ -133,6 +148,10 @@ def test_a_question_of_when_prefers_a_figure():
         ask(f"Context: {FACTS}\nQuestion: When was the lighthouse built?")
         == "It was built in 1902."
     )
+
+
+def test_a_question_of_where_prefers_a_place():
+    assert ask("资料：公司成立于2010年。总部位于杭州。\n问题：公司总部在哪里？") == "总部位于杭州。"
 
 
 def test_a_chinese_context():

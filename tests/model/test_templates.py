@@ -20,6 +20,8 @@ def elements(reply):
         "Think in <thinking> tags, then put your answer in <answer> tags.",
         "Wrap your answer in <answer></answer>, after reasoning inside <thinking></thinking>.",
         "Use this format:\n<thinking>your reasoning</thinking>\n<answer>your answer</answer>",
+        "Work it out in <thinking> tags, and finish inside <answer> tags.",
+        "Respond using\n<thinking>steps</thinking>\n<answer>result</answer>",
         "Respond like this:\n\n<thinking>\n[reasoning]\n</thinking>\n<answer>\n...\n</answer>",
     ],
 )
@@ -63,6 +65,8 @@ def test_json_within_tags():
         "Fill in the template:\nName: ...\nAge: ...",
         "Format your answer like this:\nName: the person's name\nAge: their age in years",
         "Output format:\n```\nName: {name}\nAge: {age}\n```",
+        "Your reply must look like:\nName: (who it is)\nAge: (a number)",
+        "Reply with two lines labelled Name and Age.",
         "Answer in two lines:\nName:\nAge:",
     ],
 )

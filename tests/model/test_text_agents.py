@@ -97,8 +97,13 @@ def test_an_action_is_written_as_the_example_is(example, action):
             r'<tool_call>\n\{"name":"sky","arguments":\{"city":"Oslo"\}\}\n</tool_call>',
             r"Here is what I found: Sleet\.",
         ),
+        (
+            'Reply with {"tool": "<name>", "args": {...}}, and at last with {"tool": "finish", "args": {"answer": "..."}}',
+            r'\{"tool":"sky","args":\{"city":"Oslo"\}\}',
+            r'\{"tool":"finish","args":\{"answer":"Sleet"\}\}',
+        ),
     ],
-    ids=["two shapes", "one shape", "in tags"],
+    ids=["two shapes", "one shape", "in tags", "a final call"],
 )
 def test_an_action_as_json(order, action, ending):
     system = ("system", f"{LISTINGS[0]}\n\n{order}")

@@ -76,6 +76,10 @@ def test_quoted_words(quotes):
         ("Where is order AB-1234?", {"order_id": "AB-1234"}),
         ("Open docs/plan.md please", {"path": "docs/plan.md"}),
         ("What is the price of MSFT?", {"ticker": "MSFT"}),
+        ("Convert 5 EUR into JPY", {"from_currency": "EUR", "to_currency": "JPY"}),
+        ("Say it in Italian", {"language": "Italian"}),
+        ('The novel "Tides" by Ann Lee', {"title": "Tides", "author": "Ann Lee"}),
+        ("Save 'Ann Lee, 555-201-3344'", {"name": "Ann Lee", "phone": "555-201-3344"}),
         ("Ann works at Globex.", {"name": "Ann", "company": "Globex"}),
     ],
 )
@@ -182,3 +186,22 @@ def test_a_word_that_an_order_quotes(prompt):
 
 def test_a_prefill_is_continued_though_there_are_tools():
     assert calls("Delete it.", ("assistant", "{"), tools=DELETE) == []
+
+
+@each(
+    ("prompt", "value"),
+    [
+        ("Wait fifteen minutes", {"minutes": 15}),
+        ("Buy 4 mugs at $12.50", {"price": 12.5, "quantity": 4}),
+        ("She won 2 prizes in 1903", {"year": 1903}),
+    ],
+)
+def test_numbers_of_a_kind(prompt, value):
+    assert filled(prompt, **dict.fromkeys(value, "number")) == value
+
+
+def test_claims_are_the_texts_own_sentences():
+    claims = filled(
+        "Text: Owls hunt at night.", claims={"type": "array", "items": {"type": "string"}}
+    )
+    assert claims == {"claims": ["Owls hunt at night."]}

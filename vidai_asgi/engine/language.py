@@ -59,7 +59,11 @@ def words(text: str) -> list[str]:
 
 def stems(text: str) -> set[str]:
     """Crude enough that `flights` meets `flight`, and `calculation` meets `calculate`."""
-    return {_stem(word[:20]) for word in words(text)}
+    found = {_stem(word[:20]) for word in words(text)}
+    if not text.isascii():  # a long Chinese word is mostly short ones, which others may split
+        compounds = [word for word in found if len(word) > 2 and re.match(f"[{_HAN}]", word)]
+        found.update(half for word in compounds for half in (word[:2], word[-2:]))
+    return found
 
 
 @lru_cache(maxsize=4096)

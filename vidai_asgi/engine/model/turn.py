@@ -66,7 +66,9 @@ class Turn(Struct):
         is_untouched = not (self.said or self.results)
         return Turn(
             prompt,
-            asides=[*self.asides[-4:], self.prompt] if self.prompt and is_untouched else [],
+            asides=[*self.asides[:1], *self.asides[1:][-3:], self.prompt]
+            if self.prompt and is_untouched
+            else [],
             was_handed_over=self.was_handed_over or self.handed_over,
             has_spoken=self.has_spoken,
             rounds=self.rounds,

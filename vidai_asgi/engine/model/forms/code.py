@@ -53,7 +53,8 @@ _BARE = pattern(
     r"(?:markdown|fence|backtick|code block)|\braw code"
 )
 _NAMED = pattern(
-    r"\b(?:called|named|def) [`'\"]?(\w{1,40})|\bfunction [`'\"](\w{1,40})|\b(\w{1,40})\("
+    r"\b(?:called|named|def) [`'\"]?(\w{1,40})|\bfunction [`'\"]?(\w{1,40})[`'\".]"
+    r"|\b(\w{1,40})\("
 )
 
 

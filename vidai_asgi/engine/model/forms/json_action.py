@@ -3,12 +3,13 @@
 import re
 
 from ....core.jsontext import Json, dumps
-from ..cues import any_word
+from ..cues import any_word, pattern
 from ..reading.shapes import examples_in
 from ..reading.sketches import schema_like
 from ..writer import ARGUMENTS_KEY, TOOL_KEY, Writer
 from ..writing.markdown import fenced
 
+_ENDING = pattern(r'(?i): *"(finish|final[ _]?answer|done)"')
 _FINAL_KEY = any_word("final_?answer, answer, response")
 
 
@@ -43,16 +44,30 @@ def next_step(
 def _shapes(writer: Writer) -> list[tuple[str, Json]]:
     """The example of a call, if there is one, and then any examples of a final answer."""
     calls, endings = [], []
-    for lead, found in reversed(examples_in(writer.prompt) if writer.listed_tools else []):
+    for lead, found, _ in reversed(examples_in(writer.prompt) if writer.listed_tools else []):
         if '"properties"' in found.source or '"description"' in found.source:
             continue
         schema = schema_like(found.source, {})
         keys = re.findall(r'"(\w+)":\{', dumps(schema))
-        if any(map(TOOL_KEY.fullmatch, keys)) and any(map(ARGUMENTS_KEY.fullmatch, keys)):
+        is_a_call = any(map(TOOL_KEY.fullmatch, keys)) and any(map(ARGUMENTS_KEY.fullmatch, keys))
+        if is_a_call and (ending := _ENDING.search(found.source)) and "properties" in schema:
+            endings.append((lead, _ending(schema, ending[1], writer)))
+        if is_a_call:
             calls.append((lead, schema))
         elif any(map(_FINAL_KEY.fullmatch, keys)):
             endings.append((lead, schema))
     return [calls[0], *endings] if calls else []
+
+
+def _ending(call: Json, name: str, writer: Writer) -> Json:
+    """A call that takes the answer, though no tool of that name is listed."""
+    members = dict(call["properties"])
+    for key, member in members.items():
+        if TOOL_KEY.fullmatch(key):
+            members[key] = {"const": name}
+        elif ARGUMENTS_KEY.fullmatch(key) and not member.get("properties"):
+            members[key] = {"const": writer.answer()}
+    return call | {"properties": members}
 
 
 def _with_any_call(schema: Json) -> Json:

@@ -40,7 +40,7 @@ _ARRAY = Cue(
 )
 _COUNTING = either(
     "of, list, generate, give me, return, create, exactly, top, name, suggest, with, provide,"
-    " write, output, produce"
+    " write, output, produce, need, want, make"
 )
 _HOW_MANY = Cue(
     COUNT_TOKENS,
@@ -105,7 +105,8 @@ def _is_of_the_whole(ask: Ask) -> bool:
 
 def _wraps(array: Ask, schema: dict[str, Json]) -> bool:
     """Whether the shape is that of each item, though it has arrays of its own."""
-    return "properties" in schema and "each" in array.following[:200].lower()
+    is_the_reply = not array.match[0].lower().endswith(" of")
+    return is_the_reply and "properties" in schema and "each" in array.following[:200].lower()
 
 
 def _let_hold_a_label(schema: dict[str, Json]) -> None:

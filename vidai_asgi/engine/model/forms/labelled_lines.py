@@ -6,6 +6,7 @@ from ....core.jsontext import Json
 from ..cues import Cue, pattern
 from ..reading import orders
 from ..reading.headings import LABEL
+from ..reading.labels import labels_at
 from ..reading.page import Ask
 from ..writer import Writer, as_text
 from .fields import MOST_FIELDS, Fields, repeats
@@ -20,16 +21,21 @@ _NTH_LINE = Cue(
 )
 _COLUMNS = pattern(r"\w+(?: ?[|;] ?\w+)+")
 
+_ONLY_ITS_START = pattern(r"(?i)\b(?:start|begin|prefix) \w+ $")
+_LABELS = Cue("labelled labeled", r"(?i)\blines labell?ed\b")
+
 # What the rest of a line about the format may be
 _A_QUOTED_TEMPLATE = pattern(r"[^:：.]{0,40}?(?:[:：] ?| )([\"'`“])(.{3,300}?)(?:\1|”)")
-_A_BARE_TEMPLATE = pattern(r"(?:[^:：.<]{0,40}[:：] ?| (?=<))(\S.{2,300})")
+_A_BARE_TEMPLATE = pattern(r"(?:[^:：.<]{0,40}[:：] ?| (?=<|\w+ \|))(\S.{2,300})")
 _AN_INTRODUCTION = pattern(r"[^.]{0,80}\.? *")
 
 
 def reply(writer: Writer) -> str | None:
     prompt, user = writer.prompt, writer.prompt.user
     by_place = [ask.match[1] for ask in prompt.asks(_NTH_LINE) if _label(ask.match[1])]
-    if not (lines := next(filter(None, map(_template, prompt.asks(orders.FORMAT))), by_place)):
+    by_name = [f"{name}:" for ask in prompt.asks(_LABELS)[:1] for name in labels_at(ask.after)]
+    templates = map(_template, prompt.asks(orders.FORMAT))
+    if not (lines := next(filter(None, templates), by_place or by_name)):
         return None
     labels = [_label(line).lower() for line in lines]
     ends_with_the_template = user.text.rstrip().endswith("\n".join(lines))
@@ -49,11 +55,13 @@ def reply(writer: Writer) -> str | None:
 def _template(ask: Ask) -> list[str]:
     """On the line that brings it in, or below."""
     rest, _, below = ask.following.partition("\n")
+    if _ONLY_ITS_START.search(ask.before):
+        return []
     if quoted := _A_QUOTED_TEMPLATE.match(rest):
         return quoted[2].split("\\n") if _label(quoted[2]) or _has_gaps(quoted[2]) else []
     if bare := _A_BARE_TEMPLATE.match(rest):
         line = bare[1].removesuffix(".")
-        if _COLUMNS.fullmatch(line) and "format" in ask.sentence.lower():
+        if _COLUMNS.fullmatch(line) and "form" in ask.sentence.lower():
             return [re.sub(r"\w+", r"<\g<0>>", line)]
         return [line, *_fields(below, False)] if _has_gaps(line) else []
     if _AN_INTRODUCTION.fullmatch(rest):

@@ -25,7 +25,8 @@ _FEW_WORDS = 5
 def reply(writer: Writer) -> str | None:
     asked, prose = asked_lengths(writer.prompt), writer.prose
     words = asked.get("word", _WORDS_IN_A_TITLE)
-    if writer.prompt.ask(_TITLE) and "paragraph" not in asked and words.most < _LONGEST_TITLE:
+    is_a_title = writer.prompt.ask(_TITLE) or writer.prompt.user.open_label == "title"
+    if is_a_title and "paragraph" not in asked and words.most < _LONGEST_TITLE:
         text = prose.title(words.least or min(words.most, prose.size(prose.title())))
     elif asked:
         text = _text(writer, asked)

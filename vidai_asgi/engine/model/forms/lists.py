@@ -11,7 +11,7 @@ from ..writing.prose import MOST_ITEMS, capitalised
 _LISTING = either(
     """list(?: of)?, name, give, suggest, generate, provide, write(?: down)?, brainstorm, recommend,
     top, share, create, produce, return, output, extract, identify, propose, up with, tell, show,
-    what are, outline, enumerate"""
+    what are, make, outline, enumerate"""
 )
 _SHAPING = either("in, as, into, with, using, need, want, exactly")
 _FILLER = either("me, us, the, a, top, exactly, about, up to, at least, at most, only, just")
@@ -20,16 +20,16 @@ _MEASURE = either(
     months, years, times, stars, dollars"""
 )
 _THINGS = (
-    rf"(?:(?!of |{_MEASURE})[\w-]+ ){{0,3}}?(?!{_MEASURE})(?:[a-z-]+[^\Wsu]s|people|children)\b"
+    rf"(?:(?!of |{_MEASURE})[\w&-]+ ){{0,3}}?(?!{_MEASURE})(?:[a-z-]+[^\Wsu]s|people|children)\b"
 )
 _SO_MANY = Cue(
     COUNT_TOKENS,
-    rf"(?i)(?:{_LISTING}|(?P<shaping>{_SHAPING}))(?: {_FILLER}){{0,3}} (?P<count>{COUNT})"
-    rf"(?:(?:-| to )\d+)? (?P<things>{_THINGS})",
+    rf"(?i)(?:{_LISTING}|(?P<shaping>{_SHAPING}|(?<![^\n])))(?: {_FILLER}){{0,3}} ?"
+    rf"(?P<count>{COUNT})(?:(?:-| to )\d+)? (?P<things>{_THINGS})",
 )
 _SO_MANY_IN_CHINESE = Cue(
     "个 条 种 项 点 本 部",
-    r"(?:列出|列举|给出|给我|推荐|提供|生成|写出?|说出)(?P<shaping>)"
+    r"(?:列出|列举|给出|给我|推荐|提供|生成|写出?|说出|(?P<shaping>用))"
     rf"(?!一个)(?P<count>{COUNT})[个条种项点本部](?!字)(?P<things>[^，。]{{0,8}})",
 )
 _STYLES = {
@@ -67,7 +67,9 @@ def reply(writer: Writer) -> str | None:
         return None
     style = (styled and styled.match.lastgroup) or "numbered"
     size = max(1, min(count(many.match["count"]), MOST_ITEMS)) if many else _USUAL_ITEMS
-    items = _items(writer, many.match["things"] if many else "", size, style in _SEPARATORS)
+    items = _items(
+        writer, many.match["things"] if many else prompt.user.open_label, size, style in _SEPARATORS
+    )
     if style in _SEPARATORS:
         return _SEPARATORS[style][prompt.is_chinese].join(items)
     return "\n".join(_MARKS[style].format(n) + capitalised(item) for n, item in enumerate(items, 1))
@@ -80,7 +82,7 @@ def items_counted(prompt: Prompt) -> int | None:
 
 def _counts_items(ask: Ask) -> bool:
     """`In 3 steps` does, and `in 3 countries` does not."""
-    return not ask.match["shaping"] or _PARTS_OF_A_LIST.search(ask.match["things"]) is not None
+    return ask.match["shaping"] is None or _PARTS_OF_A_LIST.search(ask.match["things"]) is not None
 
 
 def _items(writer: Writer, things: str, size: int, is_brief: bool) -> list[str]:

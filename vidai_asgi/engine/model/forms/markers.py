@@ -30,7 +30,9 @@ def reply(writer: Writer) -> str | None:
 
 def _template(page: Page) -> dict[str, str]:
     """Each marker, with the gap under it. One in brackets with no gap closes the reply."""
-    if len(page.sections) < 2 or (FORMAT.triggers | {"sections"}).isdisjoint(page.tokens):
+    if len(page.sections) < 2 or (FORMAT.triggers | {"sections", "headings"}).isdisjoint(
+        page.tokens
+    ):
         return {}
     lines = [line for line in map(str.strip, page.instructions.splitlines()) if line]
     spend("the templates in its prompt", len(lines))

@@ -14,7 +14,7 @@ _ONLY_A_NUMBER = Cue(
 )
 _TAGGED = Cue("[", r"['\"]?(\[[A-Z]{3,20}\]) (?:followed by |[<({])")
 """As in `[SCORE] followed by a number`."""
-_IN_BRACKETS = pattern(r"(\w{1,30}: )?\[\[\d{1,3}\]\]")
+_IN_BRACKETS = pattern(r"(\w{1,30}: )?\[\[\w{1,3}\]\]")
 _BY_CHANCE = any_word("random, pick, choose, think of, 随机")
 
 

@@ -24,7 +24,8 @@ _TABLE = Cue(
     rf"|{_MAKING} an? (?:[\w-]+ )?table\b(?! (?:for (?:two|four|\d)|named|called))",
 )
 _OF_ANOTHER_KIND = any_word(
-    "sql, postgres, mysql, database, html, book, reserve, how (?:do|to|can), function, script"
+    """sql, postgres, mysql, database, html, book, reserve, how (?:do|to|can), ^what, function,
+    script"""
 )
 _COLUMNS = Cue(
     "column columns header headers headings with 列 含",
@@ -33,7 +34,9 @@ _COLUMNS = Cue(
 )
 _AFTER_THE_COLUMNS = pattern(r" columns\b|[两三四]?列")
 _HEADER = pattern(r"(?m)(?:^|: )\|((?:[^|\n]{1,60}\|){2,30})")
-_ROWS = Cue(COUNT_TOKENS, rf"(?i)({COUNT}) ?(?:[行个种]|(?:(?!col)[\w-]+ )??(?!col[us])[a-z]+s\b)")
+_ROWS = Cue(
+    COUNT_TOKENS, rf"(?i)({COUNT}) ?(?:[行个种]|-row|(?:(?!col)[\w-]+ )??(?!col[us])[a-z]+s\b)"
+)
 _USUAL_ROWS = 3
 _MOST_CELLS = 5000
 
@@ -62,4 +65,4 @@ def _columns(prompt: Prompt) -> list[str]:
     if header := _HEADER.search(prompt.instructions):
         return list(dict.fromkeys(name.strip() for name in header[1].split("|")[:-1]))
     lists = (_AFTER_THE_COLUMNS.sub(".", ask.following, 1) for ask in prompt.asks(_COLUMNS))
-    return next(filter(None, map(labels_at, lists)), [])
+    return [name for name in next(filter(None, map(labels_at, lists)), []) if " rows" not in name]

@@ -26,7 +26,7 @@ _TAGGED_ACTION = pattern(r"<\w+_call>\s*+\{[\"']")
 _PLACES_IT = any_word(
     """put, place, wrap, enclose, write, respond, reply, answer, output, give, provide, return,
     think, reason, include, show, format, use, using, surround, explain, extract, goes, note,
-    list, plan, each,
+    list, plan, each, in, inside, within,
     放在, 输出, 回答, 包裹"""
 )
 _SAYS_WHERE_INPUT_IS = pattern(

@@ -25,14 +25,19 @@ _METADATA = pattern(r"[a-z_]{1,30}: \S*$")
 _REFERS_BACK = any_word("it, its, he, she, they, this")
 _NEGATION = pattern(r"(?i)\b(?:not|never|no|cannot)\b|n['’]t\b|[不没]")
 _EXACT = pattern(r"\d+|(?<=[a-z,] )[A-Z][a-z]+")
-_WANTS_A_FIGURE = any_word(
-    "when, how (?:many|much|long|old|tall|high|far), what year, what time, 多少, 何时, 时候, 几"
-)
+_SIGNS_OF_AN_ANSWER = {
+    any_word(
+        "when, how (?:many|much|long|old|tall|far), what (?:year|time), 多少, 何时, 时候"
+    ): r"\d",
+    any_word("where, 哪里, 哪儿"): r"\b(?:in|at|near) (?:the )?[A-Z]|位于|在",
+}
+"""For each kind of question, what its answer is likely to hold."""
+_WITHIN_JSON = pattern(r'[{\[,] ?"\w{1,40}": ?"|"(?=[,}\]])[}\]]*+,?(?! ?")')
 
 
 def statements(text: str) -> list[str]:
     found = []
-    for line in text.splitlines():
+    for line in (_WITHIN_JSON.sub("\n", text) if '":' in text else text).splitlines():
         spend("reading its prompt", 5 + len(line) // 4)
         found += [_MARKS.sub("", sentence).strip() for sentence in language.sentences(line)]
     found = [s if s.count('"') % 2 == 0 else s.strip('"') for s in found]
@@ -89,12 +94,14 @@ def _best(question: str, sentences: list[str]) -> str | None:
         f"{before} {sentence}" if _REFERS_BACK.match(sentence) else sentence
         for before, sentence in pairwise(["", *sentences])
     ]
-    scores = relevance(question, passages)
-    if _WANTS_A_FIGURE.search(question):
-        scores = [
-            score * (1.5 if re.search(r"\d", sentence) else 1)
-            for sentence, score in zip(sentences, scores, strict=True)
-        ]
+    scores = [
+        score / (10 if sentence.isascii() and sentence.count(" ") < 2 else 1)  # a mere heading
+        for sentence, score in zip(sentences, relevance(question, passages), strict=True)
+    ]
+    for kind, sign in _SIGNS_OF_AN_ANSWER.items():
+        if kind.search(question):
+            pairs = zip(sentences, scores, strict=True)
+            scores = [score * (1.5 if re.search(sign, text) else 1) for text, score in pairs]
     if not scores:
         return None
     return language.clip(sentences[scores.index(max(scores))], 1000)

@@ -75,8 +75,10 @@ class Judge:
             return []
         if not next(iter(items)).isdigit() and self.answer:  # a quiz on the context
             return by_relevance(self.answer, items)
-        listed = "\n".join(items.values())
-        asked = [s for s in language.sentences(prompt.question or prompt.task) if s not in listed]
+        listed = set(language.sentences("\n".join(items.values())))
+        said = prompt.question if prompt.user.texts["question"] else prompt.subject or prompt.task
+        said = said if prompt.question in said else f"{said}\n{prompt.question}"
+        asked = [s for s in language.sentences(said) if not _is_listed(s, listed)]
         return by_relevance(" ".join(asked), items)
 
     @lazy
@@ -159,6 +161,11 @@ class Judge:
         sentences = language.sentences(self._case or self._prompt.task)
         kept = [s for s in sentences if not all(label in s.lower() for label in first)]
         return " ".join(kept) or self._prompt.task.rpartition(":")[2]
+
+
+def _is_listed(sentence: str, listed: set[str]) -> bool:
+    """With its mark, if it has one."""
+    return sentence in listed or sentence.partition(" ")[2] in listed
 
 
 def _spaced(text: str) -> str:

@@ -28,7 +28,7 @@ _MOOD_WORDS = {mood: any_word(words) for mood, words in _MOODS.items()}
 
 
 def meaning(label: str) -> Meaning | None:
-    bare = label.strip("[]. ")
+    bare = label.rpartition(": ")[2].strip("[]. ")
     return next((meant for meant, words in _MEANING_WORDS.items() if words.fullmatch(bare)), None)
 
 

@@ -3,7 +3,7 @@
 import re
 
 from ..cues import DIGITS, Cue, any_word, either, pattern, word_cue
-from .labels import labels_at
+from .labels import MOST_OPTIONS, labels_at
 from .orders import is_question
 from .page import Ask
 from .prompt import Prompt
@@ -23,7 +23,8 @@ _MOODS = Cue("negative 负 消", rf"(?i){_QUOTE}(?:(?:{_MOOD})(?:的|,)?(?:{_OR}
 _SENTIMENT = Cue("sentiment 感", either("(?:classify|label) (?:the |its )?sentiment, 情感分类"))
 _CHOOSING = word_cue(
     """classify, classifies, categorise, categorize, categorizes, label, choose, select, pick,
-    route, assign, tag, one of, which category, categories, labels, options, classes, choices,
+    route, assign, tag, one of, verdict, outputs are, answers are, values are,
+    which category, categories, labels, options, classes, choices,
     intents, 分类, 归类, 选择, 选出, 类别, 选项, 判断"""
 )
 _REPLYING = word_cue(
@@ -38,6 +39,14 @@ _CASE = Cue(
     "if when for otherwise else",
     rf"(?:[\"'`“]([^\"'`“”\n]{{1,30}})[\"'`”]|\b({_WORD_FOR_A_CASE})),? (?:if|when|for|otherwise)\b"
     rf"|\b(?i:otherwise|else),? (?:\w+ ){{0,2}}?{_QUOTE}({_WORD_FOR_A_CASE})\b",
+)
+_BRANCH = Cue(
+    "if otherwise else",
+    r"(?i)\b(?:write|say|answer|respond|reply|return|output)(?: with)?"
+    r" [\"'`]([^\"'`\n]{1,30})[\"'`]",
+)
+_BOOLEAN = Cue(
+    "boolean bool", r"(?i)\b(?:with|return|output|only|just) a (?:single )?bool(?:ean)?\b"
 )
 _SCALE = Cue(f"{DIGITS} five ten", RANGE.pattern)
 
@@ -63,13 +72,15 @@ _BEFORE_ALTERNATIVES = either(
     """as, with, either, only, just, answer, respond, reply, return, output, say, word, label, is,
     be, about, by, 回答, 输出, 是, 属于"""
 )
-_LEAD_IN = pattern(rf"(?P<sign>[:：(\[]|(?=\.?$))|(?P<set>{_BEFORE_A_SET})|{_BEFORE_ALTERNATIVES}")
+_LEAD_IN = pattern(rf"(?P<sign>[:：(\[]|(?=\.?\n))|(?P<set>{_BEFORE_A_SET})|{_BEFORE_ALTERNATIVES}")
+_OPENS_A_QUOTATION = pattern(r" [\"'`](?:\w[\w ]{0,30})?$")
+_TAGGED = pattern(r"<(category|label|option|intent|class)>([^<>\n]{1,60})</\1>")
 _SAYS_ONLY = any_word("only, exactly, either, one word, just")
 _LOOKED_AT = 20
 
 
 def labels_offered(prompt: Prompt) -> list[str]:
-    for finder in (_poles, _moods, _listed, _asked, _cases, _of_a_named_set, _sentiments):
+    for finder in (_poles, _moods, _listed, _asked, _cases, _branches, _of_a_named_set, _implied):
         if labels := finder(prompt):
             return labels
     return []
@@ -77,7 +88,9 @@ def labels_offered(prompt: Prompt) -> list[str]:
 
 def scale_offered(prompt: Prompt) -> tuple[Range, Ask] | None:
     for ask in prompt.asks(_SCALE):
-        is_wanted = SCORING.search(ask.sentence) and not _TALKS_ABOUT_A_SCALE.search(ask.before)
+        is_wanted = SCORING.search(ask.sentence) and not _TALKS_ABOUT_A_SCALE.search(
+            ask.before.rpartition(" then ")[2]
+        )
         scale = range_in(ask.before[-40:] + ask.match[0])
         if is_wanted and scale and not _COUNTS_SOMETHING.match(ask.after):
             return scale, ask
@@ -120,13 +133,14 @@ def _labels(ask: Ask, is_choosing: bool) -> list[str]:
     """The longest list in its sentence. After a mere `reply`, it must have an `or` in it."""
     text = ask.before + ask.match[0] + ask.following
     best: list[str] = []
-    for lead_in in list(_LEAD_IN.finditer(ask.sentence))[-_LOOKED_AT:]:
+    for lead_in in list(_LEAD_IN.finditer(text, 0, len(ask.sentence) + 1))[-_LOOKED_AT:]:
         if lead_in.start() < len(ask.before) and lead_in[0].lower() not in ("从", "from"):
             continue
         is_closed = is_choosing or (
             lead_in[0] in ("(", "[", ":") and _SAYS_ONLY.search(ask.sentence)
         )
-        if lead_in.lastgroup == "sign" and not is_closed:
+        is_quoted = _OPENS_A_QUOTATION.search(ask.sentence, 0, lead_in.start())
+        if is_quoted or (lead_in.lastgroup == "sign" and not is_closed):
             continue
         labels = labels_at(text[lead_in.end() :], needs_or=not (is_closed and lead_in.lastgroup))
         best = labels if len(labels) >= len(best) else best
@@ -155,7 +169,20 @@ def _of_a_named_set(prompt: Prompt) -> list[str]:
     return []
 
 
-def _sentiments(prompt: Prompt) -> list[str]:
+def _branches(prompt: Prompt) -> list[str]:
+    """`If it is so, write 'a'. Otherwise write 'b'.`"""
+    asks = prompt.asks(_BRANCH, even_conditional=True)
+    is_complete = any("otherwise" in ask.before.lower() for ask in asks)
+    labels = list(dict.fromkeys(ask.match[1] for ask in asks))
+    return labels if is_complete and len(labels) > 1 else []
+
+
+def _implied(prompt: Prompt) -> list[str]:
+    tagged = _TAGGED.findall(prompt.instructions) if "<" in prompt.tokens else []
+    if len(tagged) > 1 and prompt.ask(_CHOOSING):
+        return [label for _, label in tagged[:MOST_OPTIONS]]
+    if prompt.ask(_BOOLEAN):
+        return ["true", "false"]
     if not prompt.ask(_SENTIMENT):
         return []
     return ["正面", "负面", "中性"] if prompt.is_chinese else ["positive", "negative", "neutral"]

@@ -32,6 +32,9 @@ _OF_AN_EXAMPLE = any_word(
     r"examples?, e\.g, like, shown, output, tools?, functions, actions?, thought, keys, fields"
 )
 _ASIDE = pattern(r"\([^()]*\)")
+_POINTS_BACK = pattern(
+    r"(?i)[\s`]*+[\w ]{0,30}\b(?:above|this|that) (?:format|structure|schema|shape)"
+)
 _POINTS_AHEAD = pattern(r"(?i)[:：]$|\b(?:below|following|delimited)\b")
 _ANNOUNCEMENT = pattern(
     r"(?i)^(?!.*\b(?:format|template)).*?\b(?:here|following|this|these|the|below)\b.{0,60}?"
@@ -39,7 +42,7 @@ _ANNOUNCEMENT = pattern(
 )
 _BRINGS_IN_A_SHAPE = pattern(
     r"(?i)\b(?:keys|fields|json|object with|one(?: of.*)?|categories|"
-    r"labels|options|columns|header|sections)\W*$"
+    r"labels|options|columns|headers?|sections|headings)\W*$"
 )
 
 
@@ -50,6 +53,8 @@ def kind_of(label: str) -> Kind | None:
         return "result" if words[-1] in ("result", "response", "output") else "instruction"
     if words[:1] == ["example"] or "end" in words[:2]:
         return "instruction"
+    if words[-1:] == ["output"] and words[0] in ("ai", "actual", "model", "generated", "llm"):
+        return "subject"
     if not {"reference", "context", "expected"}.isdisjoint(words):
         return "context"
     return _KINDS.get(words[-1]) if words else None
@@ -78,6 +83,11 @@ def kind_within_fences(introduction: str) -> Kind | None:
 def introduces_an_example(line: str) -> bool:
     """Whether the block after it shows the reply or the tools, and so is no material."""
     return _OF_AN_EXAMPLE.search(line) is not None or FORMAT.pattern.search(line) is not None
+
+
+def points_back(text: str) -> bool:
+    """Whether it starts by calling what came before a template: `Use the above format.`"""
+    return _POINTS_BACK.match(text) is not None
 
 
 def kind_announced(line: str) -> Kind | None:

@@ -21,7 +21,19 @@ _TYPES = {
     "array": ("list", "array", "set", "tuple", "sequence", "数组", "列表"),
     "object": ("dict", "object", "mapping", "map", "record"),
 }
-_WHOLE = {"age", "year", "count", "quantity", "rating", "population", "index", "rank", "年龄"}
+_WHOLE = {
+    "age",
+    "year",
+    "count",
+    "quantity",
+    "rating",
+    "population",
+    "index",
+    "rank",
+    "port",
+    "年龄",
+}
+_FLAGS = {"ok", "valid", "success", "passed", "approved", "flagged", "enabled", "debug", "done"}
 _FRACTIONAL = {"score", "confidence", "price", "amount", "total", "probability", "temperature"}
 _TYPE_OF = {word: name for name, words in _TYPES.items() for word in words}
 _TYPE = pattern(
@@ -113,7 +125,8 @@ def type_by_name(name: str, may_be_a_list: bool = True) -> dict[str, Json]:
         return {"type": "integer"}
     if words[-1] in _FRACTIONAL:
         return {"type": "number"}
-    if words[0] in ("is", "has", "should", "needs", "can") and len(words) > 1:
+    is_a_question = words[0] in ("is", "has", "should", "needs", "can", "in") and len(words) > 1
+    if is_a_question or words[-1] in _FLAGS:
         return {"type": "boolean"}
     if may_be_a_list and re.search(r"[^sui]s$", name):
         return {"type": "array", "items": {"type": "string"}}

@@ -21,6 +21,8 @@ _NAME = r"[`\"'*]{0,2}([A-Za-z_][\w.-]{0,63})[`\"'*]{0,2}"
 _BULLET = r" {0,12}(?:[-*•>]|\(?\d{1,3}[.)])? ?"
 _DEFINED = pattern(rf"(?m)^(?:(?:async )?def |{_BULLET}(?:Tool|Function)(?: [Nn]ame)?: ){_NAME}")
 _LISTED = pattern(rf"(?m)^{_BULLET}{_NAME}(?=\(|\[|:| [-–—(]|, wh)")
+_AFTER_A_DEFINITION = pattern(r"\n\n(?=\S)")
+_AFTER_AN_ITEM = pattern(r"\n(?=\S)(?![\w ]{1,20}:|[{}\]])")
 _NOT_NAMES = pattern(
     r"(?i)args?|arguments|description|parameters|inputs?|returns|example|e\.g\.?|note|usage|action"
     r"|action_input|thought|observation|question|answer|important|task|format"
@@ -103,7 +105,7 @@ def _entries(start: re.Pattern[str], text: str) -> list[Tool]:
     for found, end in list(zip(starts, ends, strict=False))[:MOST_OPTIONS]:
         body = text[found.end() : min(end, found.end() + _ENTRY_CHARS)]
         spend("the tools in its prompt", 20 + len(body) // 10)
-        body = re.split(r"\n\n(?=\S)", body, maxsplit=1)[0]
+        body = (_AFTER_A_DEFINITION if start is _DEFINED else _AFTER_AN_ITEM).split(body, 1)[0]
         tools[found[1]] = Tool(found[1], body, _parameters(found[1], body))
     return list(tools.values())
 

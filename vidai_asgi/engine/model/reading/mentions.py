@@ -11,10 +11,10 @@ from ..cues import pattern
 from .data import data_in
 from .orders import VERBS, is_gap
 from .places import COUNTRIES, COUNTRY_OF, known_places
-from .quantities import count
+from .quantities import COUNT_IN_WORDS, count
 
 _CAPITALISED = pattern(
-    r"(?<![\w@./'’-])[A-ZÀ-Þ][\w-]{1,30}(?:['’][A-Z]\w{1,20})?"
+    r"(?<![\w@./-])(?<!\w['’])[A-ZÀ-Þ][\w-]{1,30}(?:['’][A-Z]\w{1,20})?"
     r"(?: [A-ZÀ-Þ][\w-]{1,30}){0,3}(?![\w@])"
 )
 _COMMON_WORDS = """
@@ -22,7 +22,8 @@ _COMMON_WORDS = """
     thursday friday saturday sunday today tomorrow json xml yaml sql csv api id hello hi hey dear
     thanks mr mrs ms dr book get search look call email meet add schedule cancel invite contact
     ask text context question answer name age yes english french german spanish chinese celsius
-    fahrenheit usd eur gbp markdown python plan user customer above below
+    fahrenheit usd eur gbp markdown python plan user customer above below save order set remind
+    update delete register message notify greet welcome introduce pull remove
 """
 _NOT_NAMES = VERBS | language.STOP_WORDS | set(_COMMON_WORDS.split())
 _MONTHS = ("April", "May", "June", "August")
@@ -41,7 +42,7 @@ _PAIR = pattern(
 )
 _NUMBER = pattern(
     r"(?<![A-Za-z\d_.])-?(?:[0-9]{1,3}(?:,[0-9]{3}){1,4}|[0-9]{1,15})(?:\.[0-9]{1,10})?(?!\d)"
-    r"|\b(?:two|three|four|five|six|seven|eight|nine|ten)\b"
+    rf"|{COUNT_IN_WORDS}"
 )
 _SURNAMES = "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐韩冯"
 _CHINESE_NAME = pattern(
@@ -59,6 +60,8 @@ _PATTERNS = {
     "path": r"(?<![\w/:.@-])/?(?:[\w.-]{1,60}/){0,10}[\w-]{1,60}"
     r"\.(?:txt|md|py|js|json|csv|pdf|ya?ml)\b",
     "ticker": r"\b(?!JSON|XML|API|USD|EUR)[A-Z]{2,5}\b",
+    "language": r"\b(?:English|French|German|Spanish|Italian|Portuguese|Dutch|Russian|Arabic|Hindi"
+    r"|Chinese|Japanese|Korean)\b",
     "currency": r"\b(?:USD|EUR|GBP|JPY|CNY|CAD|AUD|CHF|INR)\b",
 }
 
@@ -152,6 +155,7 @@ class Mentions:
     @lazy
     def people(self) -> list[str]:
         others = {*self._sure_places, *self.companies}
+        others |= {title for title in self.quoted if len(self._names) > 1}
         people = [name for name in self._names if name not in others and not name.isupper()]
         return people + _CHINESE_NAME.findall(self.text)
 
@@ -176,7 +180,8 @@ def numbers_in(text: str) -> list[Figure]:
         start, end = found.span()
         before, after = text[max(0, start - 20) : start], text[end : end + 20]
         beside = " ".join([*before.rstrip("$€£: ").split()[-1:], *after.split()[:1]]).lower()
-        if found[0].isalpha():
+        beside += " price cost amount" if before.endswith(("$", "€", "£")) else ""
+        if found[0][0].isalpha():
             figures.append(Figure(count(found[0]), beside.split()[-1] if beside else "", False))
         else:
             is_joined = before.endswith(("-", "/")) or re.match(r"[-/:]\d\d[-/ ]", after)

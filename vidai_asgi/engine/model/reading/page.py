@@ -10,13 +10,15 @@ from ....core.budget import may_pause, spend
 from ....core.lazy import lazy
 from ..cues import Cue, either, pattern, tokens
 from .headings import Kind
-from .orders import SENTENCE_BREAK, is_request
+from .orders import SENTENCE_BREAK, is_plainly_a_request, is_request
 from .sections import Section, split_sections
 
 READ_CHARS = 200_000
 """Of a longer message, this much is read: half from its start, and half from its end."""
 _PURPOSE = "reading its prompt"
 _SENTENCE_CHARS = 2000
+_EDGE_CHARS = 400
+"""Orders mostly stand this near to the start or the end."""
 _NEARBY_CHARS = 400
 _FOLLOWING_CHARS = 6000
 _PLACES = 50
@@ -31,12 +33,13 @@ _CONDITIONAL = pattern(
     r"(?i)^\W*(?:if|when|whenever|where|for any|in case)\b(?! (?:you )?(?:answer|respond|repl))"
     r"|\b(?:when|where|if|as) (?:\w+ ){0,2}(?:appropriate|needed|necessary|useful|helpful|asked"
     r"|relevant|requested|possible)|\byou (?:can|may)\b(?! only)|如果"
+    r"|\b(?:ask|invite|remind|encourage|help) (?:the )?(?:users?|customers?|students?|them) to"
 )
 _WRAPPED = pattern(
     r"\n(?<=[^\n]{40}\n)(?:(?<=[a-z,]\n)|(?<=[a-z,] \n)) *+(?!def )(?=[a-z']+ [a-z0-9])"
 )
 """A line break within a sentence, as in a prompt that is written in source code."""
-_OPEN_LABEL = pattern(r"(?:^|\n)(\w+(?: \w+){0,2})[:：]\s*$")
+_OPEN_LABEL = pattern(r"(?:^|\n|[.?] )(\w+(?: \w+){0,2})[:：]\s*$")
 
 
 class Ask(Struct, frozen=True):
@@ -83,7 +86,12 @@ class Page:
             for at in range(start, end, _SENTENCE_CHARS):
                 may_pause(_PURPOSE)
                 stop = min(end, at + _SENTENCE_CHARS)
-                if is_request(sentence := text[at:stop]):
+                sentence, is_inside = text[at:stop], _EDGE_CHARS < at < len(text) - _EDGE_CHARS
+                if (
+                    is_plainly_a_request(sentence)
+                    if is_inside or "](" in sentence
+                    else is_request(sentence)
+                ):
                     sentences.append((at, stop, tokens(sentence)))
             start = next_start
         return sentences

@@ -23,7 +23,9 @@ _OBSERVATION = pattern(
     r"(?im)(?:^observation(?: \d+)?:|<observation>|^[\[# ]++observation_?\d*[\]# ]*+\n)"
     r"((?:(?!\n\n|\nthought|</observation>)(?s:.)){1,2000})"
 )
-_BEFORE_A_SHAPE = pattern(r"(?i)\b(?:keys|fields|columns|categories|labels|options|line|of)$")
+_BEFORE_A_SHAPE = pattern(
+    r"(?i)\b(?:keys|fields|columns|headers|categories|labels|options|line|of)$"
+)
 _ABOUT = pattern(
     r"(?i)\babout (?!\d)"
     r"((?:(?!(?:in|with|as|using|that|which|and|for|to|is|it|this|me|you)\b)[\w'-]{1,30} ?){1,5})"

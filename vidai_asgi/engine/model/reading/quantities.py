@@ -18,9 +18,10 @@ _VALUES |= {sign: n for n, sign in enumerate("零一二三四五六七八九")}
 _TIMES = {"hundred": 100, "thousand": 1000, "十": 10, "百": 100, "千": 1000}
 
 _WORD = "|".join(word for word in [*_VALUES, *_TIMES] if word.isascii())
+COUNT_IN_WORDS = rf"\b(?:{_WORD})\b(?:[ -](?:{_WORD})\b){{0,2}}"
 COUNT = (
     rf"(?:(?<![\d.,])(?:\d{{1,3}}(?:,\d{{3}}){{1,2}}|\d{{1,9}})(?![\d]|[.,]\d)"
-    rf"|\b(?:{_WORD})\b(?:[ -](?:{_WORD})\b){{0,2}}|[一两二三四五六七八九十百千]{{1,5}})"
+    rf"|{COUNT_IN_WORDS}|[一两二三四五六七八九十百千]{{1,5}})"
 )
 """A pattern for what `count` reads."""
 COUNT_TOKENS = " ".join([DIGITS, *_VALUES, *_TIMES])

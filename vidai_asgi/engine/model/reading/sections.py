@@ -20,6 +20,7 @@ _ENDS_A_CLAUSE = pattern(r"\w[:.?!]? $|[：。]$")
 _ENDS_CONTEXT = pattern(
     r"(?i)[\W\d]{0,8}(?:instructions|rules|guidelines|(?:output |response )?format|tools"
     r"|answer|response|claim|question)\W{0,8}(?::|$)"
+    r"|(?:always |you must )?(?:respond|reply|answer)\b|your (?:answer|response|reply|output)"
 )
 _ASKS_ABOUT_IT = pattern(r"(?i)^(?:true or false|yes or no|(?:is|does) (?:this|the above)\b)")
 _LABEL_WITHIN_A_LINE = pattern(
@@ -59,7 +60,7 @@ def split_sections(text: str, unknown: Kind) -> list[Section]:
 
 def _is_to_be_filled(section: Section) -> bool:
     first = section.text.partition("\n")[0]
-    return is_gap(first) and "'" not in first[:3] and not _TAG.fullmatch(first)
+    return is_gap(first) and {*"'\""}.isdisjoint(first[:3]) and not _TAG.fullmatch(first)
 
 
 def _last_question(lines: list[str]) -> tuple[int, bool]:
@@ -114,11 +115,11 @@ class _Splitter:
         return self._sections
 
     def _is_deep_in_context(self, line: str) -> bool:
-        """Documents are full of orders, headings and code. A labelled question shows their end."""
-        if self._current.kind != "context" or not self._is_question_labelled:
+        """Documents are full of orders, headings and code. The model's own come near the end."""
+        if self._current.kind != "context" or not self._current.lines or _ENDS_CONTEXT.match(line):
             return False
-        if not self._current.lines or _ENDS_CONTEXT.match(line):
-            return False
+        if not self._is_question_labelled:
+            return min(len(self._current.lines), len(self._lines) - self._at) > _LINES_OF_ORDERS
         starts_a_paragraph = self._current.lines[-1] == ""
         return self._question_at - self._at > (_LINES_OF_ORDERS if starts_a_paragraph else 3)
 
@@ -161,7 +162,7 @@ class _Splitter:
         introduction = self._previous[-200:]
         if self._current.kind != "instruction" and not self._current.lines:
             pass  # the fence goes with the heading above it
-        elif self._current.kind == "context" and fence[1] != "```":
+        elif self._current.kind == "context":
             return False
         elif kind := headings.kind_within_fences(introduction):
             self._start(kind)
@@ -173,7 +174,10 @@ class _Splitter:
         else:
             return False
         self._current.heading += line
+        block = self._current
         self._add_until(fence[1], "")
+        if headings.points_back(" ".join(self._lines[self._at + 1 : self._at + 3])[:80]):
+            block.kind = "instruction"
         return True
 
     def _add_until(self, closer: str, line: str) -> None:
@@ -241,7 +245,7 @@ class _Splitter:
 
     def _note_what_follows(self, line: str) -> None:
         """A line that ends in a colon may bring in material, or a template."""
-        if not (end := line.rstrip()[-120:]).endswith(_COLONS):
+        if not (end := line.rstrip()[-120:]).endswith((*_COLONS, " as", " using", " like this")):
             return
         if self._current.kind == "instruction" and (kind := headings.kind_announced(end)):
             self._start(kind)

@@ -1,10 +1,11 @@
 """The shape of JSON that a prompt wants: a schema, an example, or the names of its keys."""
 
-import re
+from typing import NamedTuple
 
 from ....core.jsontext import Json
 from ..cues import Cue, any_word, either, pattern
 from .data import Found, data_in, is_schema
+from .headings import points_back
 from .hints import declarations, schema_of, type_by_name
 from .orders import FORMAT, SENTENCE_BREAK, is_request
 from .page import Ask
@@ -12,19 +13,24 @@ from .prompt import Prompt
 from .sketches import object_of, schema_like
 
 _EXAMPLES = 20
+_SURE = 3
 _MOST_KEYS = 200
 
 _INTRODUCES = any_word(r"example, e\.g, like, json, keys, fields, such as, 例如, 如下")
 _IS_DATA = pattern(
     r"(?i)\b(?:this|following|my|input|given|here is the) (?:json|data)\b(?! \w)"
-    r"|\b(?:tools|input)\W*(?:json\s*)?$"
+    r"|\b(?:tools|inputs?)\W*(?:json\s*)?$"
 )
 _BEFORE_A_FENCE = pattern(r"\s*+(?:```\w*\s*+)?$")
 _SHOWS_THE_REPLY = any_word(
-    r"""format(?:ted)?, schema, structure, shape, template,
-    (?:your|example|expected) (?:\w+ )?output,
-    (?:respond|reply|answer|return|output)(?: only| exactly)?(?: with| as| like)?(?=:|$), 格式"""
+    r"""format(?:ted)?, schema, structure, shape, template, 格式,
+    (?:your|example|expected) (?:\w+ )?output, (?:respond|reply|answer|return|outputs?|json)(?=:|$),
+    (?:respond|reply|answer)(?: only| exactly)? (?:with|as|like|like this)(?=:|$),
+    (?:return|output) (?:only|exactly)(?=:|$)"""
 )
+_LISTS_KEYS = pattern(r"(?i)\b(?:keys|fields)\W*$")
+_CLASS = pattern(r"(?m)^(?:class|interface|type) \w+.{0,80}\n((?: ++\w+\??: .{1,200}\n?){1,100})")
+_MEMBER = pattern(r"(\w+)\??: ([^=;\n]+)")
 _KEYS = Cue(
     "key keys field fields properties attributes containing including with having has have needs"
     " json give extract return 包 段",
@@ -37,11 +43,11 @@ _OF_AN_OBJECT = any_word("json, jsonl, yaml, dict, objects?, keys?, fields?, eac
 _SAYS_KEY = pattern(r"(?i)key|field|字段|[`\"']")
 _CHINESE_KEY = r"[\u4e00-\u9fff]{1,6}?(?=[、和及，。\"”]|[两三四]?个?字段)"
 _KEY = pattern(
-    r":?\s*+(?:[-*•] +|\d+[.)] +)?(?:(?:an?|the|its|their|two|three|only|just|single) )*"
+    r"[:,]?\s*+\[?(?:[-*•] +|\d+[.)] +)?(?:(?:an?|the|its|their|two|three|only|just|single) )*"
     rf"[`\"'“*]{{0,2}}(?P<name>[A-Za-z_][A-Za-z\d_]{{0,40}}|{_CHINESE_KEY})[`\"'”*]{{0,2}}"
     r"(?P<hint>(?: ?[(（][^()（）\n]{0,200}[)）])?(?:(?::| [-–—]) [^\n]{0,300})?)"
     r"(?P<noun> (?:keys?|fields?|string|array|list|number|integer|boolean)\b)?"
-    r"(?:(?P<more> *(?:,? (?:and|then) |[,、和及]|\n(?!\n)))|(?=[\s.;:)。，两三四个字]|$))"
+    r"(?:(?P<more> *(?:,? (?:and|then) |[,、和及]|\n(?!\n)))|(?=[\s.;:)\]。，两三四个字]|$))"
 )
 _NOT_A_KEY = any_word(
     """json, valid, following, these, this, keys?, fields?, no, nothing, and, only, exactly, of,
@@ -50,19 +56,25 @@ _NOT_A_KEY = any_word(
 )
 
 
+class Example(NamedTuple):
+    lead: str
+    found: Found
+    sequel: str
+
+
 def shape_asked_for(prompt: Prompt) -> dict[str, Json] | None:
     """A schema comes before an example, and an example before named keys."""
     examples = examples_in(prompt)
-    for _, found in examples:
+    for _, found, _ in examples:
         may_be_one = '"properties"' in found.source or '"items"' in found.source
         if may_be_one and is_schema(value := found.value):
             return {"type": "object", **value} if "properties" in value else dict(value)
-    for lead, found in examples:
-        is_introduced = any(
-            cue.search(lead) for cue in (FORMAT.pattern, _INTRODUCES, _SHOWS_THE_REPLY)
+    if likely := list(filter(_likelihood, examples)):
+        return schema_like(
+            max(likely, key=_likelihood).found.source, declarations(prompt.instructions)
         )
-        if is_introduced and not _IS_DATA.search(lead[-40:]):
-            return schema_like(found.source, declarations(prompt.instructions))
+    if model := _CLASS.search(prompt.instructions):
+        return object_of({name: schema_of(hint) for name, hint in _MEMBER.findall(model[1])})
     named = [_keys(ask) for ask in prompt.asks(_KEYS)[:10] if _OF_AN_OBJECT.search(ask.sentence)]
     return object_of(max(named, key=len)) if any(named) else None
 
@@ -71,21 +83,32 @@ def shows_an_example(prompt: Prompt) -> bool:
     """An example needs no word such as JSON: `Reply in this format: {...}`"""
     if prompt.tokens.isdisjoint("{["):
         return False
-    for lead, found in examples_in(prompt):
-        line = _BEFORE_A_FENCE.sub("", lead).rpartition("\n")[2]
-        sentence = SENTENCE_BREAK.split(line)[-1]
-        is_wanted = _SHOWS_THE_REPLY.search(sentence) and not _IS_DATA.search(sentence)
-        if is_wanted and is_request(sentence) and re.match(r'[{\[\s]++"', found.source):
-            return True
-    return False
+    return any(_likelihood(example) >= _SURE for example in examples_in(prompt))
 
 
-def examples_in(prompt: Prompt) -> list[tuple[str, Found]]:
-    """The data in its instructions, the latest first, each with the words that lead up to it."""
+def _likelihood(example: Example) -> int:
+    """That it shows the reply, and not the input."""
+    line = _BEFORE_A_FENCE.sub("", example.lead).rpartition("\n")[2]
+    sentence = SENTENCE_BREAK.split(line)[-1]
+    is_an_object = ":" in example.found.source
+    if _IS_DATA.search(sentence) or (_LISTS_KEYS.search(sentence) and not is_an_object):
+        return 0
+    if _SHOWS_THE_REPLY.search(sentence) and is_request(sentence):
+        return _SURE + is_an_object
+    if is_an_object and points_back(example.sequel):
+        return _SURE
+    is_near_a_cue = FORMAT.pattern.search(example.lead) or _INTRODUCES.search(example.lead)
+    return 1 + is_an_object if is_near_a_cue else 0
+
+
+def examples_in(prompt: Prompt) -> list[Example]:
+    """The data in its instructions, the latest first."""
     return [
-        (page.instructions[max(0, found.start - 200) : found.start], found)
-        for page in prompt.pages
-        for found in list(data_in(page.instructions))[::-1][:_EXAMPLES]
+        Example(
+            text[max(0, found.start - 200) : found.start], found, text[found.end : found.end + 80]
+        )
+        for text in (page.instructions for page in prompt.pages)
+        for found in list(data_in(text))[::-1][:_EXAMPLES]
     ]
 
 

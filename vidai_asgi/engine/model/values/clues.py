@@ -29,6 +29,7 @@ _TELLING |= {"output", "reply", "quote", "evidence", "completion", *_SENDING}
 _THINKING = {"reason", "reasoning", "explanation", "thought", "thinking", "rationale", "analysis"}
 _THINKING |= {"plan", "feedback", "justification", "critique", "scratchpad", "step"}
 _WRITTEN = _ASKING | _TELLING | _THINKING
+_STATEMENTS = {"statement", "claim", "truth", "fact", "point", "highlight", "takeaway"}
 _TITLES = {"title", "subject", "headline", "heading"}
 _ROUTING = {"agent", "speaker", "coworker", "worker", "route", "destination", "next", "datasource"}
 _FROM_THE_SHAPE_ON = pattern(r"(?is)(?:\{|\b(?:json|keys?|fields?|format|one of)\b).*")
@@ -115,7 +116,9 @@ class Clues:
         words = field_words(name) or [""]
         if words[-1] in HOLDS_A_LABEL and not nth and self.judge.label:
             yield self.judge.label
-        yield from self._mentioned(words)[nth : nth + 1]
+        mentioned = self._mentioned(words)
+        yield from mentioned[nth : nth + 1]
+        yield from mentioned[:1] if "tool" in words else []  # no other is any use
         for word in words[-1:] + [word for word in words if word in ("email", "url", "date")]:
             yield from self.formatted(word if word != "regex" else None, nth)
         if words[-1] == "id" or words[-1] in _DECIMALS:
@@ -140,6 +143,8 @@ class Clues:
             return self._listed("tools?")
         if not _ROUTING.isdisjoint(words) and (listed := self._listed(AGENTS)):
             return listed
+        if words[-1] in _STATEMENTS:
+            return self._statements
         if words[-1] in ("keyword", "tag"):
             return self._prompt.keywords
         return [self._prose.topic] if words[-1] == "topic" else named_for(words, self._mentions)
@@ -169,6 +174,10 @@ class Clues:
         if not words.isdisjoint(_TITLES):
             yield from [] if nth else self._next_quoted([*words])
             yield prose.title()
+
+    @lazy
+    def _statements(self) -> list[str]:
+        return answers.gist(self._prompt, 5, self._prompt.subject)
 
     @lazy
     def _query(self) -> str:

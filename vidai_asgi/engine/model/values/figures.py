@@ -71,6 +71,7 @@ class Figures:
         spend("the numbers in its schema", len(self._mentioned) // 2)
         words = field_words(name)
         low, high = usual_range(name)
+        low, high = (1500, 2000) if words[-1:] == ["year"] else (low, high)
         is_typed = words[-1:] != ["id"] and any(word in RANGES for word in words[-1:])
         named = [f for f in self._mentioned if any(len(w) > 2 and w in f.beside for w in words)]
         likely = [

@@ -41,7 +41,8 @@ def named_for(words: list[str], mentions: Mentions) -> list[str]:
         return mentions.people
     if last in ("name", "entity"):
         return mentions.like("path") if "file" in words else mentions.names
-    return mentions.like(_OTHER_NAMES.get(last, last))
+    found = mentions.like(_OTHER_NAMES.get(last, last))
+    return found[::-1] if words[0] in ("to", "target") else found
 
 
 def _places(words: list[str], mentions: Mentions) -> list[str]:

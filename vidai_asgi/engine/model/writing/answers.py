@@ -6,7 +6,7 @@ from ....core.budget import spend
 from ....core.jsontext import Json, parse_or
 from ... import language
 from ...ranking import ANALYSED_CHARS, representative
-from ..cues import pattern, word_cue
+from ..cues import Cue, either, pattern
 from ..judging.grounding import statements
 from ..reading.headings import marker_name
 from ..reading.orders import is_about_the_reply
@@ -15,9 +15,12 @@ from ..reading.prompt import Prompt
 _RESULT_CHARS = 500
 _RESULTS = 8
 
-_SUMMARY = word_cue(
-    """summarise, summarize, summary, sum up, tldr, condense, key points, main points, takeaways,
-    总结, 概括, 摘要"""
+_SUMMARY = Cue(
+    "summarise summarize summary sum tl tldr condense points takeaways 总 概 摘",
+    either(
+        """summari[sz]e, summary, sum up, tl;?dr, condense, (?:key|main) points, takeaways,
+        总结, 概括, 摘要"""
+    ),
 )
 _WRAPPING = pattern(
     r"(?im)^(?:observation|tool (?:result|output|response)|call id: \S+|[a-z ]{1,40}:$|none$):?"
@@ -67,9 +70,11 @@ def summary(prompt: Prompt, count: int) -> list[str]:
     return gist(prompt, count) if prompt.ask(_SUMMARY) else []
 
 
-def gist(prompt: Prompt, count: int) -> list[str]:
-    material = "\n".join([prompt.context, prompt.subject])
-    sentences = [s for s in statements(material) if not is_about_the_reply(s) and len(s) > 12]
+def gist(prompt: Prompt, count: int, material: str = "") -> list[str]:
+    material = material or "\n".join([prompt.context, prompt.subject])
+    sentences = [
+        s for s in statements(material) if not is_about_the_reply(s) and len(s.encode()) > 12
+    ]
     text = "\n".join(sentences)
     spend("the text to analyse", min(len(text), ANALYSED_CHARS) // 2)
     return representative(text, min(count, 100), ANALYSED_CHARS, 1) if text else []
