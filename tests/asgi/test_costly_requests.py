@@ -274,3 +274,8 @@ async def test_the_hosts_own_threads_are_left_alone():
     body = {"model": "m", "input": ["a"] * 100}
     assert (await Caller(body, "/v1/embeddings")(VidaiASGI())).status == 200
     assert asyncio.get_running_loop()._default_executor is None
+
+
+def test_a_long_prompt_is_charged_once_for_all_its_choices(client, small_budget):
+    prompt = "Context:\n" + "Ferry 7 leaves at noon.\n" * 300 + "\nQuestion: When is the ferry?"
+    assert post(client(), "openai", prompt, n=16).status_code == 200

@@ -1,4 +1,6 @@
 import re
+import subprocess
+import sys
 
 import pytest
 
@@ -221,3 +223,21 @@ def test_a_requests_seed_changes_the_reply(client, api, seeded):
 
 def test_the_mocks_seed_changes_the_reply(client):
     assert said(post(client(seed=7), "openai", "Why?")) != said(post(client(), "openai", "Why?"))
+
+
+def modules_after(code):
+    script = f"import sys, vidai_asgi; {code}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_the_model_is_loaded_with_the_app_so_that_no_request_waits_for_it():
+    assert "vidai_asgi.engine.model.forms" in modules_after("vidai_asgi.VidaiASGI()")
+
+
+def test_a_strict_app_does_not_load_the_model():
+    loaded = modules_after("vidai_asgi.VidaiASGI(vidai_asgi.Config(strict=True))")
+    assert "vidai_asgi.engine.model.forms" not in loaded
+
+
+def test_the_model_loads_no_library_that_few_requests_need():
+    assert {"regex", "yaml"}.isdisjoint(modules_after("vidai_asgi.generators.auto()"))

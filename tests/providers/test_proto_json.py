@@ -53,7 +53,8 @@ def test_a_type_that_is_no_member_is_refused(client, number):
 def test_a_tools_parameters_may_have_numbered_types(client):
     schema = {"type": OBJECT, "properties": {"n": {"type": INTEGER, "enum": ["7"]}}}
     tools = [{"function_declarations": [{"name": "f", "parameters": schema | {"required": ["n"]}}]}]
-    assert dig(parts(post(client(), "gemini", tools=tools)), "0.functionCall.args") == {"n": 7}
+    response = post(client(), "gemini", "Pick a number.", tools=tools)
+    assert dig(parts(response), "0.functionCall.args") == {"n": 7}
 
 
 def test_numbers_may_be_strings_and_names_in_snake_case(client):

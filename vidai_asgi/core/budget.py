@@ -156,9 +156,12 @@ class Forecast:
 
     def after(self, done: int) -> None:
         """That many have been made. The others are taken to cost as much on average."""
-        budget, times = self._budget, (self._count - done) / done
-        steps, size = budget.steps - self._steps_before, budget.size - self._size_before
-        budget.afford(self._purpose, int(steps * times), int(size * times))
+        budget, left = self._budget, self._count - done
+        if done == 1:  # the first also does the work that all share, such as reading the prompt
+            self._steps_before = budget.steps
+        steps = (budget.steps - self._steps_before) * left // max(1, done - 1)
+        size = (budget.size - self._size_before) * left // done
+        budget.afford(self._purpose, steps, size)
 
 
 def spend(purpose: str, steps: int, size: int = 0) -> None:

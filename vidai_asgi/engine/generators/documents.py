@@ -14,11 +14,10 @@ def markdown(
     words: Annotated[int, Meta(ge=100, le=20_000)] = 300,
 ) -> Callable[[GenerationContext], str]:
     """A Markdown document with headings, lists, a table, code and links."""
+    from ..model.replying import writers  # here, so that only a mock that uses it loads it
+    from ..model.writing.markdown import document
 
     def documents(context: GenerationContext, first: int) -> Iterator[str]:
-        from ..model.replying import writers
-        from ..model.writing.markdown import document
-
         return (document(writer.prose, words) for writer in writers(context, first))
 
     return Pure(documents)

@@ -1,6 +1,6 @@
 """The default model: cooperative, provider-neutral, and with no memory but the request."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from ...core.options import checked
 from ...core.output import ResponseDescription
@@ -10,10 +10,6 @@ from ..context import GenerationContext, Pure
 @checked
 def auto() -> Callable[[GenerationContext], ResponseDescription]:
     """Text, tool calls or structured output, whichever the request calls for."""
-    return Pure(_replies)
+    from .replying import replies  # here, so that neither a strict mock nor a request pays for it
 
-
-def _replies(context: GenerationContext, first: int) -> Iterator[ResponseDescription]:
-    from .replying import replies  # it compiles many patterns, which a mock with rules never needs
-
-    return replies(context, first)
+    return Pure(replies)

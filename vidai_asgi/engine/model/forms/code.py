@@ -3,8 +3,7 @@
 import keyword
 import re
 
-import yaml
-
+from ....core.jsontext import Json
 from ..cues import Cue, any_word, pattern, tokens, word_cue
 from ..reading.page import Ask
 from ..reading.prompt import SHORT_CHARS, Prompt
@@ -68,11 +67,16 @@ def reply(writer: Writer) -> str | None:
     if language in _SQL:
         language, code, is_fenced = "sql", sql.query(prompt), prompt.ask(_FENCE) is not None
     elif language == "yaml" and (shape := shape_asked_for(prompt)):
-        value = writer.value_in_words(shape)
-        code, is_fenced = yaml.safe_dump(value, allow_unicode=True, sort_keys=False).rstrip(), True
+        code, is_fenced = _as_yaml(writer.value_in_words(shape)), True
     else:
         code, is_fenced = SNIPPETS[language].replace("NAME", _identifier(prompt)), True
     return fenced(language, code) if is_fenced and not _BARE.search(prompt.instructions) else code
+
+
+def _as_yaml(value: Json) -> str:
+    import yaml  # slow to load, and seldom needed
+
+    return yaml.safe_dump(value, allow_unicode=True, sort_keys=False).rstrip()
 
 
 def _implied(prompt: Prompt) -> str | None:

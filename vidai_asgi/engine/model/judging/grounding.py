@@ -59,11 +59,11 @@ def best_sentence(prompt: Prompt) -> str | None:
 
 
 def _unmarked_answer(prompt: Prompt) -> str | None:
-    question = prompt.question
-    if not question or (question == prompt.user.text and len(prompt.request.messages) == 1):
+    if not (question := prompt.question):
         return None
     wanted = stems(question)
-    text = "\n".join([*(page.text for page in prompt.pages), prompt.earlier])
+    pages = [page.text for page in prompt.pages if page.text != question]
+    text = "\n".join([*pages, prompt.earlier])
     facts = statements(_sharing_words(text, wanted, least=_ON_TOPIC * len(wanted)))
     facts = [_EARLIER_ANSWER.sub("", sentence) for sentence in facts]
     facts = [s for s in facts if len(stems(s) & wanted) >= _ON_TOPIC * len(wanted)]
@@ -89,6 +89,8 @@ def _is_fact(sentence: str) -> bool:
 
 
 def _best(question: str, sentences: list[str]) -> str | None:
+    if not sentences:
+        return None
     # A sentence that starts with `It` is also about whatever the one before it names.
     passages = [
         f"{before} {sentence}" if _REFERS_BACK.match(sentence) else sentence
@@ -102,8 +104,6 @@ def _best(question: str, sentences: list[str]) -> str | None:
         if kind.search(question):
             pairs = zip(sentences, scores, strict=True)
             scores = [score * (1.5 if re.search(sign, text) else 1) for text, score in pairs]
-    if not scores:
-        return None
     return language.clip(sentences[scores.index(max(scores))], 1000)
 
 

@@ -11,12 +11,13 @@ from contextlib import suppress
 from importlib import import_module
 from random import Random
 from time import thread_time
-from typing import Any
-
-import regex
+from typing import TYPE_CHECKING, Any
 
 from ....core.budget import leave_the_loop, spend
 from .errors import InvalidSchema
+
+if TYPE_CHECKING:
+    from regex import Pattern
 
 _parser: Any = import_module("re._parser")
 
@@ -44,7 +45,7 @@ class Patterns:
     """Those of one schema. Each is paid for once, whether or not it was already compiled."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[regex.Pattern[str], Any]] = {}
+        self._known: dict[str, tuple[Pattern[str], Any]] = {}
 
     def matches(self, pattern: str, text: str) -> bool:
         compiled = self._compiled(pattern)[0]
@@ -81,14 +82,16 @@ class Patterns:
             if writer.ahead:
                 yield writer.ahead + text[len(writer.ahead) :]
 
-    def _compiled(self, pattern: str) -> tuple[regex.Pattern[str], Any]:
+    def _compiled(self, pattern: str) -> "tuple[Pattern[str], Any]":
         if pattern not in self._known:
             self._known[pattern] = _compile(pattern)
         return self._known[pattern]
 
 
-def _compile(written: str) -> tuple[regex.Pattern[str], Any]:
+def _compile(written: str) -> "tuple[Pattern[str], Any]":
     """`regex` writes repeats out, so a short pattern can compile to megabytes."""
+    import regex  # slow to load, and few schemas have a pattern
+
     if len(written) > _PATTERN_CHARS:
         raise _refusal(written, f"is longer than {_PATTERN_CHARS:,} characters")
     spend(_PURPOSE, 10 * len(written))
@@ -122,6 +125,8 @@ def _unrolled_size(node: Any) -> int:
 
 def _in_standard_syntax(pattern: str) -> str:
     """Rewrite what JavaScript and Rust have and `re` lacks. A property becomes a few members."""
+    import regex
+
     in_class = False
 
     def rewrite(found: re.Match[str]) -> str:
