@@ -1,4 +1,5 @@
 import json
+import re
 
 import jsonschema
 import pytest
@@ -147,10 +148,25 @@ def test_a_prefill_of_words_leads_to_the_answer():
 
 
 @each(
+    ("prompt", "start", "rest"),
+    [
+        ("Which is a fruit?\nA) car\nB) fruit salad\nGive the letter.", "It is (", r"B\)"),
+        ("List 2 tips on sailing.", "Here they are:", r"\n1\. .+\n2\. .+"),
+        ("Why is the sea salty?", "Good question. ", r"[A-Z].+"),
+        ("Jason is 25. Give JSON with keys name and age.", "```json", r'\n\{"name":"Jason".+\n```'),
+        ("Write a Python function called add.", "```python\n", r"def add\(.+\n.+\n```"),
+    ],
+)
+def test_a_prefill_is_joined_to_the_form(prompt, start, rest):
+    assert re.fullmatch(rest, ask(prompt, ("assistant", start)))
+
+
+@each(
     "order",
     [
         "Return a JSON object with these fields:\n- name (string): who\n- pets (array of strings)",
         "Return a JSON object with:\n1. `name`: short string\n2. `pets`: list of strings",
+        "Return JSON with these fields:\n\n| Key | Type |\n|---|---|\n| `name` | string |\n| pets | list |",
         "Parse this as JSON (name, pets).",
         "JSON: {name: string, pets: string[]}",
         'Return {"name": "...", "pets": [...]} and nothing else.',

@@ -213,6 +213,19 @@ def test_a_length_past_the_limit_gets_the_limit():
         ),
         ("Tell me about owls. Word limit: 12.", r"\S+( \S+){0,11}"),
         ("Return YAML with keys name and age. Jason is 25.", r"```yaml\nname: Jason\nage: 25\n```"),
+        (
+            "Complete this Python function:\n```python\ndef add(a, b):\n```",
+            r"```python\ndef add\(.+\n.+\n```",
+        ),
+        ("Write 2 lines about the sea.", r".+\.\n.+\."),
+        (
+            "Context: The tower is in Paris.\nQuestion: Where is the tower?\nAnswer in one word.",
+            "Paris",
+        ),
+        (
+            "Context: Owls hunt mice at night in open fields.\nQuestion: What do owls hunt?\nUse at most 6 words.",
+            "Owls hunt mice at night in",
+        ),
         ("Fix this code:\n```python\nx = 1\n```", r"```python\nx = 1\n```"),
         (
             "CREATE TABLE a (id INT);\nCREATE TABLE owls (id INT);\nWrite a query for all owls.",

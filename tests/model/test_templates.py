@@ -40,6 +40,18 @@ def test_nested_tags_with_hints():
     assert [child.text for child in person] == ["Jason", "25", "negative"]
 
 
+@each(
+    "order",
+    [
+        "Return XML with the tags name and age.",
+        "Reply in XML. Its elements:\n```\n['name', 'age']\n```",
+    ],
+)
+def test_xml_whose_tags_are_only_listed(order):
+    root = ElementTree.fromstring(ask(("system", order), "Jason is 25."))
+    assert {child.tag: child.text for child in root} == {"name": "Jason", "age": "25"}
+
+
 def test_the_tags_of_the_input_are_not_filled():
     prompt = "Read the text in <doc> tags. Give your summary in <gist> tags.\n<doc>Owls hunt.</doc>"
     assert list(elements(ask(prompt))) == ["gist"]

@@ -32,7 +32,7 @@ _OF_A_DATABASE = any_word(f"create table, {', '.join(_SQL)}")
 _WRITING = any_word(
     """write, generate, create, implement, give, show, return, output, produce, provide, convert,
     translate, respond, reply, answer, only, need, want, make, build, put, wrap, format, turn,
-    写, 生成, 输出, 实现, 返回"""
+    complete, finish, 写, 生成, 输出, 实现, 返回"""
 )
 _CODE = any_word(
     r"""code, functions?, scripts?, program, class, snippet, query, statement, command, one-liner,

@@ -4,7 +4,8 @@ import re
 
 from ....core.budget import spend
 from ....core.jsontext import dumps
-from ..cues import Cue, any_word, either, pattern
+from ..cues import Cue, any_word, either, pattern, word_cue
+from ..reading.labels import labels_at
 from ..reading.orders import FORMAT
 from ..reading.page import Ask
 from ..reading.prompt import Prompt
@@ -14,6 +15,7 @@ from .fields import MOST_FIELDS, Fields, hint_in, repeats
 
 _NAME = r"[A-Za-z_][\w-]{0,39}"
 _TAG = Cue("<", rf"<({_NAME})>")
+_LISTED = word_cue("tags, elements")
 _ANY_TAG = pattern(rf"<(/?)({_NAME})(?: [^<>\n]{{0,200}})?>")
 _LEAF = pattern(
     rf"(?P<opening><(?P<name>{_NAME})(?: [^<>\n]{{0,200}})?>\s*+)"
@@ -43,7 +45,7 @@ _THOUGHTS = pattern(r"(?i)think|thought|reason|scratch|analys|explan|plan")
 def reply(writer: Writer) -> str | None:
     prompt = writer.prompt
     if "<" not in prompt.tokens:
-        return None
+        return _document(writer)
     if _TAGGED_ACTION.search(prompt.instructions) and writer.listed_tools:
         return None
     if step := _next_step(writer):
@@ -52,7 +54,18 @@ def reply(writer: Writer) -> str | None:
     if len(names) == 1:
         names *= repeats(writer)
     skeleton = _skeleton(prompt) or "\n".join(f"<{name}></{name}>" for name in names)
-    return _filled(skeleton, writer) if skeleton else None
+    return _filled(skeleton, writer) if skeleton else _document(writer)
+
+
+def _document(writer: Writer) -> str | None:
+    """`Return XML with the tags name and age.`"""
+    asks = writer.prompt.asks(_LISTED) if "xml" in writer.prompt.tokens else []
+    for ask in reversed(asks):
+        names = labels_at(ask.following.replace("```", ""))
+        if names and all(re.fullmatch(_NAME, name) for name in names):
+            elements = "".join(f"  <{name}></{name}>\n" for name in names)
+            return _filled(f"<result>\n{elements}</result>", writer)
+    return None
 
 
 def _next_step(writer: Writer) -> list[str]:

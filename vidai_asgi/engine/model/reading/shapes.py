@@ -49,6 +49,8 @@ _KEY = pattern(
     r"(?P<noun> (?:keys?|fields?|string|array|list|number|integer|boolean)\b)?"
     r"(?:(?P<more> *(?:,? (?:and|then) |[,、和及]|\n(?!\n)))|(?=[\s.;:)\]。，两三四个字]|$))"
 )
+_TABLE = pattern(r":?\s++\|.*+\n[|: -]++\n((?:\|.*+\n?){1,200})")
+_ROW = pattern(r"(?m)^\| *+[`\"*]{0,2}(\w{1,60})[`\"*]{0,2} *+\|(.*)\|")
 _NOT_A_KEY = any_word(
     """json, valid, following, these, this, keys?, fields?, no, nothing, and, only, exactly, of,
     for, each, in, do, return, respond, output, one, properties, it, an?, the, that, which, to,
@@ -115,6 +117,8 @@ def examples_in(prompt: Prompt) -> list[Example]:
 def _keys(ask: Ask) -> dict[str, Json]:
     """From `name (string), age and city`. One bare word after `with` is too little to go on."""
     text, at = ask.following, 0
+    if table := _TABLE.match(text):
+        return {name: schema_of(hint) for name, hint in _ROW.findall(table[1])}
     members: dict[str, Json] = {}
     while len(members) < _MOST_KEYS and (key := _KEY.match(text, at)):
         if _NOT_A_KEY.fullmatch(key["name"]):
