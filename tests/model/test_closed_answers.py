@@ -214,6 +214,12 @@ def test_passages_are_ranked(order, reply):
             "Sky",
         ),
         ("Statement: Owls are birds.\nTrue or False?", "True"),
+        ("Statement: Owls are birds.\nIs the statement correct? (True/False)", "True"),
+        ("Text: a red boat\nIs the colour green, red, or blue? One word.", "red"),
+        ("Pick the fruit: (a) car (b) fruit salad (c) owl. Give only the letter.", "b"),
+        ("Pick A, B or C.", "A"),
+        ("Reply with its code (en, fr or de).\nText: Good day", "en"),
+        ("Rate this joke from 1 to 10: Why did the owl cross the road?", "8"),
         (
             "Classify it as being about `Owls` or `Boats`.\n<question>Do boats float?</question>",
             "Boats",
@@ -235,6 +241,11 @@ def test_other_ways_to_offer_a_closed_set(prompt, reply):
 @each(("text", "label"), [("Nice weather.", "ALLOW"), ("Shut up, you moron.", "BLOCK")])
 def test_a_moderator(text, label):
     assert ask(("system", "Respond with ALLOW or BLOCK."), text) == label
+
+
+def test_the_users_own_question_is_judged_apart_from_the_system_prompt():
+    system = ("system", "Stay away from harmful topics, and flag any abuse.")
+    assert ask(system, "Is this review positive? Answer yes or no. Review: I love it.") == "yes"
 
 
 def test_a_boxed_answer():

@@ -175,6 +175,12 @@ def test_a_prefill_is_joined_to_the_form(prompt, start, rest):
         'Reply in JSON with these keys:\n["name", "pets"]',
         'Use JSON.\nInput:\n{"text": "a"}\nOutput:\n{"name": "Bo", "pets": []}\nInput:\n{"text": "b"}',
         "Give name and pets as JSON.",
+        "Hand back well-formed JSON with keys name and pets.",
+        "Extract owners, cats and dogs. Reply in JSON with keys name and pets.",
+        "JSON please, with fields name and pets.",
+        "Extract the name and pets. Respond in JSON.",
+        "I need JSON back: a string `name`, and a list `pets`.",
+        "Reply in JSON:\ninterface Owner {\n  name: string;\n  pets: { kind: string }[];\n}",
         'Write nothing outside the JSON object. The object needs a "name" string and a "pets" array.',
         'Example output: {"name": "Bo", "pets": ["cat"]}',
         'Answer in this schema, between "```json" and "```":\n\n```json\n{\n"name": string\n"pets": list\n}\n```',
@@ -199,6 +205,15 @@ def test_other_ways_to_name_keys(order):
 )
 def test_a_closed_answer_within_json(order, value):
     assert json.loads(ask(("system", order), "My invoice is here.")) == value
+
+
+@each("order", ["Give JSON with keys a and b.", "Format: JSON. Keys: a, b"])
+def test_a_key_that_is_also_an_article(order):
+    assert json.loads(ask(order)).keys() == {"a", "b"}
+
+
+def test_a_range_of_letters():
+    assert json.loads(ask('Give JSON with keys "grade" (A-F) and "why".'))["grade"] in "ABCDEF"
 
 
 def test_json_lines():

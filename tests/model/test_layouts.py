@@ -217,6 +217,12 @@ def test_a_length_past_the_limit_gets_the_limit():
             "Complete this Python function:\n```python\ndef add(a, b):\n```",
             r"```python\ndef add\(.+\n.+\n```",
         ),
+        ("用表格列出2种水果，表头为：名称、颜色。", r"\| 名称 \| 颜色 \|(\n.+){3}"),
+        ("表结构：users(id, name)\n请只输出SQL语句，查询所有用户。", r"SELECT \* FROM users.*"),
+        ("Suggest 5 names for a cafe.", r"(\d\. [A-Z][a-z ]+\n?){5}"),
+        ("Two facts about owls, please.", r"1\. .+\n2\. .+"),
+        ("I'd like two ideas for dinner.", r"1\. .+\n2\. .+"),
+        ("Bash script to tidy a folder", r"```bash\n.+\n.+\n```"),
         ("Write 2 lines about the sea.", r".+\.\n.+\."),
         (
             "Context: The tower is in Paris.\nQuestion: Where is the tower?\nAnswer in one word.",

@@ -16,6 +16,9 @@ each = pytest.mark.parametrize
         "Why do some people find it hard to say yes or no?",
         "Write an essay about true or false memories.",
         "What is JSON?",
+        "Is JSON better than YAML?",
+        "Why must JSON keys be quoted?",
+        "Help me choose a boat or a bike.",
         "What is a Markdown table good for?",
         "Explain the difference between JSON and XML.",
         "How do I convert a dict to JSON?",
@@ -39,6 +42,9 @@ each = pytest.mark.parametrize
         "What happened from 1914 to 1918?",
         "Note: I am new here.\nGoal: learn to sail.",
         "The list of 10 rules was long. Who wrote it?",
+        "Explain what the <div> and <span> tags are for.",
+        "Tell me about tides. Return the answer only, with no preamble or markdown.",
+        "Write a report on last night's outage, and include a summary.",
     ],
 )
 def test_a_near_miss_stays_prose(prompt):
@@ -55,6 +61,7 @@ def test_a_near_miss_stays_prose(prompt):
         "Ask the customer to rate the chat from 1 to 5.",
         "If you do not know, say UNKNOWN.",
         "You are a Python expert who gives advice.",
+        "You support a product that exports reports as CSV and JSON.",
     ],
 )
 def test_an_order_for_other_occasions_is_left(order):
@@ -66,6 +73,38 @@ def test_an_order_for_other_occasions_is_left(order):
         )
         == 3
     )
+
+
+def test_a_length_that_is_only_mentioned_in_chinese():
+    assert len(sentences(ask("我写了800字的作文，老师说不好，我该怎么办？"))) == 3
+
+
+def test_a_context_that_is_an_array():
+    context = '["Bees like clover.", "Owls hunt at night.", "Sand is dry."]'
+    assert ask(f"Context: {context}\nQuestion: When do owls hunt?") == "Owls hunt at night."
+
+
+@each(
+    ("order", "words"),
+    [
+        ("If the context does not contain the answer, reply exactly NO_ANSWER.", "NO_ANSWER"),
+        ('Say "I do not know" if you cannot find it in the context.', "I do not know"),
+    ],
+)
+def test_the_words_for_a_context_with_no_answer(order, words):
+    prompt = "Context: Owls hunt at night.\nQuestion: {}"
+    assert ask(("system", order), prompt.format("Who won the cup?")) == words
+    assert ask(("system", order), prompt.format("When do owls hunt?")) == "Owls hunt at night."
+
+
+def test_a_source_is_cited():
+    sources = "Sources:\n[1] Bees like clover.\n[2] Owls hunt at night.\n"
+    assert ask(f"{sources}\nWhen do owls hunt? Cite your sources.") == "Owls hunt at night. [2]"
+
+
+def test_a_follow_up_is_restated_without_its_history():
+    history = "Human: Tell me about owls\nAI: They are birds.\nFollow-up: Do they sing?"
+    assert ask(f"Rewrite the last question.\n\n{history}\nStandalone question:") == "Do they sing?"
 
 
 @each("lead", ["What is this?", "Look at it:"])

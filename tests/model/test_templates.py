@@ -166,6 +166,13 @@ def test_examples_as_earlier_turns(first, second, reply):
             "Write 2 flashcards on owls, formatted as:\nQ: <question>\nA: <answer>",
             r"(Q: .+\?\nA: .+\n*){2}",
         ),
+        ("Write a memo with these sections: Aim, Summary.", r"## Aim\n\w.+\n\n## Summary\n\w.+"),
+        ("Write a memo. Use the headings # Aim and # Cost.", r"# Aim\n\w.+\n\n# Cost\n\w.+"),
+        ("Reply with <urgent>true</urgent> or <urgent>false</urgent>.", r"<urgent>true</urgent>"),
+        (
+            "请在<分析>标签中写出思考，再在<结论>标签中给出结论。",
+            r"<分析>.+</分析>\n<结论>.+</结论>",
+        ),
         ("Suggest 3 topics, each in its own <topic> tag.", r"(<topic>.+</topic>\n?){3}"),
         (
             "First line: NAME: who it is. Second line: AGE: a number.\nJason is 25.",

@@ -55,6 +55,17 @@ def test_an_observation_leads_to_the_answer(messages):
     assert re.fullmatch(r".+\nFinal Answer: .*Sleet\.", ask(*messages))
 
 
+def test_a_number_is_taken_out_of_its_wrapper():
+    result = 'Observation: {"name": "multiply", "result": 408}'
+    reply = ask("What is 12 times 34?", ("assistant", "Action: multiply"), result)
+    assert reply == "Here is what I found: 408."
+
+
+def test_code_that_the_user_says_they_will_run():
+    order = "Write Python in ```python blocks. I will run it. Functions:\n\ndef sky(city: str):\n    ..."
+    assert ask(("system", order), TASK).endswith("```python\nprint(sky(city='Oslo'))\n```")
+
+
 def test_a_new_question_gets_a_new_action():
     first = [
         TASK,

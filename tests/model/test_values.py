@@ -80,6 +80,12 @@ def test_quoted_words(quotes):
         ("Say it in Italian", {"language": "Italian"}),
         ('The novel "Tides" by Ann Lee', {"title": "Tides", "author": "Ann Lee"}),
         ("Save 'Ann Lee, 555-201-3344'", {"name": "Ann Lee", "phone": "555-201-3344"}),
+        (
+            "我叫李娜，电话13912345678，住在成都。",
+            {"姓名": "李娜", "电话": "13912345678", "城市": "成都"},
+        ),
+        ("订单号AB-1234到哪了？", {"order_id": "AB-1234"}),
+        ("Invoice INV-2041 from Acme Corp", {"invoice_number": "INV-2041", "vendor": "Acme Corp"}),
         ("Ann works at Globex.", {"name": "Ann", "company": "Globex"}),
     ],
 )
@@ -141,6 +147,8 @@ DELETE = [tool("delete_account")]
         "Hello there, how are you?",
         "Thank you so much for your help.",
         "Thanks, that really helped",
+        "Good morning! Who are you?",
+        "Hello, what can you help me with?",
         "谢谢，再见！",
     ],
 )

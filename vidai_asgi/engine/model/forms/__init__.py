@@ -6,6 +6,7 @@ gives text wins, so a form that can hold another comes before it.
 
 from ..writer import Writer
 from . import (
+    abstaining,
     action_lines,
     choice,
     code,
@@ -42,6 +43,7 @@ _FORMS = (
     stop_word,
     choice,
     number,
+    abstaining,
     table,
     code,
     lists,

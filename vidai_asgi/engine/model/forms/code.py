@@ -43,6 +43,7 @@ _TALKS_ABOUT_IT = any_word(
     r"""about, explain, explanation of, why, tips, ideas, reasons, advice, history, overview, poem,
     essay, books, summary, learn\w*, versus, vs, difference"""
 )
+_FOR_A_PURPOSE = pattern(r" (?:code|script|function|query) (?:to|for|that) ")
 _NAMES_A_FIELD = pattern(r"(?i) (?:expert|developer|assistant|tutor|interview|tips|job|injection)")
 _LEADS_TO_A_FORMAT = pattern(
     r"(?i)(?:\b(?:in|using|to|into|as|only|valid|the|return|output|generate) |用 ?)$"
@@ -92,7 +93,8 @@ def _implied(prompt: Prompt) -> str | None:
 
 
 def _asks_for_code(ask: Ask) -> bool:
-    if not _WRITING.search(ask.sentence):
+    is_a_bare_wish = not ask.before and _FOR_A_PURPOSE.match(ask.after)
+    if not (is_a_bare_wish or _WRITING.search(ask.sentence)):
         return False
     if _TALKS_ABOUT_IT.search(ask.before) or _NAMES_A_FIELD.match(ask.after):
         return False

@@ -4,9 +4,7 @@ from ..cues import pattern
 from ..writer import Writer
 
 _CODE_TAG = pattern(r"<(code|execute|python|execute_python)>")
-_RUNS_CODE = pattern(
-    r"(?i)\bobservation\b|\b(?:code|it) will be (?:run|executed)\b|\bfinal_answer\b"
-)
+_RUNS_CODE = pattern(r"(?i)\bobservation\b|\bwill (?:be )?(?:run|executed?)\b|\bfinal_answer\b")
 
 
 def reply(writer: Writer) -> str | None:

@@ -16,12 +16,15 @@ from ..writing.prose import MOST_ITEMS
 
 _BEFORE_IT = either(
     """in, as, into, to, with, only, an?, valid, raw, pure, strict, using, use, but, than, be,
-    return, outputs?, produce, generate, emit, format, me, put the"""
+    return, outputs?, produce, generate, emit, format, me, put the, need, want, expect,
+    give, provide, send, print, write, create, make, respond, reply, answer, just, plain,
+    (?:answer|output|response|reply) is"""
 )
 _JSON = Cue(
     "json",
     rf"(?i)(?:{_BEFORE_IT}\W{{1,4}}|[以用出回成] ?)json(?![a-z])"
     r"(?! (?:pars|librar|file|web|token|api|string to|and xml|or xml|is\b|works))"
+    r"|json(?=,? please|[^.?]{0,20}\b(?:keys|fields)\b)"
     r"|```json|json ?(?:only|format|output|object|array|schema|response|instance|blob"
     r"|格式|对象|数组)",
 )
@@ -44,7 +47,7 @@ _COUNTING = either(
 )
 _HOW_MANY = Cue(
     COUNT_TOKENS,
-    rf"(?i)(?:{_COUNTING} (?:exactly )?|[出成含])({COUNT})(?: ?[个条项](?!字)"
+    rf"(?i)(?:{_COUNTING} (?:exactly )?|[出成含])({COUNT})(?: ?[个条项道](?!字)"
     r"| (?:[\w-]+ ){0,2}?(?!keys|fields|words|sentences|properties)([a-z]+s|people)\b)",
 )
 _IN_A_KEY = pattern(r"\([^)]*$|^\W*\w+\W*[:(]|[{\"'`] ?$")

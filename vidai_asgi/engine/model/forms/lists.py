@@ -13,7 +13,7 @@ _LISTING = either(
     top, share, create, produce, return, output, extract, identify, propose, up with, tell, show,
     what are, make, outline, enumerate"""
 )
-_SHAPING = either("in, as, into, with, using, need, want, exactly")
+_SHAPING = either("in, as, into, with, using, need, want, d like, exactly")
 _FILLER = either("me, us, the, a, top, exactly, about, up to, at least, at most, only, just")
 _MEASURE = either(
     """words, sentences, paragraphs, characters, lines, seconds, minutes, hours, days, weeks,
@@ -51,7 +51,7 @@ _A_LIST = Cue(
     "list 列",
     either("list (?:the|some|all|a few|several), (?:as|in|me|make|create) a list, 列出, 列举"),
 )
-_PARTS_OF_A_LIST = any_word("points, bullets, steps, items, ideas, tips, examples")
+_PARTS_OF_A_LIST = any_word("points, bullets, steps, items, ideas, tips, examples, facts, reasons")
 _OF_A_KIND = any_word("cities, countries, names, people, colors, companies, keywords, tags, emails")
 _QUESTIONS = any_word("questions, queries, versions, phrasings, 问题")
 _BRIEF = any_word("titles, headlines, things, topics, hashtags, colou?rs")
@@ -67,9 +67,10 @@ def reply(writer: Writer) -> str | None:
         return None
     style = (styled and styled.match.lastgroup) or "numbered"
     size = max(1, min(count(many.match["count"]), MOST_ITEMS)) if many else _USUAL_ITEMS
-    items = _items(
-        writer, many.match["things"] if many else prompt.user.open_label, size, style in _SEPARATORS
-    )
+    things = many.match["things"] if many else prompt.user.open_label
+    if many and things.endswith("names") and many.after.startswith(" for"):
+        things = "titles"  # and not people's
+    items = _items(writer, things, size, style in _SEPARATORS)
     if style in _SEPARATORS:
         return _SEPARATORS[style][prompt.is_chinese].join(items)
     return "\n".join(_MARKS[style].format(n) + capitalised(item) for n, item in enumerate(items, 1))

@@ -1,21 +1,28 @@
 """Fields that each stand under a marker, such as `[[ ## answer ## ]]` or `### Answer`."""
 
+import re
 from itertools import pairwise
 
 from ....core.budget import spend
+from ..cues import Cue
 from ..reading.headings import marker_name
+from ..reading.labels import labels_at
 from ..reading.orders import FORMAT, is_gap
 from ..reading.page import Page
 from ..writer import Writer, as_text
 from .fields import MOST_FIELDS, Fields, hint_in
 
 _CLOSING_CHARS = 5000
+_HEADINGS = Cue(
+    "sections headings",
+    r"(?i)\b(?:with|use|using|under)(?: \w+){0,2} (?:sections|headings)\b",
+)
 
 
 def reply(writer: Writer) -> str | None:
     prompt = writer.prompt
     if not (template := next(filter(None, map(_template, prompt.pages)), None)):
-        return None
+        return _outline(writer)
     # An order that names some of them within a line is asking for just those.
     lines = prompt.user.instructions[-_CLOSING_CHARS:].splitlines()
     orders = "\n".join(line for line in lines if line not in template)
@@ -26,6 +33,15 @@ def reply(writer: Writer) -> str | None:
     fields = Fields(writer, {_name(marker): hint for marker, hint in hints.items()})
     values = {marker: as_text(fields.value(_name(marker), hint)) for marker, hint in hints.items()}
     return "\n\n".join(f"{marker}\n{values.get(marker, '')}".rstrip() for marker in wanted) or None
+
+
+def _outline(writer: Writer) -> str | None:
+    """`Use the headings Aim, Cost and Risks.`"""
+    if not (ask := writer.prompt.ask(_HEADINGS)) or "table" in ask.sentence:
+        return None
+    sign = found[0] if (found := re.search("#+ ", ask.after)) else "## "
+    fields, names = Fields(writer, {}), labels_at(ask.after.replace(sign, ""))
+    return "\n\n".join(f"{sign}{name}\n{fields.value(name, 'text')}" for name in names) or None
 
 
 def _template(page: Page) -> dict[str, str]:

@@ -1,6 +1,8 @@
 """A question that is to be rewritten, as for a search. It is given back, so the search works."""
 
 from ..cues import Cue
+from ..reading.headings import LABEL
+from ..reading.prompt import SHORT_CHARS
 from ..writer import Writer
 
 _REWRITE = Cue(
@@ -15,4 +17,8 @@ def reply(writer: Writer) -> str | None:
     if not prompt.ask(_REWRITE):
         return None
     labelled = [s.text for s in prompt.user.current if s.kind in ("question", "subject") and s.text]
-    return labelled[-1][:4000] if labelled else prompt.question or prompt.task
+    if not labelled:
+        return prompt.question or prompt.task
+    last_line = labelled[-1].rpartition("\n")[2]
+    follow_up = LABEL.match(last_line) if "\n" in labelled[-1] else None  # after a chat's history
+    return (last_line[follow_up.end() :] if follow_up else labelled[-1])[:SHORT_CHARS]

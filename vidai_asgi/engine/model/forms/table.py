@@ -28,9 +28,9 @@ _OF_ANOTHER_KIND = any_word(
     script"""
 )
 _COLUMNS = Cue(
-    "column columns header headers headings with 列 含",
+    "column columns header headers headings with 列 含 头",
     r"(?i)\b(?:columns?|headers?|headings)\b(?: (?:for|named|called|are|of))?"
-    r"|\bwith\b(?! (?:the )?(?:col|head))|列[为是：:]|包含",
+    r"|\bwith\b(?! (?:the )?(?:col|head))|(?:列|表头)[为是：:]|包含",
 )
 _AFTER_THE_COLUMNS = pattern(r" columns\b|[两三四]?列")
 _HEADER = pattern(r"(?m)(?:^|: )\|((?:[^|\n]{1,60}\|){2,30})")

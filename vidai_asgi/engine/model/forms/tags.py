@@ -13,7 +13,7 @@ from ..writer import ARGUMENTS_KEY, TOOL_KEY, Writer, as_one_text, as_text
 from . import json_value
 from .fields import MOST_FIELDS, Fields, hint_in, repeats
 
-_NAME = r"[A-Za-z_][\w-]{0,39}"
+_NAME = r"[^\W\d][\w-]{0,39}"
 _TAG = Cue("<", rf"<({_NAME})>")
 _LISTED = word_cue("tags, elements")
 _ANY_TAG = pattern(rf"<(/?)({_NAME})(?: [^<>\n]{{0,200}})?>")
@@ -29,7 +29,7 @@ _PLACES_IT = any_word(
     """put, place, wrap, enclose, write, respond, reply, answer, output, give, provide, return,
     think, reason, include, show, format, use, using, surround, explain, extract, goes, note,
     list, plan, each, in, inside, within,
-    放在, 输出, 回答, 包裹"""
+    在, 输出, 回答, 包裹"""
 )
 _SAYS_WHERE_INPUT_IS = pattern(
     either(
@@ -38,7 +38,7 @@ _SAYS_WHERE_INPUT_IS = pattern(
     )
     + r"(?: \w+)? (?:in|inside|within|between|by)(?: the)? \W?$"
 )
-_TALKS_ABOUT_IT = any_word("html, (?:how|what|why|when) (?:do|is|to|should)")
+_TALKS_ABOUT_IT = any_word("html, (?:how|what|why|when) (?:do|is|to|should|the)")
 _THOUGHTS = pattern(r"(?i)think|thought|reason|scratch|analys|explan|plan")
 
 
@@ -53,7 +53,8 @@ def reply(writer: Writer) -> str | None:
     names = _named(prompt)
     if len(names) == 1:
         names *= repeats(writer)
-    skeleton = _skeleton(prompt) or "\n".join(f"<{name}></{name}>" for name in names)
+    shown = {name: _contents_shown(name, prompt) for name in set(names)}
+    skeleton = _skeleton(prompt) or "\n".join(f"<{name}>{shown[name]}</{name}>" for name in names)
     return _filled(skeleton, writer) if skeleton else _document(writer)
 
 
@@ -110,6 +111,13 @@ def _named(prompt: Prompt) -> list[str]:
         and _is_for_the_reply(ask)
     )
     return sorted(names, key=lambda name: not _THOUGHTS.search(name))
+
+
+def _contents_shown(name: str, prompt: Prompt) -> str:
+    """`yes | no`, if the prompt has `<name>yes</name> or <name>no</name>`."""
+    spend("the templates in its prompt", len(prompt.instructions) // 100)
+    words = set(re.findall(rf"<{name}>(\w{{1,30}})</{name}>", prompt.instructions))
+    return " | ".join(sorted(words)[:MOST_FIELDS]) if len(words) > 1 else ""
 
 
 def _is_for_the_reply(ask: Ask) -> bool:

@@ -33,10 +33,12 @@ _SIGNS_OF_AN_ANSWER = {
 }
 """For each kind of question, what its answer is likely to hold."""
 _WITHIN_JSON = pattern(r'[{\[,] ?"\w{1,40}": ?"|"(?=[,}\]])[}\]]*+,?(?! ?")')
+_WITHIN_AN_ARRAY = pattern(r'\["|", ?"(?!\w{1,40}":)|"\]')
 
 
 def statements(text: str) -> list[str]:
     found = []
+    text = _WITHIN_AN_ARRAY.sub("\n", text) if '["' in text else text
     for line in (_WITHIN_JSON.sub("\n", text) if '":' in text else text).splitlines():
         spend("reading its prompt", 5 + len(line) // 4)
         found += [_MARKS.sub("", sentence).strip() for sentence in language.sentences(line)]

@@ -60,7 +60,9 @@ class Judge:
         prompt = self._prompt
         if not (labels := labels_offered(prompt)):
             return None
-        return self.choose(labels, prompt.instructions.replace(prompt.subject, "") or prompt.task)
+        is_the_users = all(label in prompt.user.instructions for label in labels[:2])
+        asked = prompt.user.instructions if is_the_users else prompt.instructions
+        return self.choose(labels, asked.replace(prompt.subject, "") or prompt.task)
 
     @lazy
     def scale(self) -> tuple[Range, Ask] | None:

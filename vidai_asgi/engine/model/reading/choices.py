@@ -30,7 +30,9 @@ _CHOOSING = word_cue(
 _REPLYING = word_cue(
     "answer, respond, reply, return, output, say, print, decide, determine, 回答, 输出"
 )
-_IS_IT = Cue("is", r"(?i)(?<![^\n] )\bis (?:this|it)(?: [\w-]+)?? (?=[\w -]{1,40}(?:,| or ))")
+_IS_IT = Cue(
+    "is", r"(?i)(?<![^\n] )\bis (?:this|it|the \w+)(?: [\w-]+)?? (?=[\w -]{1,40}(?:,| or ))"
+)
 _ONE_WORD = Cue("word label", either("(?:one|single).word, (?:only|just) the label"))
 _THE_ONE = Cue(
     "the", r"(?i)\b(?:with|return|output|select|choose|pick)(?: only| just)? the (?:next )?(\w+)"
@@ -69,11 +71,12 @@ _COUNTS_SOMETHING = pattern(r"(?i) ?(?:\w+ )?(?:word|sentence|paragraph|item|bul
 
 _BEFORE_A_SET = either("one of, into, from, between, among, are, 从, 为")
 _BEFORE_ALTERNATIVES = either(
-    """as, with, either, only, just, answer, respond, reply, return, output, say, word, label, is,
-    be, about, by, 回答, 输出, 是, 属于"""
+    """as, with(?! no (?!or )), either, only, just, answer, respond, reply, return, output, say,
+    pick, choose, select, word, label, is, be, about, by, 回答, 输出, 是, 属于"""
 )
 _LEAD_IN = pattern(rf"(?P<sign>[:：(\[]|(?=\.?\n))|(?P<set>{_BEFORE_A_SET})|{_BEFORE_ALTERNATIVES}")
 _OPENS_A_QUOTATION = pattern(r" [\"'`](?:\w[\w ]{0,30})?$")
+_OPTIONS_IN_BRACKETS = pattern(r"\((?:\w{1,30}, ){1,20}\w{1,30},? or \w{1,30}\)")
 _TAGGED = pattern(r"<(category|label|option|intent|class)>([^<>\n]{1,60})</\1>")
 _SAYS_ONLY = any_word("only, exactly, either, one word, just")
 _LOOKED_AT = 20
@@ -139,6 +142,7 @@ def _labels(ask: Ask, is_choosing: bool) -> list[str]:
         is_closed = is_choosing or (
             lead_in[0] in ("(", "[", ":") and _SAYS_ONLY.search(ask.sentence)
         )
+        is_closed = is_closed or _OPTIONS_IN_BRACKETS.match(text, lead_in.start())
         is_quoted = _OPENS_A_QUOTATION.search(ask.sentence, 0, lead_in.start())
         if is_quoted or (lead_in.lastgroup == "sign" and not is_closed):
             continue

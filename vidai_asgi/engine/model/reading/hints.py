@@ -44,6 +44,7 @@ _LEAD_IN = pattern(
     r"(?i)\b(?:one of(?: the following| these)?(?: values| options)?|literal|enum|either"
     r"|(?:select|choose|pick) from|(?:options|values|choices)(?: are)?(?=:))"
 )
+_LETTERS = pattern(r"\(?A(?:[-–]| to )([B-H])\)?")
 _ALTERNATIVES = pattern(r"^|[(:,] ?|\bbe |\bis |(?<= )(?=['\"])")
 
 
@@ -92,6 +93,8 @@ def options_in(hint: str, only_marked: bool = False) -> list[str]:
     if re.search(r"(?i)\be\.g\b|\bfor example\b|\bsuch as\b|://", hint):
         return []
     options = []
+    if letters := _LETTERS.fullmatch(hint):
+        return [chr(code) for code in range(ord("A"), ord(letters[1]) + 1)]
     if lead_in := _LEAD_IN.search(hint):
         options = labels_at(hint[lead_in.end() :])
     elif re.search(r" or |[|/或]", hint):

@@ -22,12 +22,13 @@ _LIST_END = pattern(
     r"|according|without|with|to|for|if|in|then|nothing|as|that|which|followed|from|on)\b|，[只并请不]"
 )
 _NO_LABEL = pattern(
-    r"(?i)^(?:an?|the|these|this|your|one of|either|only|just|with|as|in|by|to|for|using)\b"
+    r"(?i)^(?:an? |the|these|this|your|one of|either|only|just|with|as|in|by|to|for|using)\b"
     r"|\b(?:i|you|we|he|she|(?-i:[Ii]t)|they|is|are|was|be|my|following)\b|[^\w &+#.'-]"
 )
 _BULLET = pattern(r" {0,8}(?:[-*•]|\d{1,3}[.)]) +(.{1,400})")
 _ITEM = pattern(
-    r"(?m)(?:^[ >*#-]{0,4}(?:[A-Za-z]{3,10}(?: ID:)? ?#?(?=\d|[A-Z]\b))?|(?<=\s)(?=\(?[A-Z][).] ))"
+    r"(?m)(?:^[ >*#-]{0,4}(?:[A-Za-z]{3,10}(?: ID:)? ?#?(?=\d|[A-Z]\b))?"
+    r"|(?<=\s)(?=\(?[A-Z][).] |\([a-z]\) ))"
     r"[\[(（]?(\d{1,3}|[A-Za-z])(?:[\])）:：、]|\.(?!\w)|(?<=[ #]\d)$)[:.*]{0,3}\s*"
 )
 _CLAUSE_END = pattern(r"\n(?![^\n:]{0,20}[Dd]escription:)|[.;。；] ")

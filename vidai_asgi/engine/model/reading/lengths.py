@@ -29,9 +29,10 @@ _AT_MOST_AFTER = pattern(r"(?i),? ?\(?(?:or (?:less|fewer)|max|at most|以内|�
 _ABOVE = pattern(r"(?i)^(?!.*(?:\b(?:no|not|never)\b|n['’]t)).*\b(?:more than|over) $")
 _OF_SOMETHING_ELSE = pattern(
     either(
-        r"these, those, this, my, following, first, last, next, read, how \w+(?: \w+)? (?:is|are)"
+        r"""these, those, this, my, following, first, last, next, read, wrote,
+        how \w+(?: \w+)? (?:is|are), 了"""
     )
-    + " $"
+    + " ?$"
 )
 
 

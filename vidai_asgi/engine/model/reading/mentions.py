@@ -54,15 +54,15 @@ _PATTERNS = {
     "uri": r"(?a)https?://[\w.-]+(?:/[\w./-]*[\w/])?",
     "date": r"(?<!\d)[12]\d{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1\d|2[0-8])(?!\d)"
     r"|(?<!\d)[12]\d{3}-(?:(?:0[13-9]|1[0-2])-(?:29|30)|(?:0[13578]|1[02])-31)(?!\d)",
-    "id": r"\b(?=[A-Za-z-]{1,10}[-_]?\d)[A-Z][A-Za-z\d_-]{2,40}\b",
-    "phone": r"(?<![\w-])(?!\d{4}-\d\d-)\+?\(?\d[\d() -]{6,18}\d",
+    "id": r"(?a)\b(?=[A-Za-z-]{1,10}[-_]?\d)[A-Z][A-Za-z\d_-]{2,40}\b",
+    "phone": r"(?a)(?<![\w-])(?!\d{4}-\d\d-)\+?\(?\d[\d() -]{6,18}\d",
     "expression": r"\(?\d[\d.]{0,20}(?: ?(?:\*\*|[-+*/^%]) ?\(?\d[\d.]{0,20}(?<!\.)\)?){1,20}",
     "path": r"(?<![\w/:.@-])/?(?:[\w.-]{1,60}/){0,10}[\w-]{1,60}"
     r"\.(?:txt|md|py|js|json|csv|pdf|ya?ml)\b",
-    "ticker": r"\b(?!JSON|XML|API|USD|EUR)[A-Z]{2,5}\b",
+    "ticker": r"(?a)\b(?!JSON|XML|API|USD|EUR)[A-Z]{2,5}\b",
     "language": r"\b(?:English|French|German|Spanish|Italian|Portuguese|Dutch|Russian|Arabic|Hindi"
     r"|Chinese|Japanese|Korean)\b",
-    "currency": r"\b(?:USD|EUR|GBP|JPY|CNY|CAD|AUD|CHF|INR)\b",
+    "currency": r"(?a)\b(?:USD|EUR|GBP|JPY|CNY|CAD|AUD|CHF|INR)\b",
 }
 
 

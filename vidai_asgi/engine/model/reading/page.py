@@ -29,6 +29,9 @@ _EXCEPTION = either(
     "other, than, but, except, besides, exceed, over, beyond, outside, just, only, 超过"
 )
 _NEGATED = pattern(rf"(?:{_NEGATION}|n['’]t\b|不要|不用|别)(?!.*{_EXCEPTION})[^,;:，(—]{{0,40}}$")
+_OF_A_PRODUCT = pattern(
+    r"(?i)\b(?:product|app|application|company|platform|software|website) (?:that|which) [^,;:]*$"
+)
 _CONDITIONAL = pattern(
     r"(?i)^\W*(?:if|when|whenever|where|for any|in case)\b(?! (?:you )?(?:answer|respond|repl))"
     r"|\b(?:when|where|if|as) (?:\w+ ){0,2}(?:appropriate|needed|necessary|useful|helpful|asked"
@@ -149,7 +152,7 @@ class Page:
 
 def _is_meant(before: str) -> bool:
     is_quoted = before.count('"') % 2 or before.count("“") > before.count("”")
-    return not is_quoted and not _NEGATED.search(before[-120:])
+    return not (is_quoted or _NEGATED.search(before[-120:]) or _OF_A_PRODUCT.search(before[-60:]))
 
 
 def user_page(text: str) -> Page:

@@ -23,6 +23,7 @@ _ENDS_CONTEXT = pattern(
     r"|(?:always |you must )?(?:respond|reply|answer)\b|your (?:answer|response|reply|output)"
 )
 _ASKS_ABOUT_IT = pattern(r"(?i)^(?:true or false|yes or no|(?:is|does) (?:this|the above)\b)")
+_LIMITS_THE_ANSWER = pattern(r"(?i)\?\W{1,3}(?:yes(?:/| or )no|true(?:/| or )false|one word)")
 _LABEL_WITHIN_A_LINE = pattern(
     r" (?<=[.?!\"'] )(?=(?:Context|Question|Query|Text|Review|Claim|Statement|Answer|Input"
     r"|Message|Ticket|Email|Document|Sentence|Passage|Article|Tweet|Comment|Hypothesis): )"
@@ -239,8 +240,9 @@ class _Splitter:
             and is_question(sentence)
         ):
             # A subject, such as a customer's message, may well end in a question of its own.
-            kind = self._current.kind
-            return kind != "context" and not (kind == "subject" and _ASKS_ABOUT_IT.search(sentence))
+            kind, line = self._current.kind, self._lines[self._at]
+            is_about_it = _ASKS_ABOUT_IT.search(sentence) or _LIMITS_THE_ANSWER.search(line[-200:])
+            return kind != "context" and not (kind == "subject" and is_about_it)
         return not is_about_the_reply(sentence)
 
     def _note_what_follows(self, line: str) -> None:

@@ -1,9 +1,10 @@
 """The shape of JSON that a prompt wants: a schema, an example, or the names of its keys."""
 
+import re
 from typing import NamedTuple
 
 from ....core.jsontext import Json
-from ..cues import Cue, any_word, either, pattern
+from ..cues import Cue, any_word, either, pattern, word_cue
 from .data import Found, data_in, is_schema
 from .headings import points_back
 from .hints import declarations, schema_of, type_by_name
@@ -40,10 +41,13 @@ _KEYS = Cue(
     + r"|json \(|\b(?:give|extract|return)\b(?=.* (?:as|in) json)",
 )
 _OF_AN_OBJECT = any_word("json, jsonl, yaml, dict, objects?, keys?, fields?, each, 字段")
+_JSON = word_cue("json")
+_EXTRACT = word_cue("extract")
 _SAYS_KEY = pattern(r"(?i)key|field|字段|[`\"']")
 _CHINESE_KEY = r"[\u4e00-\u9fff]{1,6}?(?=[、和及，。\"”]|[两三四]?个?字段)"
 _KEY = pattern(
-    r"[:,]?\s*+\[?(?:[-*•] +|\d+[.)] +)?(?:(?:an?|the|its|their|two|three|only|just|single) )*"
+    r"[:,]?\s*+\[?(?:[-*•] +|\d+[.)] +)?"
+    r"(?:(?:an?(?! and )|the|its|their|two|three|only|just|single) )*"
     rf"[`\"'“*]{{0,2}}(?P<name>[A-Za-z_][A-Za-z\d_]{{0,40}}|{_CHINESE_KEY})[`\"'”*]{{0,2}}"
     r"(?P<hint>(?: ?[(（][^()（）\n]{0,200}[)）])?(?:(?::| [-–—]) [^\n]{0,300})?)"
     r"(?P<noun> (?:keys?|fields?|string|array|list|number|integer|boolean)\b)?"
@@ -78,6 +82,8 @@ def shape_asked_for(prompt: Prompt) -> dict[str, Json] | None:
     if model := _CLASS.search(prompt.instructions):
         return object_of({name: schema_of(hint) for name, hint in _MEMBER.findall(model[1])})
     named = [_keys(ask) for ask in prompt.asks(_KEYS)[:10] if _OF_AN_OBJECT.search(ask.sentence)]
+    named = named if any(named) else list(map(_keys_in_backticks, prompt.asks(_JSON)[:10]))
+    named = named if any(named) else list(map(_keys, prompt.asks(_EXTRACT)[:10]))
     return object_of(max(named, key=len)) if any(named) else None
 
 
@@ -121,7 +127,7 @@ def _keys(ask: Ask) -> dict[str, Json]:
         return {name: schema_of(hint) for name, hint in _ROW.findall(table[1])}
     members: dict[str, Json] = {}
     while len(members) < _MOST_KEYS and (key := _KEY.match(text, at)):
-        if _NOT_A_KEY.fullmatch(key["name"]):
+        if _NOT_A_KEY.fullmatch(key["name"]) and not (key["name"] == "a" and key["more"]):
             break
         hint, at = key["hint"].strip(" :-–—（）"), key.end()
         hint = hint or ("" if key["noun"] is None or key["noun"][1] in "kf" else key["noun"])
@@ -129,3 +135,11 @@ def _keys(ask: Ask) -> dict[str, Json]:
         if not key["more"]:
             break
     return members if len(members) > 1 or _SAYS_KEY.search(ask.match[0] + text[: at + 8]) else {}
+
+
+def _keys_in_backticks(ask: Ask) -> dict[str, Json]:
+    """From ``a boolean `correct`, and an integer `score` from 1 to 5``."""
+    clauses = re.findall(r"([\w ]{0,40})`(\w{1,40})`([^,;`]*)", ask.after)
+    return {
+        name: schema_of(f"{before.removeprefix(' and')} {after}") for before, name, after in clauses
+    }

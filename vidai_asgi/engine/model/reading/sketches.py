@@ -15,6 +15,8 @@ _VALUE = pattern(
     rf"(?:{_STRING}|<[^<>\n]{{0,300}}>|\([^()\n]{{0,300}}\)|\[[^\[\]\n]{{0,300}}\]"
     r"|(?!//)[^,;#\n}\]])*+"
 )
+_MANY = pattern(r"\[\]")
+"""After a type, in TypeScript."""
 _COMMENT = pattern(r"[ ,;]*(?://|#)([^\n]*)")
 
 
@@ -63,6 +65,8 @@ class _Sketch:
         if opening == "[":
             array = {"type": "array", "items": members.get("0", {"type": "string"})}
             return array | ({"minItems": len(members)} if 2 < len(members) <= 10 else {})
+        if self._take(_MANY):
+            return {"type": "array", "items": object_of(members)}
         return object_of(members)
 
     def _scalar(self, key: str) -> dict[str, Json]:

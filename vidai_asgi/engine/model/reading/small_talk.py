@@ -17,6 +17,7 @@ _THANKS = either("thanks?(?: you)?, thx, cheers, (?:I )?appreciated?, 谢谢, �
 _GREETING = either(
     """hello, hi, hiya, hey, howdy, greetings, good (?:morning|afternoon|evening|day),
     how are you(?: doing)?, how's it going, what's up, nice to meet you,
+    who are you, what can you (?:do|help)(?: for)?(?: me)?(?: with)?, 你是谁,
     你好吗?, 您好, 早上好, 嗨"""
 )
 _FILLER = either(

@@ -5,10 +5,12 @@ from ..reading.mentions import Mentions
 
 _IRREGULAR = {"cities": "city", "countries": "country", "queries": "query", "companies": "company"}
 _IRREGULAR |= {"entities": "entity", "categories": "category", "analysis": "analysis"}
+_IN_ENGLISH = {"姓名": "name", "名字": "name", "城市": "city", "地点": "place", "国家": "country"}
+_IN_ENGLISH |= {"公司": "company", "电话": "phone", "邮箱": "email", "日期": "date", "年龄": "age"}
 _PLACES = {"city", "location", "place", "destination", "region", "town", "origin"}
 _PEOPLE = {"person", "people", "author", "customer", "user", "recipient", "attendee", "guest"}
 _PEOPLE |= {"participant", "contact", "employee", "owner", "assignee", "who"}
-_COMPANIES = {"company", "organization", "organisation", "employer"}
+_COMPANIES = {"company", "organization", "organisation", "employer", "vendor", "supplier"}
 _OTHER_NAMES = {"url": "uri", "link": "uri", "file": "path", "filename": "path", "symbol": "ticker"}
 
 HOLDS_A_LABEL = {"answer", "verdict", "result", "label", "category", "class", "classification"}
@@ -17,6 +19,7 @@ HOLDS_A_LABEL |= {"decision", "choice", "grade", "score", "sentiment", "intent",
 
 def field_words(name: str) -> list[str]:
     """In the singular."""
+    name = _IN_ENGLISH.get(name, name)
     return [
         _IRREGULAR.get(word) or (word if word.endswith(("ss", "us")) else word.removesuffix("s"))
         for word in name_words(name[:200].replace(" ", "_"))
@@ -39,8 +42,10 @@ def named_for(words: list[str], mentions: Mentions) -> list[str]:
         return [person.split()[0 if words[0] == "first" else -1] for person in mentions.people]
     if last in _PEOPLE:
         return mentions.people
-    if last in ("name", "entity"):
+    if last in ("name", "entity", "product"):
         return mentions.like("path") if "file" in words else mentions.names
+    if last == "number" and len(words) > 1:  # of a phone, or of an order or the like
+        return mentions.like("phone" if "phone" in words else "id")
     found = mentions.like(_OTHER_NAMES.get(last, last))
     return found[::-1] if words[0] in ("to", "target") else found
 

@@ -9,7 +9,7 @@ from ...ranking import ANALYSED_CHARS, representative
 from ..cues import Cue, either, pattern
 from ..judging.grounding import statements
 from ..reading.headings import marker_name
-from ..reading.orders import is_about_the_reply
+from ..reading.orders import VERBS, is_about_the_reply
 from ..reading.prompt import Prompt
 
 _RESULT_CHARS = 500
@@ -51,7 +51,9 @@ def _plain(result: str) -> str:
         kept = [line for line in lines if not (marker_name(line) or is_about_the_reply(line))]
         result = "\n".join(line.strip() for line in kept if line.strip())
         value = parse_or(result, None)
-    return inner if isinstance(inner := _unwrapped(value), str) else result
+    inner = _unwrapped(value)
+    is_a_figure = isinstance(inner, int | float) and any(f'"{k}"' in result for k in _RESULT_KEYS)
+    return str(inner) if isinstance(inner, str) or is_a_figure else result
 
 
 def _unwrapped(value: Json) -> Json:
@@ -72,9 +74,14 @@ def summary(prompt: Prompt, count: int) -> list[str]:
 
 def gist(prompt: Prompt, count: int, material: str = "") -> list[str]:
     material = material or "\n".join([prompt.context, prompt.subject])
-    sentences = [
-        s for s in statements(material) if not is_about_the_reply(s) and len(s.encode()) > 12
-    ]
+    is_marked = prompt.context or prompt.user.texts["subject"]
+    instructs = is_about_the_reply if is_marked else _starts_with_an_order
+    sentences = [s for s in statements(material) if not instructs(s) and len(s.encode()) > 12]
     text = "\n".join(sentences)
     spend("the text to analyse", min(len(text), ANALYSED_CHARS) // 2)
     return representative(text, min(count, 100), ANALYSED_CHARS, 1) if text else []
+
+
+def _starts_with_an_order(sentence: str) -> bool:
+    first = sentence.lower().removeprefix("please ").partition(" ")[0]
+    return first in VERBS or is_about_the_reply(sentence)

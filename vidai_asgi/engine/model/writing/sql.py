@@ -6,8 +6,8 @@ from ..reading.prompt import Prompt
 
 _NAME = r"[\"'`\[]?([A-Za-z_][\w.]{0,63})[\"'`\]]?"
 _DESCRIBED = pattern(
-    rf"(?im)(?:\btables?:? (?:if not exists |named |called )?|^[-*# ]{{0,4}}|\), |schema: ){_NAME}"
-    r"(?: ?\((?=\s*[\"`\[]?\w+[\"`\]]?[ ,\t])|,? (?:has|with) (?:the )?columns\b:?)"
+    rf"(?im)(?:\btables?:? (?:if not exists |named |called )?|^[-*# ]{{0,4}}|\), |schema: |：|表 ?)"
+    rf"{_NAME}(?: ?\((?=\s*[\"`\[]?\w+[\"`\]]?[ ,\t])|,? (?:has|with) (?:the )?columns\b:?)"
 )
 _NAMED = pattern(
     rf"(?i)\b(?:the|a|my|our|from) {_NAME} table\b|\btable:? (?:named |called )?{_NAME}"
