@@ -247,3 +247,8 @@ def run_command(*arguments, cwd=None, env=None):
     arguments = [sys.executable, "-m", "vidai_asgi", *map(str, arguments)]
     env = os.environ | (env or {})
     return subprocess.run(arguments, capture_output=True, text=True, cwd=cwd, env=env, timeout=60)
+
+
+def modules_after(code):
+    script = f"import sys, vidai_asgi; {code}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())

@@ -213,7 +213,7 @@ def test_a_key_that_is_also_an_article(order):
 
 
 def test_a_range_of_letters():
-    assert json.loads(ask('Give JSON with keys "grade" (A-F) and "why".'))["grade"] in "ABCDEF"
+    assert json.loads(ask('Give JSON with keys "grade" (A-F) and "why".'))["grade"] in set("ABCDEF")
 
 
 def test_json_lines():

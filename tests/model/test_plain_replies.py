@@ -1,10 +1,8 @@
 import re
-import subprocess
-import sys
 
 import pytest
 
-from ..support import APIS, deltas, post, said, text_of
+from ..support import APIS, deltas, modules_after, post, said, text_of
 from .asking import ANYWHERE, ask, ask_in, output, sentences
 
 each = pytest.mark.parametrize
@@ -88,6 +86,7 @@ def test_a_context_that_is_an_array():
     ("order", "words"),
     [
         ("If the context does not contain the answer, reply exactly NO_ANSWER.", "NO_ANSWER"),
+        ('If it is not in the context, say "I don\'t know"', "I don't know"),
         ('Say "I do not know" if you cannot find it in the context.', "I do not know"),
     ],
 )
@@ -262,11 +261,6 @@ def test_a_requests_seed_changes_the_reply(client, api, seeded):
 
 def test_the_mocks_seed_changes_the_reply(client):
     assert said(post(client(seed=7), "openai", "Why?")) != said(post(client(), "openai", "Why?"))
-
-
-def modules_after(code):
-    script = f"import sys, vidai_asgi; {code}; print(*sys.modules)"
-    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
 
 
 def test_the_model_is_loaded_with_the_app_so_that_no_request_waits_for_it():

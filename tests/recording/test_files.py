@@ -3,7 +3,6 @@
 import base64
 import gzip
 import json
-import subprocess
 import sys
 import zlib
 
@@ -15,7 +14,7 @@ import zstandard
 from vidai_asgi import Config, MockGPTError, VidaiASGI
 from vidai_asgi.core import limits
 
-from ..support import CHAT, chat, post, said
+from ..support import CHAT, chat, modules_after, post, said
 from .making import OPENAI, cassette, completion, exchange
 
 TEXT = "Grüße, 世界 🌍"
@@ -208,7 +207,6 @@ def test_bad_settings_name_the_key_and_the_fix(settings, told):
 
 
 def test_an_app_without_cassettes_loads_nothing_for_them():
-    code = "import sys, vidai_asgi; vidai_asgi.VidaiASGI(); print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    loaded = modules_after("vidai_asgi.VidaiASGI()")
     assert "vidai_asgi.pipeline.service" in loaded
     assert {"vidai_asgi.cassettes", "vidai_asgi.upstreams", "httpx2"}.isdisjoint(loaded)

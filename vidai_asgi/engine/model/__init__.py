@@ -10,6 +10,7 @@ from ..context import GenerationContext, Pure
 @checked
 def auto() -> Callable[[GenerationContext], ResponseDescription]:
     """Text, tool calls or structured output, whichever the request calls for."""
-    from .replying import replies  # here, so that neither a strict mock nor a request pays for it
+    # Slow to import. Here, only a mock that uses it waits, and before its first request.
+    from .replying import replies
 
     return Pure(replies)

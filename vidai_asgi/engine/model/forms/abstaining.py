@@ -17,10 +17,10 @@ _LACKS_IT = pattern(
 
 def reply(writer: Writer) -> str | None:
     prompt = writer.prompt
+    if not prompt.context or prompt.results or prompt.small_talk:
+        return None
     asks = prompt.asks(_SAY_IT, even_conditional=True)
     ask = next((ask for ask in asks if _LACKS_IT.search(f"{ask.before} {ask.after}")), None)
-    if not (ask and prompt.context) or prompt.results or prompt.small_talk:
-        return None
-    if support(prompt.question or prompt.task, prompt.context):
+    if ask is None or support(prompt.question or prompt.task, prompt.context):
         return None
     return next(filter(None, ask.match.groups()))

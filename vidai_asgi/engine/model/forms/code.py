@@ -93,8 +93,8 @@ def _implied(prompt: Prompt) -> str | None:
 
 
 def _asks_for_code(ask: Ask) -> bool:
-    is_a_bare_wish = not ask.before and _FOR_A_PURPOSE.match(ask.after)
-    if not (is_a_bare_wish or _WRITING.search(ask.sentence)):
+    needs_no_verb = not ask.before and _FOR_A_PURPOSE.match(ask.after)  # `Bash script to ...`
+    if not (needs_no_verb or _WRITING.search(ask.sentence)):
         return False
     if _TALKS_ABOUT_IT.search(ask.before) or _NAMES_A_FIELD.match(ask.after):
         return False

@@ -69,7 +69,7 @@ def reply(writer: Writer) -> str | None:
     size = max(1, min(count(many.match["count"]), MOST_ITEMS)) if many else _USUAL_ITEMS
     things = many.match["things"] if many else prompt.user.open_label
     if many and things.endswith("names") and many.after.startswith(" for"):
-        things = "titles"  # and not people's
+        things = "titles"  # `names for a cafe` get short phrases, where `names` get people
     items = _items(writer, things, size, style in _SEPARATORS)
     if style in _SEPARATORS:
         return _SEPARATORS[style][prompt.is_chinese].join(items)

@@ -36,7 +36,7 @@ def reply(writer: Writer) -> str | None:
 
 
 def _outline(writer: Writer) -> str | None:
-    """`Use the headings Aim, Cost and Risks.`"""
+    """Prose under each heading that one sentence lists: `Use the headings Aim and Cost.`"""
     if not (ask := writer.prompt.ask(_HEADINGS)) or "table" in ask.sentence:
         return None
     sign = found[0] if (found := re.search("#+ ", ask.after)) else "## "

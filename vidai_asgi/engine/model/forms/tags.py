@@ -50,16 +50,19 @@ def reply(writer: Writer) -> str | None:
         return None
     if step := _next_step(writer):
         return _filled("".join(f"<{name}></{name}>" for name in step), writer)
-    names = _named(prompt)
-    if len(names) == 1:
-        names *= repeats(writer)
-    shown = {name: _contents_shown(name, prompt) for name in set(names)}
-    skeleton = _skeleton(prompt) or "\n".join(f"<{name}>{shown[name]}</{name}>" for name in names)
+    skeleton = _skeleton(prompt) or _skeleton_of_named_tags(writer)
     return _filled(skeleton, writer) if skeleton else _document(writer)
 
 
+def _skeleton_of_named_tags(writer: Writer) -> str:
+    """For `put your answer in <answer> tags`. A lone tag is repeated if a count is asked for."""
+    prompt = writer.prompt
+    elements = [f"<{name}>{_contents_shown(name, prompt)}</{name}>" for name in _named(prompt)]
+    return "\n".join(elements * repeats(writer) if len(elements) == 1 else elements)
+
+
 def _document(writer: Writer) -> str | None:
-    """`Return XML with the tags name and age.`"""
+    """XML with one root, for tags listed in words: `Return XML with the tags name and age.`"""
     asks = writer.prompt.asks(_LISTED) if "xml" in writer.prompt.tokens else []
     for ask in reversed(asks):
         names = labels_at(ask.following.replace("```", ""))

@@ -63,9 +63,10 @@ def best_sentence(prompt: Prompt) -> str | None:
 def _unmarked_answer(prompt: Prompt) -> str | None:
     if not (question := prompt.question):
         return None
-    wanted = stems(question)
     pages = [page.text for page in prompt.pages if page.text != question]
-    text = "\n".join([*pages, prompt.earlier])
+    if not (text := "\n".join([*pages, prompt.earlier])):
+        return None
+    wanted = stems(question)
     facts = statements(_sharing_words(text, wanted, least=_ON_TOPIC * len(wanted)))
     facts = [_EARLIER_ANSWER.sub("", sentence) for sentence in facts]
     facts = [s for s in facts if len(stems(s) & wanted) >= _ON_TOPIC * len(wanted)]

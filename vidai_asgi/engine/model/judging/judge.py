@@ -60,8 +60,9 @@ class Judge:
         prompt = self._prompt
         if not (labels := labels_offered(prompt)):
             return None
-        is_the_users = all(label in prompt.user.instructions for label in labels[:2])
-        asked = prompt.user.instructions if is_the_users else prompt.instructions
+        # If the user offers the labels, the system prompt does not say what they stand for.
+        user_offers_them = all(label in prompt.user.instructions for label in labels[:2])
+        asked = prompt.user.instructions if user_offers_them else prompt.instructions
         return self.choose(labels, asked.replace(prompt.subject, "") or prompt.task)
 
     @lazy

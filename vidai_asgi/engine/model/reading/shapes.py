@@ -1,6 +1,7 @@
 """The shape of JSON that a prompt wants: a schema, an example, or the names of its keys."""
 
 import re
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ....core.jsontext import Json
@@ -81,10 +82,21 @@ def shape_asked_for(prompt: Prompt) -> dict[str, Json] | None:
         )
     if model := _CLASS.search(prompt.instructions):
         return object_of({name: schema_of(hint) for name, hint in _MEMBER.findall(model[1])})
-    named = [_keys(ask) for ask in prompt.asks(_KEYS)[:10] if _OF_AN_OBJECT.search(ask.sentence)]
-    named = named if any(named) else list(map(_keys_in_backticks, prompt.asks(_JSON)[:10]))
-    named = named if any(named) else list(map(_keys, prompt.asks(_EXTRACT)[:10]))
-    return object_of(max(named, key=len)) if any(named) else None
+    return object_of(keys) if (keys := _named_keys(prompt)) else None
+
+
+def _named_keys(prompt: Prompt) -> dict[str, Json]:
+    """Those that it calls keys; or else names in backticks; or else what it says to extract."""
+    of_an_object = [ask for ask in prompt.asks(_KEYS)[:10] if _OF_AN_OBJECT.search(ask.sentence)]
+    return (
+        _longest(map(_keys, of_an_object))
+        or _longest(map(_keys_in_backticks, prompt.asks(_JSON)[:10]))
+        or _longest(map(_keys, prompt.asks(_EXTRACT)[:10]))
+    )
+
+
+def _longest(candidates: Iterable[dict[str, Json]]) -> dict[str, Json]:
+    return max(candidates, key=len, default={})
 
 
 def shows_an_example(prompt: Prompt) -> bool:

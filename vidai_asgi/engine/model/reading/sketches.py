@@ -15,8 +15,8 @@ _VALUE = pattern(
     rf"(?:{_STRING}|<[^<>\n]{{0,300}}>|\([^()\n]{{0,300}}\)|\[[^\[\]\n]{{0,300}}\]"
     r"|(?!//)[^,;#\n}\]])*+"
 )
-_MANY = pattern(r"\[\]")
-"""After a type, in TypeScript."""
+_ARRAY_SUFFIX = pattern(r"\[\]")
+"""In TypeScript, `{...}[]` is an array of such objects."""
 _COMMENT = pattern(r"[ ,;]*(?://|#)([^\n]*)")
 
 
@@ -65,7 +65,7 @@ class _Sketch:
         if opening == "[":
             array = {"type": "array", "items": members.get("0", {"type": "string"})}
             return array | ({"minItems": len(members)} if 2 < len(members) <= 10 else {})
-        if self._take(_MANY):
+        if self._take(_ARRAY_SUFFIX):
             return {"type": "array", "items": object_of(members)}
         return object_of(members)
 

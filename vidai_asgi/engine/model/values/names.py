@@ -18,7 +18,7 @@ HOLDS_A_LABEL |= {"decision", "choice", "grade", "score", "sentiment", "intent",
 
 
 def field_words(name: str) -> list[str]:
-    """In the singular."""
+    """The words of a field's name, in the singular. Common Chinese names are put into English."""
     name = _IN_ENGLISH.get(name, name)
     return [
         _IRREGULAR.get(word) or (word if word.endswith(("ss", "us")) else word.removesuffix("s"))
@@ -44,7 +44,7 @@ def named_for(words: list[str], mentions: Mentions) -> list[str]:
         return mentions.people
     if last in ("name", "entity", "product"):
         return mentions.like("path") if "file" in words else mentions.names
-    if last == "number" and len(words) > 1:  # of a phone, or of an order or the like
+    if last == "number" and len(words) > 1:  # `phone_number`, `invoice_number`
         return mentions.like("phone" if "phone" in words else "id")
     found = mentions.like(_OTHER_NAMES.get(last, last))
     return found[::-1] if words[0] in ("to", "target") else found
