@@ -54,6 +54,7 @@ def parser() -> argparse.ArgumentParser:
     add("--seed", type=int, help="make ids and chances repeat")
     add("--strict", action="store_true", help="fail requests that no rule matches")
     add("--record-bodies", action="store_true", help="keep requests and frames in the records")
+    _add_check_flags(top.add_argument_group("to refuse what providers refuse").add_argument)
     _add_cassette_flags(top.add_argument_group("to record and replay").add_argument)
     add(
         "--allowed-host",
@@ -85,6 +86,12 @@ def parser() -> argparse.ArgumentParser:
     check.add_argument("files", nargs="+", metavar="FILE", type=Path)
     commands.add_parser("schema", help="print the JSON Schema of config and rule files")
     return top
+
+
+def _add_check_flags(add: Callable[..., object]) -> None:
+    add("--validate", choices=["true", "full", "false"], help="warn (true), refuse, or neither")
+    add("--skip-check", dest="skip_checks", action="append", metavar="ID", help="turn one off")
+    add("--model", dest="models", action="append", metavar="NAME|/REGEX/", help="allow only these")
 
 
 def _add_cassette_flags(add: Callable[..., object]) -> None:
@@ -167,9 +174,11 @@ def _serve(flags: dict[str, Any]) -> int:
 
 
 def _as_settings(flags: dict[str, Any]) -> dict[str, Any]:
-    """Translate the flags that only VidaiMock has."""
+    """Translate the flags that are not written as their settings are."""
     from .config.vidaimock import in_bytes
 
+    if flags.get("validate") in ("true", "false"):
+        flags["validate"] = flags["validate"] == "true"
     if "max_body_mb" in flags:
         flags["max_body_bytes"] = in_bytes("--max-body-mb", flags.pop("max_body_mb"))
     listed = [item.partition(":") for item in flags.pop("endpoints", "").split(",") if item]

@@ -10,6 +10,14 @@ variables: {role_with_lone_call: true}
 response_template: openai/chat.json.j2
 stream:
   frame_format: raw
+  rewrites:
+    no_finish_reason: ['(finish_reason": ?)"\w+"', '\1null']
+    same_tool_index: ['("tool_calls": ?\[.*?"index": ?)\d+', '\g<1>0']
+    # The verdict of Azure's asynchronous content filter
+    late_choice:
+      - ^data:\ ?\[DONE\]
+      - >-
+        data: {"id":"","object":"","created":0,"model":"","choices":[{"index":0,"finish_reason":null,"content_filter_results":{"hate":{"filtered":false,"severity":"safe"},"self_harm":{"filtered":false,"severity":"safe"},"sexual":{"filtered":false,"severity":"safe"},"violence":{"filtered":false,"severity":"safe"}},"content_filter_offsets":{"check_offset":0,"start_offset":0,"end_offset":0}}],"usage":null}\n\n\g<0>
   lifecycle:
     on_start: {template_path: openai/stream_start.sse.j2}
     on_part_start: {template_path: openai/stream_call.sse.j2}

@@ -22,6 +22,7 @@ stream:
   content_type: text/event-stream
   line_end: "\r\n"
   comments: false
+  error_kinds: [server_error, overloaded]
   tool_arguments: whole
   merge_last_chunk: true
   lifecycle:
@@ -30,6 +31,8 @@ stream:
 classic:
   variables: {classic: true}
   stream: {line_end: "\n", merge_last_chunk: false}
+errors: {prompt_filtered: {http_status: 200, event: null, block_reason: PROHIBITED_CONTENT}}
+error_template: gemini/error_or_block.json.j2
 snippets:
   index: ',"index": {{ choice.index }}'
   prompt_details: |

@@ -6,7 +6,9 @@ response_headers:
   x-amzn-bedrock-invocation-latency: "{{ latency_ms if not streaming }}"
   x-amzn-bedrock-input-token-count: "{{ usage.input if not (streaming or error) }}"
   x-amzn-bedrock-output-token-count: "{{ usage.output if not (streaming or error) }}"
-stream: {encoding: aws-event-stream}
+stream:
+  encoding: aws-event-stream
+  error_kinds: [server_error, overloaded, rate_limit, context_length]
 snippets:
   last_words: |
     ,"amazon-bedrock-invocationMetrics":{"inputTokenCount":{{ usage.input }},

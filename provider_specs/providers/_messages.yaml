@@ -19,6 +19,7 @@ response_template: anthropic/message.json.j2
 stream:
   frame_format: raw
   padding: spaces
+  error_kinds: [server_error, overloaded, rate_limit]
   delta_event: content_block_delta
   lifecycle:
     on_start: {template_path: anthropic/stream/start.json.j2}
@@ -32,6 +33,7 @@ classic: {stream: {tool_arguments: whole}}
 snippets:
   end: "{{ padding }}}"
   last_words: ""
+  error_type: "{{ error.type|tojson }}"
   ping: |
     event: ping
     data: {"type": "ping"}

@@ -1,5 +1,10 @@
 # What each provider's endpoints have in common: request ids, headers and errors.
 name: _openai
+other_models: >-
+  (?ix) ^(?!ft:) .* ( [/:] | \db\b | gpt-oss | llama | qwen | qwq | deepseek | gemma | gemini |
+  imagen | claude | grok | kimi | moonshot | glm | minimax | sonar | stral | xtral | \bphi | command |
+  cohere | jamba | nemotron | granite | hermes | olmo | ernie | doubao | hunyuan | mimo | mercury |
+  solar | palmyra | \byi- | nomic | \bbge | mxbai | minilm | voyage | jina | kokoro | flux )
 ids: {request_id: "req_{hex:32}"}
 response_headers:
   openai-processing-ms: "{{ latency_ms }}"
@@ -53,6 +58,7 @@ errors:
     message: Previous response with id '{id}' not found.
 ---
 name: _anthropic
+other_models: (?i)^(?!.*claude).*([/:]|gpt-oss|llama|qwen|deepseek|grok|kimi|glm|minimax|mimo)
 ids: {request_id: "req_011{base62:21}"}
 snippets:
   requests_reset: "{{ (timestamp + quota.requests.reset|ceil)|iso }}"
@@ -192,6 +198,7 @@ errors:
 ---
 name: _groq
 extends: _openai
+other_models: null
 ids: {request_id: "req_01{base36:24}"}
 indent: 0
 response_headers: {openai-processing-ms: "", openai-version: ""}

@@ -1,8 +1,30 @@
 name: azure
 description: Chat Completions
 extends: [_azure, _chat]
+check_sets: [azure_deployment, openai_chat, openai_text, openai_strict]
 paths: ["/openai/deployments/{model}/chat/completions"]
 response_template: openai/chat_completion.json.j2
+stream: {quirks: [late_choice]}
+errors:
+  prompt_filtered:
+    code: content_filter
+    param: prompt
+    type: null
+    message: >-
+      The response was filtered due to the prompt triggering Azure OpenAI's content management
+      policy. Please modify your prompt and retry. To learn more about our content filtering
+      policies please read our documentation: https://go.microsoft.com/fwlink/?linkid=2198766
+    more:
+      type: null
+      status: 400
+      innererror:
+        code: ResponsibleAIPolicyViolation
+        content_filter_result:
+          hate: &safe {filtered: false, severity: safe}
+          jailbreak: {filtered: false, detected: false}
+          self_harm: *safe
+          sexual: *safe
+          violence: {filtered: true, severity: medium}
 snippets:
   safe: '{"filtered":false,"severity":"safe"}'
   absent: '{"detected":false,"filtered":false}'

@@ -2,6 +2,7 @@ name: azure_speech
 provider: azure
 description: Speech
 extends: [openai_audio_speech, _azure]
+check_sets: [azure_deployment, openai_speech]
 paths: ["/openai/deployments/{model}/audio/speech"]
 ---
 name: azure_v1_speech
@@ -15,6 +16,7 @@ name: azure_transcriptions
 provider: azure
 description: Transcription and translation
 extends: [openai_audio_transcriptions, _azure]
+check_sets: [azure_deployment, openai_transcription]
 paths:
   - /openai/deployments/{model}/audio/transcriptions
   - /openai/deployments/{model}/audio/translations
@@ -24,6 +26,7 @@ name: azure_v1_transcriptions
 provider: azure
 description: Transcription and translation
 extends: [openai_audio_transcriptions, _azure]
+check_sets: [openai_transcription]
 paths: [/openai/v1/audio/transcriptions, /openai/v1/audio/translations]
 match: {headers: {api-key: ""}, query: [api-version]}
 ---
@@ -31,6 +34,7 @@ name: azure_images
 provider: azure
 description: Images
 extends: [openai_images, _azure]
+check_sets: [azure_deployment, openai_images]
 paths:
   - /openai/deployments/{model}/images/generations
   - /openai/deployments/{model}/images/edits

@@ -1,6 +1,7 @@
 name: bedrock
 description: InvokeModel, with Anthropic's Messages
 extends: [_bedrock, _messages, _invoke]
+check_sets: [bedrock_claude, anthropic_hosted, anthropic_content, anthropic_settings]
 paths: ["/model/{model:path}/invoke", "/model/{model:path}/invoke-with-response-stream"]
 ids: {id: "msg_bdrk_01{base62:22}", call: "toolu_bdrk_01{base62:22}"}
 response_template: bedrock/invoke.json.j2

@@ -2,6 +2,7 @@ name: bedrock_converse
 provider: bedrock
 description: Converse
 extends: _bedrock
+check_sets: [bedrock_converse, bedrock_converse_claude]
 paths: ["/model/{model:path}/converse", "/model/{model:path}/converse-stream"]
 stream_path: /converse-stream$
 api: converse
@@ -25,6 +26,7 @@ stream:
   encoding: aws-event-stream
   aws_payload: json
   padding: alphabet
+  error_kinds: [server_error, overloaded, rate_limit, context_length]
   delta_event: contentBlockDelta
   lifecycle:
     on_start: &events {template_path: bedrock/converse_events.j2}

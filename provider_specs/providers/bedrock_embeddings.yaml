@@ -3,6 +3,7 @@ name: bedrock_titan_embeddings
 provider: bedrock
 description: InvokeModel, with Titan embeddings
 extends: [_embeddings, _bedrock]
+check_sets: [bedrock_embeddings]
 paths: ["/model/{model:path}/invoke"]
 match: {model: titan-embed, fields: [inputText, inputImage]}
 response_headers:

@@ -3,6 +3,7 @@ name: bedrock_nova
 provider: bedrock
 description: InvokeModel, with Nova text
 extends: [bedrock_converse, _invoke]
+check_sets: []
 paths: ["/model/{model:path}/invoke", "/model/{model:path}/invoke-with-response-stream"]
 match:
   model: 'amazon\.nova-(\d+-)?(micro|lite|pro|premier)'

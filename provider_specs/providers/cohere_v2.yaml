@@ -37,6 +37,7 @@ name: cohere_embed
 provider: cohere
 description: Embeddings
 extends: [_embeddings, _cohere]
+check_sets: [cohere_embed]
 paths: [/v1/embed, /v2/embed]
 request_mapping: {version: "{{ path_segments[-2][1:] }}"}
 response_template: cohere/embed.json.j2

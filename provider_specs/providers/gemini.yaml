@@ -1,6 +1,7 @@
 name: gemini
 description: Generate content
 extends: [_google, _generate]
+check_sets: [gemini_generate, gemini_api]
 paths:
   - /v1/models/{model}:generateContent
   - /v1/models/{model}:streamGenerateContent

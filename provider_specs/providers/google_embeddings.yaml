@@ -2,6 +2,7 @@ name: gemini_batch_embed
 provider: gemini
 description: Embeddings, in a batch
 extends: [_embeddings, _google]
+check_sets: [google_embeddings]
 paths:
   - /v1/models/{model}:batchEmbedContents
   - /v1beta/models/{model}:batchEmbedContents
@@ -22,6 +23,7 @@ name: vertex_embeddings
 provider: vertex
 description: Embeddings
 extends: [_embeddings, _vertex]
+check_sets: [google_embeddings]
 paths:
   - /{version}/projects/{project}/locations/{location}/publishers/google/models/{model}:predict
   - /{version}/publishers/google/models/{model}:predict

@@ -1,6 +1,7 @@
 name: groq
 description: Chat Completions
 extends: [_groq, _chat]
+check_sets: [groq_chat]
 paths: [/openai/v1/chat/completions, /groq/v1/chat/completions]
 reasoning: text
 refusal: text
@@ -9,6 +10,13 @@ ids: {id: "chatcmpl-{uuid}", call: "{base36:9}"}
 variables: {role_with_lone_call: false}
 stream: {tool_arguments: whole, content_type: text/event-stream}
 response_template: groq/chat.json.j2
+errors:
+  tool_use_failed:
+    code: tool_use_failed
+    event: error
+    failed_generation: '<function=lookup{"query": "weather"}</function>'
+    message: >-
+      Failed to call a function. Please adjust your prompt. See 'failed_generation' for more details.
 snippets:
   chat.content: |
     { {%- if choice.text is not none %}

@@ -1,6 +1,7 @@
 name: mistral
 description: Chat Completions
 extends: [_mistral, _chat]
+check_sets: [mistral_body, mistral_chat]
 paths: [/v1/chat/completions]
 priority: 1
 match:

@@ -8,6 +8,7 @@ name: mistral_embeddings
 provider: mistral
 description: Embeddings
 extends: [_embeddings, _mistral]
+check_sets: [mistral_body]
 paths: [/v1/embeddings]
 match: {model: ^(mistral|codestral)-, headers: {user-agent: ^mistral-client}}
 response_body: |
@@ -20,6 +21,7 @@ name: mistral_on_vertex
 provider: mistral
 description: Chat Completions, on Vertex
 extends: mistral
+check_sets: []
 paths:
   - /{version}/projects/{project}/locations/{location}/publishers/mistralai/models/{model}:rawPredict
   - /{version}/projects/{project}/locations/{location}/publishers/mistralai/models/{model}:streamRawPredict

@@ -1,5 +1,6 @@
-# Any model name is served; these lists only give clients something to choose from.
+# These lists only give clients something to choose from, unless the setting `models` replaces them.
 name: _models
+model_path: /models/(.+)
 # A model's name may have a colon, as llama3:latest does. An action's name is in camel case.
 action_path: ^[^:]*:[a-z]+([A-Z][a-z]+)+$
 ---
@@ -51,6 +52,7 @@ description: Models
 extends: _google
 paths: [/v1beta/models, "/v1beta/models/{name}"]
 methods: [GET]
+model_path: /models/(.+)
 action_path: :[a-zA-Z]+$
 variables:
   names: [gemini-2.5-pro, gemini-2.5-flash, gemini-3-pro-preview, gemini-embedding-001]
@@ -59,7 +61,7 @@ response_template: models.json.j2
 snippets:
   before_list: '{"models":'
   entry: |
-    {"name":"models/{{ name }}","version":"001","displayName":{{ name|tojson }},
+    {"name":{{ ("models/" ~ name)|tojson }},"version":"001","displayName":{{ name|tojson }},
       "inputTokenLimit":1048576,"outputTokenLimit":65536,"supportedGenerationMethods":
       {% if "embed" in name %}["embedContent"]{% else %}["generateContent","countTokens"]{% endif %}}
   after_list: |
@@ -136,7 +138,7 @@ snippets:
   before_list: '{"models":'
   entry: |
     {"name":{{ name|tojson }},"finetuned":false,"context_length":128000,
-      "endpoints":[{{ (name.split("-")[0]|replace("command", "chat"))|tojson }}]}
+      "endpoints":["{{ "embed" if "embed" in name else "rerank" if "rerank" in name else "chat" }}"]}
   after_list: |
     {% set shown = page(names, paging) %}
       {% if shown.has_more %},"next_page_token":{{ shown.names|last|tojson }}{% endif %}}

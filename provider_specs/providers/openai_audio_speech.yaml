@@ -2,6 +2,7 @@ name: openai_audio_speech
 provider: openai
 description: Speech
 extends: _openai
+check_sets: [openai_model, openai_speech]
 paths: [/v1/audio/speech]
 required: [input]
 body_encoding: base64

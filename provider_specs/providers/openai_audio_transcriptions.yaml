@@ -2,6 +2,7 @@ name: openai_audio_transcriptions
 provider: openai
 description: Transcription and translation
 extends: _openai
+check_sets: [openai_transcription]
 paths: [/v1/audio/transcriptions, /v1/audio/translations]
 required: [model]
 variables: {heard: This is the text of the recording., x_groq: false}

@@ -24,6 +24,7 @@ name: openai_bare_stream
 provider: openai
 description: The same, for a request with no messages
 extends: openai_stream
+check_sets: []
 matcher: ^/v1/chat/completions/stream$
 priority: -1
 api: null

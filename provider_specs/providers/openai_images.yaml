@@ -2,6 +2,7 @@ name: openai_images
 provider: openai
 description: Images
 extends: _openai
+check_sets: [openai_images]
 paths: [/v1/images/generations, /v1/images/edits, /v1beta/openai/images/generations]
 required: [prompt]
 response_template: openai/images_generations.json.j2
@@ -10,6 +11,7 @@ name: openai_image_variations
 provider: openai
 description: Variations of an image
 extends: openai_images
+check_sets: []
 paths: [/v1/images/variations]
 required: [image]
 ---

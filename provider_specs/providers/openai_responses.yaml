@@ -2,6 +2,7 @@ name: openai_responses
 provider: openai
 description: Responses
 extends: _openai
+check_sets: [openai_responses, openai_text, openai_strict]
 paths: [/v1/responses, /responses]
 api: responses
 tool_pairs: anywhere
@@ -24,6 +25,7 @@ response_template: openai/responses.json.j2
 failed_template: openai/response_failed.json.j2
 stream:
   frame_format: raw
+  error_kinds: [server_error, overloaded, rate_limit, quota_exhausted, context_length]
   delta_event: response.output_text.delta
   lifecycle:
     on_start: {template_path: openai/responses_stream/start.j2}

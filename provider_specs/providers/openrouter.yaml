@@ -9,6 +9,7 @@ request_mapping:
   upstream: "{{ model.split('/')[0]|title|replace('Openai', 'OpenAI') }}"
 stream:
   content_type: text/event-stream
+  error_kinds: [server_error, overloaded, rate_limit, context_length]
   lifecycle:
     on_start: {template_body: ": OPENROUTER PROCESSING"}
     on_ping: {template_body: ": OPENROUTER PROCESSING"}
@@ -18,6 +19,8 @@ stream:
           "error":{"code":{{ error.status }},"message":{{ error.message|tojson }}},
           "choices":[{"index":0,"delta":{"content":""},"finish_reason":"error"}]}
 response_template: openrouter/chat.json.j2
+error_template: openrouter/chat_error.json.j2
+errors: {error_in_200: {http_status: 200, event: null}}
 snippets:
   details: '"type":"reasoning.text","format":"unknown","index":0'
   chat.content: |

@@ -1,6 +1,7 @@
 name: vertex
 description: Generate content
 extends: [_vertex, _generate]
+check_sets: [gemini_generate, vertex_generate]
 paths:
   - /{version}/projects/{project}/locations/{location}/publishers/google/models/{model}:generateContent
   - /{version}/projects/{project}/locations/{location}/publishers/google/models/{model}:streamGenerateContent

@@ -70,7 +70,7 @@ def _read(runtime: Runtime, head: Incoming, raw: bytes, budget: Budget) -> CallI
         spec = route.endpoint.spec
         if unreadable and (spec.api or spec.required or isinstance(unreadable, OverBudget)):
             raise unreadable
-        request = read_request(route, incoming, runtime.config.validate)
+        request = read_request(route, incoming, runtime.checks is not None)
     except MockGPTError as error:
         if route is None:
             if runtime.sources is None:

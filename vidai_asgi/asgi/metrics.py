@@ -61,6 +61,8 @@ class Metrics:
             (self._rules.get(rule.id) or self._new_rule(rule.id))[-1] += 1
         for fault in call.faults:
             self._tallies["fault", fault.name][-1] += 1
+        for check in call.failed_checks:
+            self._tallies["check", check][-1] += 1
 
     def _new_rule(self, rule_id: str | None) -> list[float]:
         if len(self._rules) >= _RULE_LABELS:
@@ -121,6 +123,7 @@ class _Collector:
         for kind, name, about in (
             ("rule", "vidai_rule_hits", "Hits by rule"),
             ("fault", "vidai_faults", "Faults injected"),
+            ("check", "vidai_findings", "Requests that the provider would refuse"),
         ):
             counter = core.CounterMetricFamily(name, about, labels=[kind])
             for labels, tally in self._added_up(kind, 1):

@@ -17,6 +17,7 @@ from ..engine.context import Generator
 from ..engine.faults import parse_fault
 from ..engine.model import auto
 from ..engine.settings import EngineSettings
+from .models import checked_models
 from .recording import RECORDING_KEYS, checked_recording
 
 Delay = Annotated[float, Meta(ge=0, le=limits.HEADER_DELAY_MS)]
@@ -58,7 +59,9 @@ class Config(Struct, frozen=True, kw_only=True):
     select_prompt: Callable[[ModelRequest], str] | None = None
     seed: Annotated[int, Meta(ge=0, le=2**32 - 1)] | None = None
     clock: Callable[[], float] | None = None
-    validate: bool = True
+    validate: bool | Literal["full"] = True
+    skip_checks: tuple[str, ...] = ()
+    models: Any = None
     context_window: Positive | None = None
 
     # Cassettes and upstreams
@@ -109,7 +112,9 @@ class Config(Struct, frozen=True, kw_only=True):
     log_level: Literal["debug", "info", "warn", "warning", "error", "off"] = "warning"
 
     def __post_init__(self) -> None:
-        check_fields(self, skip=("rules", "fallback", "config_dir", *RECORDING_KEYS))
+        check_fields(self, skip=("rules", "fallback", "config_dir", "models", *RECORDING_KEYS))
+        if self.models is not None:
+            structs.force_setattr(self, "models", checked_models(self.models))
         if self.cassettes or self.replay_ignore or self.upstreams or self.record_to is not None:
             for key, value in checked_recording(structs.asdict(self)).items():
                 structs.force_setattr(self, key, value)

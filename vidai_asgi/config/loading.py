@@ -18,7 +18,7 @@ Settings = dict[str, Any]
 ConfigLike = Config | Mapping[str, Any] | str | os.PathLike[str] | None
 
 _NOT_FROM_TEXT = ("rules", "select_prompt", "clock", "stream", "chaos", "endpoints")
-_LISTS = ("cassettes", "replay_ignore", "upstreams")
+_LISTS = ("cassettes", "replay_ignore", "upstreams", "models")
 
 
 def as_config(given: ConfigLike) -> Config:
@@ -109,6 +109,8 @@ def _variables(prefix: str) -> Settings:
         name = prefix + key.upper()
         if (text := os.environ.get(name)) and key not in _NOT_FROM_TEXT:
             shape, _ = split_annotation(annotation)
+            if key == "validate" and text != "full":
+                shape = bool  # beside a word, `false` would be read as another word
             items = [item.strip() for item in text.split(",") if item.strip()]
             try:
                 value = items if get_origin(shape) is tuple or key in _LISTS else text

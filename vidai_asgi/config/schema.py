@@ -23,9 +23,11 @@ def config_schema() -> Json:
     settings = _properties(hints(Config)) | {"$schema": _TEXT, "config_dir": _TEXT}
     settings |= {"rules": rules, "fallback": {"$ref": "#/$defs/Step"}}
     urls = {"type": "object", "additionalProperties": {"type": ["string", "null"]}}
+    texts_or_patterns = _one_or_more({"anyOf": [_TEXT, _closed({"regex": _TEXT}, ["regex"])]})
     settings |= {
         "cassettes": _one_or_more(_TEXT),
-        "replay_ignore": _one_or_more({"anyOf": [_TEXT, _closed({"regex": _TEXT}, ["regex"])]}),
+        "replay_ignore": texts_or_patterns,
+        "models": texts_or_patterns,
         "upstreams": {"anyOf": [urls, _one_or_more(_TEXT)]},
         "record_to": _TEXT,
     }

@@ -1,6 +1,6 @@
 """The one exception that users catch, and its provider-worded form."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
@@ -40,6 +40,7 @@ class ProviderError(MockGPTError):
     """An error that real providers have too. A spec's `errors` table words it, by `kind`.
 
     `facts` fill the `{placeholders}` of that wording; `message` serves where there is none.
+    `words` are in the provider's terms already, and beat the table's.
     """
 
     def __init__(
@@ -50,12 +51,18 @@ class ProviderError(MockGPTError):
         *,
         code: str = "MOCK_REQUEST",
         retry_after: float | None = None,
+        words: Mapping[str, Any] | None = None,
         **facts: object,
     ) -> None:
         super().__init__(code, message, status)
         self.kind = kind
         self.retry_after = retry_after
+        self.words = words or {}
         self.facts = facts
+
+
+class ParticularError(ProviderError):
+    """One that only some providers have."""
 
 
 def bad_request(message: str, param: str | None = None) -> ProviderError:

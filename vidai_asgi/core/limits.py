@@ -33,6 +33,7 @@ FILE_BYTES = 32 * MIB
 YAML_DEPTH = 200
 YAML_VALUES = 10_000_000  # an alias counts as all that it stands for
 RULES = 100_000
+MODELS = 1000
 GENERATOR_THREADS = 16
 
 # Cassettes and upstreams
@@ -46,6 +47,14 @@ CONNECT_SECONDS = 10
 # What is worked out once, and remembered
 PLAN_STEPS = 10_000
 FIXED_REPLIES = 256
+CHECK_SIEVES = 64  # for each endpoint
+CHECK_VERDICTS = 64  # for each of a body's keys that holds schemas
+
+# Checks of a request
+CHECKED_CHARS = 1_000_000
+EXCUSED_FINDINGS = 32
+WARNINGS = 10
+WARNING_HEADER_BYTES = 2000
 
 # Stored state
 SCOPES = 10_000
@@ -59,6 +68,7 @@ STORED_RESPONSE_BYTES = 256 * MIB
 HISTORY_BYTES = 32 * MIB
 HISTORY_VALUES = 50_000
 QUOTA_KEYS = 10_000
+OWN_IDS = 20_000
 ALL_RECORD_BYTES = 256 * MIB
 RECORDED_BODY_BYTES = 1 * MIB
 RECORDED_FRAMES = 1000

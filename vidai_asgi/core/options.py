@@ -52,6 +52,7 @@ def check(key: str, value: Any, annotation: Any) -> Any:
         elif re.match(r"expected `str.*got `(int|float|bool)`", problem):
             problem += "; put the value in quotes"
         elif choices := _choices(data):
+            choices[:0] = ["true", "false"] if bool in get_args(data) else []
             problem = f"got {value!r:.80}; use one of: {', '.join(choices)}"
         elif ", got" not in problem and not place:
             problem += f", got {value!r:.80}"

@@ -47,6 +47,8 @@ class Engine:
         self.active: set[OpenCall] = set()
         self.errors: deque[CallRecord] | None = None
         """If it is set, it is given the record of each call that fails, in any scope."""
+        self.warnings: dict[str, str] | None = None
+        """If it is set, it is given the first warning of each check, in any scope."""
         self.worker = 0
         """Keeps seeded ids apart among processes that do not share a count of calls."""
 

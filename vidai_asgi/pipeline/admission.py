@@ -1,8 +1,10 @@
-"""Whether a request is let in: its key, the conversation that it continues, and its checks."""
+"""Whether a request is let in: its key, its model, and its conversation."""
 
 from msgspec.structs import replace
 
+from ..core.digging import text_at
 from ..core.incoming import Incoming
+from ..core.models import Models
 from ..core.request import Message, ModelRequest
 from ..engine.faults.request import InvalidKey
 from ..engine.state.conversations import load_history
@@ -17,6 +19,14 @@ from .service import Service
 def check_key(service: Service, incoming: Incoming) -> None:
     if incoming.api_key not in service.keys:
         raise InvalidKey().error()
+
+
+def check_model(models: Models, given: CallInput) -> None:
+    """An Azure deployment in the path counts before any model in the body."""
+    route = given.route
+    named = route.model or text_at(given.incoming.body, "model")
+    if named and route.served and route.endpoint.action != "echo":
+        models.check(named)
 
 
 async def with_history(

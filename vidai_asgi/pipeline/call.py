@@ -48,6 +48,7 @@ class Call(Struct, eq=False):
     cancellation: Cancellation
     hits: tuple[Rule, ...] = ()
     faults: tuple[Fault, ...] = ()
+    failed_checks: tuple[str, ...] = ()
     history: History | None = None
     """The stored conversation that the call continues."""
     log_mask: FrameMask | None = None
@@ -143,6 +144,14 @@ class Call(Struct, eq=False):
         warning = warning[: limits.RECORDED_TEXT_CHARS]
         self.record.warnings += (warning,)
         _log_once(self.record.cassette or self.record.upstream, warning)
+
+    def note_finding(self, check: str, warning: str | None) -> None:
+        """It has no warning if the request is refused for it."""
+        self.failed_checks += (check,)
+        if warning:
+            self.record.warnings += (warning[: limits.RECORDED_TEXT_CHARS],)
+            if self.engine.warnings is not None:
+                self.engine.warnings.setdefault(check, warning)
 
     def note_id(self, response_id: str) -> None:
         """The id in a response whose bytes are given."""

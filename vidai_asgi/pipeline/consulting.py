@@ -47,7 +47,7 @@ async def consult(
         # Another provider's answer is no stand-in for one that is about to be recorded, and
         # it says nothing of whether this provider would take the request.
         recorder = sources.recorder if upstream else None
-        found = await _in_its_own_api(sources, given, meaning)
+        found = own = await _in_its_own_api(sources, given, meaning)
         if not (found or objection or recorder):
             found = await _in_another_api(sources, call, given, context, meaning)
         recording = await _whose_turn(call, found, recorder) if found else None
@@ -56,14 +56,16 @@ async def consult(
             call.note_source(cassette=recording.place.cassette)
             try:
                 is_exact = found.in_the_same_form
-                return await replayed(service, call, given, context, wait, reply, is_exact)
+                decision = await replayed(service, call, given, context, wait, reply, is_exact)
+                return replace(decision, is_the_providers=own is not None)
             except Untranslatable:
                 if upstream is None:
                     raise
     if await _is_stored_here(call, given):
         return None
     if upstream:
-        return await forwarded(service, call, given, context, wait, upstream, meaning)
+        decision = await forwarded(service, call, given, context, wait, upstream, meaning)
+        return replace(decision, is_the_providers=True)
     if sources.upstreams and given.route.served:
         sources.note_no_upstream(given)
     if meaning and call.engine.fallback is None:

@@ -1,6 +1,7 @@
 """The first step: what a request gets. Every provider's requests are decided in this order."""
 
 import logging
+from collections.abc import Sequence
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -13,9 +14,10 @@ from ..core.overrides import NO_OVERRIDES
 from ..core.request import each_prompt, input_tokens
 from ..core.tokens import filler
 from ..engine.matching import Match
+from ..providers.checks.findings import Finding
 from ..providers.rendering.context import RenderContext
 from ..providers.routing.endpoint import Endpoint
-from .admission import check_key, check_request, with_history
+from .admission import check_key, check_model, check_request, with_history
 from .answering import Wording, word
 from .call import Call
 from .chaos import injected_faults
@@ -43,6 +45,7 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
         call.seed,
         overrides,
         wait.reported_ms,
+        service.models,
     )
     try:
         # The key, and the faults that do not depend on what the request says
@@ -59,7 +62,9 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
                 return Decision(strike.strike(), context, wait)
 
         # Whether the provider would take the request
-        objection = None
+        if service.models and not given.asks_badly:
+            check_model(service.models, given)
+        objection, checks = None, service.checks
         try:
             if given.refusal:
                 raise given.refusal
@@ -72,9 +77,18 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
                 else:
                     check_request(service, endpoint, request)
         except MockGPTError as error:
-            if service.sources is None or given.asks_badly or isinstance(error, OverBudget):
+            if given.asks_badly or isinstance(error, OverBudget):
                 raise
-            objection = error  # it waits, since a recording or the provider itself knows better
+            objection = error
+        findings: Sequence[Finding] = ()
+        if checks and scenario is None and given.route.served:
+            findings = await checks.run(call, given, request)
+        if checks and findings:
+            objection = findings[0].error() if checks.refuse else objection
+            if service.sources is None:
+                checks.tell(call, findings)
+        if objection and service.sources is None:  # a recording or an upstream would know better
+            raise objection
         if service.meter:
             key = given.incoming.api_key
             tokens = await budget.run(input_tokens, request)
@@ -95,13 +109,18 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             matches.append(await match_rules(call, one, budget, replies))
             if call.faults and (strike := striking_fault(call)):
                 return Decision(strike.strike(), context, wait)
-        if service.sources and not is_filler and all(m.generator is UNSET for m in matches):
+        if service.sources:
             from .consulting import consult
 
-            if real := await consult(service, call, given, context, wait, matches[0], objection):
+            real = None
+            if not is_filler and all(m.generator is UNSET for m in matches):
+                real = await consult(service, call, given, context, wait, matches[0], objection)
+            if checks and not (real and real.is_the_providers):
+                checks.tell(call, findings)
+            if real:
                 return real
-        if objection:
-            raise objection
+            if objection:
+                raise objection
         if not generates:
             rendered = await template_outcome(endpoint, call, context, budget)
             return Decision(rendered, context, wait, call.faults)

@@ -7,6 +7,7 @@ from ..core.fault import Fault
 from ..core.outcome import Answer, Outcome, Usage
 from ..providers.rendering.context import RenderContext
 from .call import Call
+from .checks import remember_own_ids
 from .inputs import CallInput
 from .service import Service
 from .timing import NO_WAIT, Wait, answer_wait
@@ -18,6 +19,8 @@ class Decision(Struct, frozen=True):
     wait: Wait = NO_WAIT
     faults: tuple[Fault, ...] = ()
     """Those that go with a reply. An outcome that stands in place of one has none."""
+    is_the_providers: bool = False
+    """Whether the provider that was asked has answered this request itself, now or earlier."""
 
 
 async def answered(
@@ -29,12 +32,19 @@ async def answered(
     wait: Wait,
 ) -> Decision:
     call.note_usage(answer.usage)
+    if service.checks and not _is_only_text(answer):
+        await remember_own_ids(call, given, answer)
     if service.meter:
         context = await charged(service, call, answer.usage, context)
     if service.token_seconds or answer.options.delay_ms is not None:
         wait = await given.budget.run(answer_wait, service, call, given.overrides, answer, context)
         context = replace(context, latency_ms=wait.reported_ms)
     return Decision(answer, context, wait, call.faults)
+
+
+def _is_only_text(answer: Answer) -> bool:
+    parts = answer.choices[0].parts
+    return len(parts) == 1 and parts[0].kind == "text"
 
 
 async def charged(

@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 from ..config import Config
 from ..core.errors import bad_config, unknown, within
 from ..core.fault import Fault
+from ..core.models import Models
 from ..engine.engine import Engine
 from ..engine.quota import Meter
 from ..engine.rules import Rule
 from ..providers.catalog import built_in_router, load_router
 from ..providers.routing.router import Router
+from .checks import Checks, check_skipped_ids
 from .fixed import FixedReplies
 
 if TYPE_CHECKING:
@@ -31,6 +33,10 @@ class Service:
         self.sources: Sources | None = None
         if config.cassettes or config.upstreams or config.record_to:
             self.open_sources(earlier.sources if earlier else None)
+        self.checks = Checks(config) if config.validate else None
+        if config.skip_checks:
+            check_skipped_ids(config.skip_checks, self.router.endpoints)
+        self.models = Models(config.models) if config.models else None
         self.fixed_replies = FixedReplies()
         self.realistic = config.mode == "realistic"
         self.debug = config.mode == "debug"

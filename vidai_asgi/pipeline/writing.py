@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Protocol
 from urllib.parse import quote
 
+from ..core import limits
 from ..core.budget import Budget
 from ..core.outcome import Headers
 from ..engine.records import CallRecord
@@ -55,8 +56,8 @@ async def write(
     body, headers, record = response.body, response.headers, call.record
     if rule := "fallback" if record.fallback else record.rule_id:
         headers = [*headers, _rule_header(rule)]
-    if record.cassette or record.upstream:
-        headers = [*headers, *_source_headers(record)]
+    if record.cassette or record.upstream or record.warnings:
+        headers = [*headers, *_telling_headers(record)]
     if isinstance(body, Playback):
         return await _write_stream(call, client, response, headers, body, delay, secret)
     if delay:
@@ -183,10 +184,13 @@ def _rule_header(rule: str) -> tuple[bytes, bytes]:
     return b"x-vidai-rule", quote(rule).encode()
 
 
-def _source_headers(record: CallRecord) -> Headers:
+def _telling_headers(record: CallRecord) -> Headers:
     named = {
         b"x-vidai-cassette": record.cassette and quote(record.cassette, errors="replace"),
         b"x-vidai-upstream": record.upstream,
-        b"x-vidai-warning": "; ".join(record.warnings),
     }
-    return [(name, header_value(text)) for name, text in named.items() if text]
+    headers = [(name, header_value(text)) for name, text in named.items() if text]
+    if record.warnings:
+        warnings = header_value("; ".join(record.warnings))[: limits.WARNING_HEADER_BYTES]
+        headers.append((b"x-vidai-warning", warnings.rstrip()))
+    return headers

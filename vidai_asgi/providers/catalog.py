@@ -9,10 +9,10 @@ from ..core.errors import bad_config
 from .rendering.renderer import templates_of
 from .routing.endpoint import Endpoint
 from .routing.router import Router
-from .specs.checks import check_spec, is_served
 from .specs.fields import Origin, Spec
-from .specs.files import Document, read_specs, spec_files
+from .specs.files import BUILT_IN, Document, read_specs, spec_files
 from .specs.inheritance import BASE, Family
+from .specs.mistakes import check_spec, is_served
 from .templating.library import Library, files_under
 from .vidaimock.echoes import echo_spec, streaming_on
 from .vidaimock.guesses import declared
@@ -21,10 +21,6 @@ from .vidaimock.names import NAMING
 from .vidaimock.syntax import syntax
 
 logger = logging.getLogger("vidai_asgi")
-
-_PACKAGE = Path(__file__).parents[1]
-_IN_WHEEL = _PACKAGE / "provider_specs"
-BUILT_IN = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent / "provider_specs"
 
 FOLDERS = ("providers", "templates", "scenarios")
 """Those of a `config_dir` that are read."""
@@ -65,6 +61,8 @@ def load_router(
         made = Endpoint(streaming_on(listed_paths, spec, origin), origin, templates)
         if edited:
             made.renderer.check(origin)
+        if origin.users:
+            _ = made.checker  # so that a mistake in a check shows now
         return made
 
     endpoints = []

@@ -7,8 +7,8 @@ import msgspec
 
 from ..core.documents import read_documents
 from ..core.incoming import Incoming
-from .catalog import BUILT_IN
 from .routing.router import Route
+from .specs.files import BUILT_IN
 
 
 class RealProvider(msgspec.Struct, frozen=True, forbid_unknown_fields=True):

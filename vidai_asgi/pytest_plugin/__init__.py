@@ -124,6 +124,7 @@ def vidai(
 ) -> Iterator[Vidai]:
     """A fresh mock on a loopback port, with every supported SDK pointed at it."""
     from .environment import sdks_pointed_at
+    from .reports import report_warnings
 
     settings: dict[str, Any] = {}
     for marker in reversed(list(request.node.iter_markers())):
@@ -136,6 +137,7 @@ def vidai(
         _in_use[request.node] = fixture
         yield fixture
     del _in_use[request.node]
+    report_warnings(request.node, fixture)
     if problems := fixture.problems():
         pytest.fail(f"{problems}\n\n{fixture.listing()}", pytrace=False)
 
@@ -144,6 +146,9 @@ def vidai(
 def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
     outcome = yield
     if item in _in_use and outcome.excinfo is None:
+        from .reports import skip_if_formless
+
         report = outcome.get_result()
+        skip_if_formless(report, item, _in_use[item])
         if report.failed:
             report.sections.append(("vidai calls", _in_use[item].listing()))

@@ -65,9 +65,12 @@ class StreamError(WireFault, frozen=True):
     name = "stream_error"
     after: int
 
-    def disturb(self, sending: Transmission) -> Transmission:
+    def error(self) -> ProviderError:
         message = "The server had an error while processing your request."
-        error = ProviderError(self.name, message, 500, code="MOCK_HTTP")
+        return ProviderError(self.name, message, 500, code="MOCK_HTTP")
+
+    def disturb(self, sending: Transmission) -> Transmission:
+        error = self.error()
         frame = sending.forms.error(error, sending.reach(self.after))
         ending = Ending(False, self._report("MOCK_HTTP"), error)
         return sending.ended(self.after, _when_due(frame), ending)
@@ -132,6 +135,39 @@ def _commented(steps: Iterable[Step], comment: bytes) -> Iterator[Step]:
             yield Step(step.data, step.role, step.cost)
         else:
             yield step
+
+
+class EmptyData(WireFault, frozen=True):
+    name = "empty_data"
+    after: int
+
+    def disturb(self, sending: Transmission) -> Transmission:
+        return sending.inserted(self.after, [Step(sending.forms.empty_event())])
+
+
+class Rewrite(WireFault, frozen=True):
+    """A quirk that is a change to the text of frames. The provider's spec says which."""
+
+    def disturb(self, sending: Transmission) -> Transmission:
+        rewrite = sending.forms.rewrite(self.name)
+        steps = (replace(s, data=rewrite(s.data)) if s.data else s for s in sending.steps)
+        return replace(sending, steps=steps)
+
+
+class NoFinishReason(Rewrite, frozen=True):
+    name = "no_finish_reason"
+
+
+class Crlf(Rewrite, frozen=True):
+    name = "crlf"
+
+
+class LateChoice(Rewrite, frozen=True):
+    name = "late_choice"
+
+
+class SameToolIndex(Rewrite, frozen=True):
+    name = "same_tool_index"
 
 
 class InterleavedTools(WireFault, frozen=True):

@@ -46,6 +46,14 @@ class Forms(Protocol):
 
     def malformed(self) -> bytes: ...
 
+    def empty_event(self) -> bytes: ...
+
+    def rewrite(self, quirk: str) -> Callable[[bytes], bytes]:
+        """What a quirk makes of each frame."""
+
+    def require(self, error_kind: str) -> None:
+        """Raises unless the provider's streams can end in an error of that kind."""
+
 
 class Stream(Struct, frozen=True):
     runs: list[Run]

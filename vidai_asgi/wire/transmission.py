@@ -116,3 +116,12 @@ class _BodyForms:
 
     def malformed(self) -> bytes:
         return b'{"id":"malformed","choices":[{"message":'
+
+    def empty_event(self) -> bytes:
+        return b""
+
+    def rewrite(self, quirk: str) -> Callable[[bytes], bytes]:
+        return lambda body: body
+
+    def require(self, error_kind: str) -> None:
+        """An HTTP error can be of any kind."""

@@ -10,7 +10,7 @@ from ...core.fault import Fault
 from ...core.jsontext import Json, parse_or
 from ...core.options import ChunkSize, ErrorStatus, checked
 from ...wire import faults as wire
-from . import model, request
+from . import model, request, stream
 
 P = ParamSpec("P")
 After = Annotated[int, Meta(ge=0, le=1_000_000)]
@@ -79,9 +79,9 @@ def hang() -> Fault:
 
 
 @_fault
-def stream_error(after: After = 1) -> Fault:
+def stream_error(after: After = 1, kind: stream.ErrorKind | None = None) -> Fault:
     """200, `after` deltas, then the provider's in-stream error and no normal ending."""
-    return wire.StreamError(after)
+    return stream.ChosenStreamError(after, kind) if kind else wire.StreamError(after)
 
 
 @_fault
@@ -154,6 +154,58 @@ def bad_tool_json() -> Fault:
 def unknown_tool() -> Fault:
     """A call to a tool that the request does not offer."""
     return model.UnknownTool()
+
+
+COMMON_FAULTS = tuple(FAULTS)
+"""`vidai_faults` runs these when it is given no names. Only some providers have those below."""
+
+
+@_fault
+def error_in_200() -> Fault:
+    """OpenRouter's 200 that holds an error, and no choices."""
+    return request.ErrorIn200()
+
+
+@_fault
+def prompt_filtered() -> Fault:
+    """A filter stops the prompt: Azure's 400, or Gemini's 200 with no candidates."""
+    return request.PromptFiltered()
+
+
+@_fault
+def tool_use_failed() -> Fault:
+    """Groq's error for a call that the model got wrong."""
+    return request.ToolUseFailed()
+
+
+@_fault
+def no_finish_reason() -> Fault:
+    """All of the reply and then `[DONE]`, with no finish reason."""
+    return wire.NoFinishReason()
+
+
+@_fault
+def empty_data(after: After = 1) -> Fault:
+    """An event whose `data:` line is empty, after `after` deltas."""
+    return wire.EmptyData(after)
+
+
+@_fault
+def crlf() -> Fault:
+    """The lines of a stream end in CRLF."""
+    return wire.Crlf()
+
+
+@_fault
+def late_choice() -> Fault:
+    """After the finish reason, one more choice, which has no `delta`."""
+    return wire.LateChoice()
+
+
+@_fault
+def same_tool_index() -> Fault:
+    """Parallel tool calls all have the index 0."""
+    return wire.SameToolIndex()
 
 
 def parse_fault(value: Any) -> Fault:

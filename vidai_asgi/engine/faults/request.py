@@ -4,7 +4,7 @@ import math
 from http import HTTPStatus
 from typing import ClassVar
 
-from ...core.errors import ProviderError
+from ...core.errors import ParticularError, ProviderError
 from ...core.fault import Fault
 from ...core.outcome import Drop, ErrorReport, Failure, Raw, is_transient
 from ...core.output import HttpFault, ResponseDescription
@@ -82,6 +82,31 @@ class ContextLength(ErrorFault, frozen=True):
     name = "context_length"
     status = 400
     message = "The prompt is longer than the model's context window."
+
+
+class ParticularFault(ErrorFault, frozen=True):
+    """An error that a provider has only if its spec's `errors` table has a row for it."""
+
+    def error(self, retry_after: float | None = None) -> ProviderError:
+        return ParticularError(self.name, self.message, self.status, code="MOCK_HTTP")
+
+
+class ErrorIn200(ParticularFault, frozen=True):
+    name = "error_in_200"
+    status = 502
+    message = "Provider returned error"
+
+
+class PromptFiltered(ParticularFault, frozen=True):
+    name = "prompt_filtered"
+    status = 400
+    message = "The prompt was filtered."
+
+
+class ToolUseFailed(ParticularFault, frozen=True):
+    name = "tool_use_failed"
+    status = 400
+    message = "Failed to call a function."
 
 
 class ForcedStatus(RequestFault, frozen=True):

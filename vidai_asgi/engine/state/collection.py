@@ -55,6 +55,11 @@ def buckets() -> Collection[tuple[float, list[float]]]:
     return Collection("buckets", tuple, limits.QUOTA_KEYS, 2**40, len)
 
 
+def own_ids() -> Collection[bool]:
+    """Ids from our replies that a check would object to, if it did not know them."""
+    return Collection("own-ids", bool, limits.OWN_IDS, 2**40, int)
+
+
 class StoredResponse(Struct, frozen=True):
     """A response that later requests may continue or fetch.
 

@@ -17,7 +17,7 @@ def check_conversation(spec: Spec, request: ModelRequest, context_window: int | 
     if spec.tool_pairs != "unchecked":
         for message in request.messages:
             if message.tool_calls or message.role == "tool":
-                for error in _unpaired(request.messages, spec.tool_pairs == "adjacent"):
+                for error in unpaired(request.messages, spec.tool_pairs == "adjacent"):
                     raise error
                 break
     if context_window and (tokens := input_tokens(request)) > context_window:
@@ -25,7 +25,7 @@ def check_conversation(spec: Spec, request: ModelRequest, context_window: int | 
         raise ProviderError("context_length", problem, tokens=tokens, limit=context_window)
 
 
-def _unpaired(messages: tuple[Message, ...], adjacent: bool) -> Iterator[ProviderError]:
+def unpaired(messages: tuple[Message, ...], adjacent: bool) -> Iterator[ProviderError]:
     """With `adjacent`, results must come before the next thing that the user says."""
     answerable: set[str] = set()
     waiting: dict[str, int] = {}

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from ...core import limits
 from ...core.incoming import Incoming
+from ...core.models import Models
 from ...core.outcome import Answer
 from ...core.overrides import NO_OVERRIDES, Overrides
 from ...core.request import ModelRequest
@@ -28,6 +29,7 @@ class RenderContext(Struct, frozen=True):
     overrides: Overrides = NO_OVERRIDES
     latency_ms: int = 1
     """How long the response is meant to take, which some providers report."""
+    models: Models | None = None
     quota: Quota = UNLIMITED
     id: str | None = None
     """The response's id, if its caller has chosen one."""

@@ -7,11 +7,14 @@ from typing import Any
 from msgspec import DecodeError
 from msgspec.structs import replace
 
-from ...core.errors import MockGPTError, ProviderError
+from ...core.errors import MockGPTError, ParticularError, ProviderError, no_form
 from ...core.jsontext import dumps
 from ...core.outcome import ErrorReport, Failure, Headers, is_transient
 from ...engine.quota import UNLIMITED, exhausted
+from ...wire.framing import JsonArray
+from ..templating.environment import minify
 from .context import RenderContext, Variables
+from .hooks import Hooks
 from .rendered import Rendered, laid_out
 from .renderer import Renderer
 
@@ -48,6 +51,7 @@ def worded(error: MockGPTError, context: RenderContext) -> dict[str, Any]:
         "retry_after": getattr(error, "retry_after", None),
         "details": error.details,
         **words,
+        **getattr(error, "words", {}),
         "status": status,
         "kind": kind,
         "mock_code": error.code if own else None,
@@ -66,6 +70,8 @@ def envelope(renderer: Renderer, variables: Variables) -> str:
 
 def render_failure(failure: Failure, renderer: Renderer, context: RenderContext) -> Rendered:
     error = failure.error
+    if isinstance(error, ParticularError) and not context.spec.errors.get(error.kind):
+        raise no_form(context.spec.name, error.kind, "it is not known to send that")
     words = worded(error, context)
     status, wait = words["status"], words["retry_after"]
     if status == 429 and wait is not None and context.quota is UNLIMITED:
@@ -83,7 +89,19 @@ def render_failure(failure: Failure, renderer: Renderer, context: RenderContext)
         headers.append((b"allow", ", ".join(error.details["allow"]).encode()))
     retryable = is_transient(status) and not our_own_500 and words["kind"] not in _HOPELESS
     message = words["message"] if simulated else error.message
-    return Rendered(status, headers, body, ErrorReport(error.code, message, wait, retryable))
+    report = ErrorReport(error.code, message, wait, retryable)
+    if "event" in words and context.request.stream and (hooks := renderer.hooks(context.incoming)):
+        return Rendered(200, *_as_a_stream(renderer, hooks, variables), report)
+    return Rendered(words.get("http_status", status), headers, body, report)
+
+
+def _as_a_stream(renderer: Renderer, hooks: Hooks, variables: Variables) -> tuple[Headers, bytes]:
+    """Some errors are found only once a stream has begun. This one is all that it holds."""
+    framing, event = hooks.framing, variables["error"]["event"]
+    data = b"".join(framing.frames(minify(envelope(renderer, variables)), event=event))
+    if isinstance(framing, JsonArray):
+        data = b"[%b]" % data.removeprefix(JsonArray.SEPARATOR)
+    return renderer.headers.render(variables, framing.content_type), data
 
 
 def _body(renderer: Renderer, variables: Variables) -> bytes:

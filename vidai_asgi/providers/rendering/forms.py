@@ -1,11 +1,14 @@
 """A provider's own frames for what wire faults put into its streams."""
 
+import re
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from ...core.errors import MockGPTError, no_form
+from ...wire.framing import Framing
 from ..templating.environment import minify
 from .context import Variables
 from .envelopes import envelope, worded
@@ -13,6 +16,8 @@ from .hooks import Hooks
 from .positions import Position, Totals
 from .renderer import Renderer
 from .variables import OF_THE_REPLY
+
+_LINE_END = re.compile(rb"\r?\n")
 
 
 class StreamForms(Struct, frozen=True):
@@ -47,6 +52,32 @@ class StreamForms(Struct, frozen=True):
     def malformed(self) -> bytes:
         chunk = self.hooks.named.get("on_chunk")
         return self.hooks.framing.malformed((chunk and chunk.event) or self.hooks.spec.delta_event)
+
+    def empty_event(self) -> bytes:
+        self._require_quirk("empty_data")
+        return f"data:{self.hooks.framing.line_end * 2}".encode()
+
+    def rewrite(self, quirk: str) -> Callable[[bytes], bytes]:
+        if quirk == "crlf" and self._is_sse:  # any server of events may end its lines so
+            return partial(_LINE_END.sub, b"\r\n")
+        self._require_quirk(quirk)
+        if quirk not in self.hooks.spec.rewrites:
+            raise self._no_form(quirk, "its spec has no `stream.rewrites` for it")
+        pattern, replacement = self.hooks.spec.rewrites[quirk]
+        return partial(re.compile(pattern.encode()).sub, replacement.encode())
+
+    def require(self, error_kind: str) -> None:
+        if error_kind not in (kinds := self.hooks.spec.error_kinds):
+            why = f"its streams have only the kinds {', '.join(kinds)}"
+            raise self._no_form(f"a stream_error of the kind {error_kind}", why)
+
+    @property
+    def _is_sse(self) -> bool:
+        return type(self.hooks.framing) is Framing
+
+    def _require_quirk(self, quirk: str) -> None:
+        if not (self._is_sse and quirk in self.hooks.spec.quirks):
+            raise self._no_form(quirk, "its streams are not known to do that")
 
     def _position(self, sent: int) -> Position:
         """After that many deltas, and in no part."""

@@ -77,7 +77,7 @@ FUNCTIONS: dict[str, Callable[[Variables], Callable[..., Any]]] = {
     "has_tool_result": lambda _: _has_tool_result,
     "refuse": lambda _: _refuse,
     "tokens": lambda _: _tokens,
-    "page": lambda v: partial(page, v.context.incoming.query),
+    "page": lambda v: partial(page, v.context),
     "image": lambda _: partial(_media, "pictures", "image"),
     "video": lambda _: partial(_media, "pictures", "video"),
     "speech": lambda _: partial(_media, "sound", "speech"),

@@ -1,4 +1,4 @@
-"""The page of a list of names that a request's query asks for."""
+"""The page of a list of models that a request's query asks for."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated
@@ -7,6 +7,7 @@ from msgspec import Meta, Struct, convert
 
 from ...core.errors import bad_request
 from ...core.reading import shaped
+from .context import RenderContext
 
 
 class Paging(Struct, frozen=True):
@@ -26,7 +27,9 @@ class Page(Struct, frozen=True):
     """Whether the list goes on, in the direction that it is being read."""
 
 
-def page(query: Mapping[str, str], names: Sequence[str], paging: object = None) -> Page:
+def page(context: RenderContext, usual: Sequence[str], paging: object = None) -> Page:
+    query = context.incoming.query
+    names = context.models.listing(usual) if context.models else usual
     if not paging:
         return Page(names, has_more=False)
     keys = convert(paging, Paging)

@@ -1,11 +1,17 @@
 """A spec, ready to serve: how its requests are read, and how its responses are rendered."""
 
+from typing import TYPE_CHECKING
+
 from ...core.errors import bad_config, unknown
+from ...core.lazy import lazy
 from ..readers import READERS, Reader
 from ..readers.inputs import read_anything
 from ..rendering.renderer import Renderer
 from ..specs.fields import Origin, Spec
 from ..templating.template import TemplateSet
+
+if TYPE_CHECKING:
+    from ..checks.checker import Checker
 
 
 class Endpoint:
@@ -20,3 +26,9 @@ class Endpoint:
             raise bad_config(f"{spec.api.where()}: {unknown('api', spec.api.text, READERS)}")
         self.reader: Reader = READERS[spec.api.text] if spec.api else read_anything
         self.renderer = Renderer(spec, templates)
+
+    @lazy
+    def checker(self) -> "Checker":
+        from ..checks.checker import Checker
+
+        return Checker(self.spec, self.origin)

@@ -6,10 +6,13 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field
 
 from ...core.documents import line_of
-from ...core.options import Name
+from ...core.options import ErrorStatus, Name
 from ...core.parts import REPLY_KINDS
 
 FrameFormat = Literal["data", "sse", "raw"]
+CheckId = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_.-]{1,100}\Z")]
+Claim = Literal["stored_reasoning", "last_reasoning", "call_without_reasoning", "scripted_call"]
+"""Something that only we can know of an id in one of our replies."""
 
 
 class Origin(Struct, frozen=True):
@@ -86,6 +89,12 @@ class StreamSpec(Struct, frozen=True):
     """Kinds of part whose first one `on_start` opens, so that it gets no `on_part_start`."""
     stop_closes: bool = False
     """`on_stop` closes the last part, so that it gets no `on_part_stop`."""
+    error_kinds: list[str] = field(default_factory=lambda: ["server_error"])
+    """Those that `stream_error` may be asked for."""
+    quirks: list[Literal["no_finish_reason", "empty_data", "late_choice", "same_tool_index"]] = []
+    """Faults that only some providers' streams have."""
+    rewrites: dict[str, tuple[str, str]] = {}
+    """For a quirk: a pattern in each frame, and what replaces it."""
 
 
 class Match(Struct, frozen=True):
@@ -100,6 +109,50 @@ class Match(Struct, frozen=True):
 class Scenarios(Struct, frozen=True):
     dir: SpecText | None = None
     key: SpecText | None = None
+
+
+class CheckSpec(Struct, frozen=True, forbid_unknown_fields=True):
+    """Something that a provider refuses. docs/checks.md describes each field."""
+
+    message: Annotated[str, Meta(min_length=1)]
+    description: str = ""
+    evidence: str = ""
+
+    # Which requests it is for
+    models: str | None = None
+    when: str | list[str] = []
+    unless: str | list[str] = []
+
+    # What is wrong. Any one of these is enough, and with none of them any value is wrong.
+    at: str | list[str] = []
+    missing: bool = False
+    above: int | float | None = None
+    below: int | float | None = None
+    longer_than: int | None = None
+    shorter_than: int | None = None
+    one_of: list[Any] = []
+    other_than: list[Any] = []
+    matches: str | None = None
+    not_a: Literal["string", "number", "boolean", "object", "array"] | None = None
+    keys: list[str] = []
+    repeated: bool = False
+    more_than: int | None = None
+
+    # The error
+    status: ErrorStatus = 400
+    type: str | None = None
+    code: str | None = None
+    param: str | None = "{path}"
+
+    # Provisional
+    function: str | None = None
+    argument: Any = None
+    unless_ours: Claim | None = None
+    snake_case_too: bool = False
+    prefix: str = ""
+    """The words before the message."""
+    error: dict[str, Any] = {}
+    """More for the error's template."""
 
 
 class Spec(Struct, frozen=True):
@@ -127,6 +180,13 @@ class Spec(Struct, frozen=True):
     required: list[str] = []
     tool_pairs: Literal["adjacent", "anywhere", "unchecked"] = "unchecked"
     store: bool = False
+
+    # What the provider refuses
+    checks: dict[CheckId, CheckSpec | None] = {}
+    check_sets: list[str] = []
+    """Files in provider_specs/checks. Only a spec of the same provider inherits them."""
+    other_models: SpecText | None = None
+    """Other makers' models. A request for one is for a compatible server, and gets no sets."""
 
     # What a reply can hold
     parts: list[str] = field(default_factory=lambda: list(REPLY_KINDS))

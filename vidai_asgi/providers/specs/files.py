@@ -16,6 +16,10 @@ from .fields import Origin, Spec, SpecText
 
 logger = logging.getLogger("vidai_asgi")
 
+_PACKAGE = Path(__file__).parents[2]
+_IN_WHEEL = _PACKAGE / "provider_specs"
+BUILT_IN = _IN_WHEEL if _IN_WHEEL.is_dir() else _PACKAGE.parent / "provider_specs"
+
 Fields = dict[str, Any]
 
 

@@ -32,7 +32,20 @@ class Family:
         fields = merged(self._built_in[BASE].fields, self.whole(document))
         if classic:
             fields = merged(fields, fields.get("classic") or {})
-        return msgspec.convert(fields, Spec)
+        return msgspec.convert(fields | {"check_sets": self._check_sets(document, fields)}, Spec)
+
+    def _check_sets(self, document: Document, fields: Fields) -> list[str]:
+        """Its own; or else those of a spec of the same provider that it extends or replaces."""
+        if "check_sets" in document.fields:
+            return list(document.fields["check_sets"])
+        replaced = self._built_in.get(document.name) if document.origin.users else None
+        if replaced and _api(self.whole(replaced)) == _api(fields):
+            return self._check_sets(replaced, fields)
+        for name in _parents(document):
+            parent = self._find(name, document)
+            if _provider(parent) == _provider(document):
+                return self._check_sets(parent, fields)
+        return []
 
     def whole(self, document: Document, heirs: tuple[Document, ...] = ()) -> Fields:
         """Its fields, over those that it inherits from all but the base."""
@@ -40,9 +53,8 @@ class Family:
             raise bad_config(
                 f"{document.origin.where('extends')}: `extends` goes round in a circle"
             )
-        names = document.fields.get("extends", [])
         fields = document.implied
-        for name in [names] if isinstance(names, str) else names:
+        for name in _parents(document):
             fields = merged(fields, self.whole(self._find(name, document), (*heirs, document)))
         return merged({k: v for k, v in fields.items() if k not in _NOT_INHERITED}, document.fields)
 
@@ -52,6 +64,19 @@ class Family:
             return found
         problem = unknown("spec", name, {*self._built_in, *self._users})
         raise bad_config(f"{heir.origin.where('extends')}: `extends`: {problem}")
+
+
+def _parents(document: Document) -> list[str]:
+    names = document.fields.get("extends", [])
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _provider(document: Document) -> str:
+    return str(document.fields.get("provider") or document.name)
+
+
+def _api(fields: Fields) -> str | None:
+    return fields["api"].text if fields.get("api") else None
 
 
 def merged(parent: Fields, child: Fields) -> Fields:

@@ -21,6 +21,7 @@ def is_served(document: Document) -> bool:
 
 def check_spec(spec: Spec, origin: Origin) -> None:
     patterns = [spec.matcher, spec.stream_path, spec.model_path, spec.action_path]
+    patterns.append(spec.other_models)
     if spec.match:
         patterns += [spec.match.model, *spec.match.headers.values()]
     try:

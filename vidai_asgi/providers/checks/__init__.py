@@ -1,0 +1,1 @@
+"""Finds what a real provider would refuse in a request. The checks themselves are data."""

@@ -1,0 +1,90 @@
+"""One check, ready to be run on a request."""
+
+from collections.abc import Iterator
+
+from ...core.errors import bad_config, unknown
+from ...core.jsontext import Json
+from ...core.options import compile_regex
+from ..specs.fields import CheckSpec
+from .findings import PLACEHOLDER, USUAL_FACTS, Facts, Finding, Sent, facts_at
+from .flaws import flaws_of
+from .functions import OF_A_REQUEST, OF_A_VALUE
+from .paths import Key, Path, Place, parse_path, places_at, places_missing, values_at
+
+
+class Check:
+    def __init__(self, check_id: str, spec: CheckSpec) -> None:
+        self.id, self.spec = check_id, spec
+        self.paths = self._parsed(spec.at) or [()]
+        self.when, self._unless = self._parsed(spec.when), self._parsed(spec.unless)
+        self._models = compile_regex("models", spec.models) if spec.models else None
+        self.of_a_request = OF_A_REQUEST.get(spec.function or "")
+        self.flaws = list(flaws_of(spec))
+        counts = spec.missing or spec.repeated or spec.more_than is not None
+        if not (self.flaws or counts or self.of_a_request):
+            self.flaws = [lambda value: True]
+        self._check_for_mistakes()
+
+    def _parsed(self, written: str | list[str]) -> list[Path]:
+        texts = [written] if isinstance(written, str) else written
+        return [parse_path(text, self.spec.snake_case_too) for text in texts]
+
+    def _check_for_mistakes(self) -> None:
+        spec, functions = self.spec, {*OF_A_VALUE, *OF_A_REQUEST}
+        if spec.function and spec.function not in functions:
+            raise bad_config(unknown("function", spec.function, functions))
+        if not (spec.at or spec.keys or self.of_a_request):
+            raise bad_config("add `at`, the path of the value to check")
+        if spec.missing and not all(path and isinstance(path[-1], Key) for path in self.paths):
+            raise bad_config("with `missing`, end `at` with the key that must be there")
+        if not spec.function:  # which brings facts of its own
+            for name in PLACEHOLDER.findall(f"{spec.message} {spec.param} {spec.code}"):
+                if name not in USUAL_FACTS:
+                    raise bad_config(unknown("placeholder", name, USUAL_FACTS))
+
+    def is_for(self, model: str) -> bool:
+        return self._models is None or self._models.search(model) is not None
+
+    def findings(self, sent: Sent) -> Iterator[Finding]:
+        body = sent.incoming.body
+        for path in self._unless:
+            if _is_given(path, body):
+                return
+        for path in self.when:
+            if not _is_given(path, body):
+                return
+        for facts in self._found(sent):
+            yield Finding(self.id, self.spec, {"model": sent.request.model, **facts})
+
+    def _found(self, sent: Sent) -> Iterator[Facts]:
+        root = Place(sent.incoming.body)
+        if self.of_a_request:
+            for facts in self.of_a_request(self.spec.argument, sent):
+                yield facts_at(Place(None), facts)
+            return
+        if (most := self.spec.more_than) is not None:
+            count = sum(len(values_at(path, root.value)) for path in self.paths)
+            if count > most:
+                yield facts_at(Place(None), {"count": count, "limit": most})
+        for path in self.paths:
+            if self.spec.missing:
+                yield from (facts_at(place, {}) for place in places_missing(path, root))
+            if self.spec.repeated:
+                yield from _repeats(places_at(path, root))
+            for place in places_at(path, root) if self.flaws else ():
+                if flaw := next(filter(None, (test(place.value) for test in self.flaws)), None):
+                    yield facts_at(place, flaw if isinstance(flaw, dict) else {})
+
+
+def _repeats(places: Iterator[Place]) -> Iterator[Facts]:
+    seen = set()
+    for place in places:
+        if isinstance(place.value, str):
+            if place.value in seen:
+                yield facts_at(place, {})
+            seen.add(place.value)
+
+
+def _is_given(path: Path, body: Json) -> bool:
+    """A zero and an empty object are given. False, and an empty text or list, are not."""
+    return any(value is not False and value not in ("", []) for value in values_at(path, body))

@@ -1,0 +1,112 @@
+"""All the checks of one endpoint."""
+
+import re
+from collections.abc import Container, Iterator
+from functools import cache, lru_cache
+from itertools import islice, product
+
+import msgspec
+
+from ...core import limits
+from ...core.documents import read_documents
+from ...core.errors import bad_config, unknown, within
+from ..specs.fields import CheckSpec, Origin, Spec
+from ..specs.files import BUILT_IN, spec_files
+from .check import Check
+from .findings import Finding, Sent
+from .paths import Key, Path
+from .sieve import Sieve
+
+
+class Checker:
+    def __init__(self, spec: Spec, origin: Origin) -> None:
+        self._built_in = list(_built_in_checks(spec, origin))
+        self.checks = [*self._built_in, *_own_checks(spec, origin)]
+        self.claims = frozenset(filter(None, (check.spec.unless_ours for check in self.checks)))
+        """What its checks need to know of the replies that we give."""
+        self._other_models = re.compile(spec.other_models.text) if spec.other_models else None
+        self._keys = frozenset(key for check in self.checks for key in _keys_named(check))
+        self._sieve = lru_cache(limits.CHECK_SIEVES)(self._new_sieve)
+
+    def findings(self, sent: Sent, skipped: Container[str]) -> list[Finding]:
+        """In the order of the checks. Each gives its first, or more if those may be excused."""
+        body = sent.incoming.body
+        if type(body) is not dict:
+            return []
+        keys = self._keys.intersection(body)
+        suspects: list[Check] = []
+        self._sieve(sent.request.model, keys, len(keys) < len(body)).sift([body], suspects)
+        findings: list[Finding] = []
+        for check in suspects if len(suspects) < 2 else sorted({*suspects}, key=self.checks.index):
+            if check.id not in skipped:
+                most = limits.EXCUSED_FINDINGS if check.spec.unless_ours else 1
+                findings += islice(check.findings(sent), most)
+        return findings
+
+    def _new_sieve(self, model: str, keys: frozenset[str], has_other_keys: bool) -> Sieve:
+        """It has only the checks that a body with those keys, for that model, could fail."""
+        is_foreign = self._other_models and self._other_models.search(model)
+        sieve = Sieve()
+        for check in self.checks[len(self._built_in) if is_foreign else 0 :]:
+            if check.is_for(model) and all(_may_exist(path, keys) for path in check.when):
+                for path in (check.when[:1] or [()]) if check.of_a_request else check.paths:
+                    if _is_worth_a_look(check, path, keys, has_other_keys):
+                        sieve.add(check, path)
+        return sieve
+
+
+def _first_key(path: Path) -> tuple[str, ...]:
+    return path[0].spellings if path and isinstance(path[0], Key) else ()
+
+
+def _may_exist(path: Path, keys: frozenset[str]) -> bool:
+    return not (first := _first_key(path)) or not keys.isdisjoint(first)
+
+
+def _is_worth_a_look(check: Check, path: Path, keys: frozenset[str], has_other_keys: bool) -> bool:
+    if check.spec.keys and not path:
+        return has_other_keys or not keys.issubset(check.spec.keys)
+    return _may_exist(path, keys) or (check.spec.missing and len(path) == 1)
+
+
+def _keys_named(check: Check) -> Iterator[str]:
+    """Those of a body's own keys that make a difference to the check."""
+    for path in (*check.paths, *check.when):
+        yield from _first_key(path) if path else check.spec.keys
+
+
+def _own_checks(spec: Spec, origin: Origin) -> Iterator[Check]:
+    for check_id, written in spec.checks.items():
+        if written:
+            with within(f"{origin.where('checks', check_id)}: `checks.{check_id}`"):
+                yield Check(check_id, written)
+
+
+def _built_in_checks(spec: Spec, origin: Origin) -> Iterator[Check]:
+    """One of the spec's own takes the place of a built-in one that has the same id."""
+    for name in spec.check_sets:
+        if name not in (names := check_set_names()):
+            problem = unknown("set of checks", name, names)
+            raise bad_config(f"{origin.where('check_sets')}: `check_sets`: {problem}")
+        yield from (check for check in check_set(name) if check.id not in spec.checks)
+
+
+@cache
+def check_set_names() -> list[str]:
+    return list(spec_files(BUILT_IN / "checks"))
+
+
+@cache
+def check_set(name: str) -> list[Check]:
+    """A file's last document has its checks. Each one before has fields that they all share.
+
+    With several of those, each check is made once for each. A check that is a list is one check
+    in several variants, and the later ones take the fields that they lack from the first.
+    """
+    *shared, written = read_documents(BUILT_IN / "checks" / f"{name}.yaml")
+    checks = []
+    for check_id, variants in written.items():
+        first, *others = variants if isinstance(variants, list) else [variants]
+        for common, variant in product(shared or [{}], [first, *others]):
+            checks.append(Check(check_id, msgspec.convert(common | first | variant, CheckSpec)))
+    return checks
