@@ -57,12 +57,11 @@ anthropic.open_schema:
 anthropic.tool_choice:
   - description: A forced tool that is not offered
     evidence: Error text quoted in public
-    when: tool_choice[type=tool].name
+    at: tool_choice[type=tool].name
     unless: [mcp_servers, thread, "messages[role=system]"]
     function: absent_tool
     message: Tool '{name}' not found in provided tools
-  - when: []
-    unless: [tools, mcp_servers, thread, "messages[role=system]"]
+  - unless: [tools, mcp_servers, thread, "messages[role=system]"]
     at: tool_choice[type=any]
     function: null
     message: tool_choice.any may only be specified while providing tools
@@ -74,8 +73,9 @@ anthropic.empty_text:
     shorter_than: 1
     message: "messages: text content blocks must be non-empty"
   - {at: "system[type=text].text", message: "system: text content blocks must be non-empty"}
-  - at: messages
+  - at: ["messages[*].content", "messages[*].content[type=text].text"]
     shorter_than: null
+    matches: \A\s+\Z
     function: blank_turns
     message: "messages: text content blocks must contain non-whitespace text"
   - at: system
@@ -86,12 +86,12 @@ anthropic.empty_text:
 anthropic.empty_message:
   - description: A turn of the user's with no content; an error result with none
     evidence: jlevy/markform#153; error text quoted in public
-    at: messages
+    at: messages[role=user].content
+    shorter_than: 1
     function: empty_user_turns
     message: "messages.{i}: user messages must have non-empty content"
   - at: messages[*].content[is_error=true].content
     function: null
-    shorter_than: 1
     message: "messages.{i}.content.{j}.tool_result: content cannot be empty if `is_error` is true"
 
 anthropic.system_message:

@@ -1,7 +1,7 @@
 anthropic.counted_result:
   description: In a count of tokens, a result without its call
   evidence: RooCodeInc/Roo-Code#9873
-  when: messages[*].content[type=tool_result]
+  at: messages[*].content[type=tool_result]
   unless: thread
   function: results_without_calls
   message: >-

@@ -53,7 +53,6 @@ anthropic.thinking_budget:
     below: 1024
     message: "thinking.enabled.budget_tokens: Input should be greater than or equal to 1024"
   - missing: false
-    when: thinking[type=enabled]
     function: budget_over_max_tokens
     argument: thinking.budget_tokens
     message: "`max_tokens` must be greater than `thinking.budget_tokens`."
@@ -105,7 +104,7 @@ anthropic.dropped_thinking:
     With a thinking budget, a turn of calls that lacks its thinking block, on Sonnet and Opus up to 4.5
   evidence: anthropics/claude-code#20692
   models: claude-(3-7|(sonnet|opus)-4(-[015]\b|-2025|@))
-  when: thinking[type=enabled]
+  at: thinking[type=enabled]
   function: calls_without_thinking
   unless_ours: call_without_reasoning
   message: >-

@@ -7,7 +7,6 @@ anthropic.thinking_budget:
     below: 1024
     message: "thinking.enabled.budget_tokens: Input should be greater than or equal to 1024"
   - below: null
-    when: additionalModelRequestFields.thinking[type=enabled]
     function: budget_over_max_tokens
     argument: additionalModelRequestFields.thinking.budget_tokens
     message: "`max_tokens` must be greater than `thinking.budget_tokens`."
@@ -31,7 +30,7 @@ anthropic.forced_tool:
 
 anthropic.dropped_thinking:
   models: claude-(3-7|(sonnet|opus)-4(-[015]\b|-2025))
-  when: additionalModelRequestFields.thinking[type=enabled]
+  at: additionalModelRequestFields.thinking[type=enabled]
   function: calls_without_thinking
   unless_ours: call_without_reasoning
   message: >-

@@ -21,7 +21,7 @@ gemini.thought_signature:
   description: On Gemini 3, a call of the current turn that is sent back without its `thoughtSignature`
   evidence: Google's docs on thought signatures; manthanabc/paws#103
   models: gemini-3(?!.*image)
-  when: contents[*].parts[*].functionCall
+  at: contents[*].parts[*].functionCall
   function: unsigned_calls
   message: >-
     Function call is missing a thought_signature in functionCall parts. This is required for tools

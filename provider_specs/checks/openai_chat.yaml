@@ -52,7 +52,8 @@ openai.without_tools:
 openai.tool_choice_name:
   description: "`tool_choice` that names a tool that is not offered"
   evidence: Error text quoted in public
-  when: [tool_choice.function.name, tools]
+  at: tool_choice.function.name
+  when: tools
   function: absent_tool
   param: function_call
   message: >-
@@ -103,7 +104,7 @@ openai.format_type:
 openai.json_word:
   description: JSON mode, with no message that says JSON. Responses' `instructions` do not count
   evidence: Error text quoted in public
-  when: response_format[type=json_object]
+  at: response_format[type=json_object]
   function: no_word_json
   param: messages
   message: >-
@@ -244,14 +245,13 @@ openai.tool_result:
     param: messages.[{i}].tool_call_id
     message: "Missing parameter 'tool_call_id': messages with role 'tool' must have a 'tool_call_id'."
   - missing: false
-    when: messages[*].tool_calls
+    repeated: true
     function: repeated_results
     param: messages.[{i}].tool_call_id
     message: >-
       Invalid parameter: Duplicate value for 'tool_call_id' of '{id}', in messages[{first}] and
       messages[{i}].
-  - missing: false
-    when: messages[*].tool_calls
+  - at: messages[role=assistant].tool_calls
     function: results_after_a_reply
     param: messages
     message: >-

@@ -67,7 +67,7 @@ openai.without_tools:
 openai.tool_choice_name:
   description: "`tool_choice` that names a tool that is not offered"
   evidence: Error text quoted in public
-  when: tool_choice[type=function].name
+  at: tool_choice[type=function].name
   unless: [prompt, "input[*].tools", previous_response_id, conversation, "tools[type=mcp]"]
   function: absent_tool
   param: tool_choice
@@ -76,7 +76,7 @@ openai.tool_choice_name:
 openai.json_word:
   description: JSON mode, with no message that says JSON. Responses' `instructions` do not count
   evidence: Error text quoted in public
-  when: text.format[type=json_object]
+  at: text.format[type=json_object]
   unless: [previous_response_id, prompt, conversation, "input[type=item_reference]"]
   function: no_word_json
   param: input
@@ -129,7 +129,8 @@ openai.unstored_reasoning:
   description: >-
     With `store: false`, a reasoning item that has no `encrypted_content` and was never stored
   evidence: vercel/ai#7543; continuedev/continue#9101
-  when: ["input[type=reasoning|item_reference]", "[store=false]"]
+  at: input[type=reasoning|item_reference]
+  when: "[store=false]"
   function: bare_reasoning
   unless_ours: stored_reasoning
   status: 404
@@ -141,7 +142,7 @@ openai.unstored_reasoning:
 openai.lone_reasoning:
   description: A stored reasoning item without the item that followed it
   evidence: A recording
-  when: input[type=reasoning]
+  at: input[type=reasoning]
   unless: "[store=false]"
   function: reasoning_without_its_item
   unless_ours: last_reasoning

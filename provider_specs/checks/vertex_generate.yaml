@@ -4,7 +4,7 @@ prefix: Unable to submit request because
 ---
 gemini.thought_signature:
   models: gemini-3(?!.*image)
-  when: contents[*].parts[*].functionCall
+  at: contents[*].parts[*].functionCall
   function: unsigned_calls
   message: >-
     function call `default_api:{name}` in the {nth}. content block is missing a `thought_signature`.

@@ -52,6 +52,7 @@ CHECK_VERDICTS = 64  # for each of a body's keys that holds schemas
 
 # Checks of a request
 CHECKED_CHARS = 1_000_000
+CHECK_PATH_STEPS = 16
 EXCUSED_FINDINGS = 32
 WARNINGS = 10
 WARNING_HEADER_BYTES = 2000

@@ -17,6 +17,7 @@ from .inputs import CallInput
 
 logger = logging.getLogger("vidai_asgi")
 
+_TOO_SHORT_TO_BE_SLOW = 2000
 _ADVICE = "To make it an error, set `validate: full`; to allow it, add its id to `skip_checks`."
 
 
@@ -27,10 +28,13 @@ class Checks:
         self._skipped = frozenset(config.skip_checks)
         self._logged: set[str] = set()
 
-    async def run(self, call: Call, given: CallInput, request: ModelRequest) -> list[Finding]:
+    async def run(self, call: Call, given: CallInput, request: ModelRequest) -> Sequence[Finding]:
         """One finding at most for each check."""
         checker, sent = given.route.endpoint.checker, Sent(given.incoming, request, given.refusal)
-        found = await given.budget.run(checker.findings, sent, self._skipped)
+        if len(given.incoming.raw) < _TOO_SHORT_TO_BE_SLOW:
+            found = checker.findings(sent, self._skipped)
+        else:
+            found = await given.budget.run(checker.findings, sent, self._skipped)
         if not found:
             return found
         by_check: dict[str, Finding] = {}
@@ -64,10 +68,9 @@ async def _is_excused(call: Call, finding: Finding) -> bool:
 
 async def remember_own_ids(call: Call, given: CallInput, answer: Answer) -> None:
     """A client is not to blame for what it sends back just as we said it."""
-    if wanted := given.route.endpoint.checker.claims:
-        for claim, own_id in _claims(answer, given.request):
-            if claim in wanted:
-                await call.engine.store.put(call.scope, own_ids(), f"{claim}:{own_id:.200}", True)
+    for claim, own_id in _claims(answer, given.request):
+        if claim in given.route.endpoint.checker.claims:
+            await call.engine.store.put(call.scope, own_ids(), f"{claim}:{own_id:.200}", True)
 
 
 def _claims(answer: Answer, request: ModelRequest) -> Iterator[tuple[Claim, str]]:

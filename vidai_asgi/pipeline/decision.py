@@ -32,7 +32,7 @@ async def answered(
     wait: Wait,
 ) -> Decision:
     call.note_usage(answer.usage)
-    if service.checks and not _is_only_text(answer):
+    if service.checks and (answer.choices[0].tool_calls or context.request.keep == "response"):
         await remember_own_ids(call, given, answer)
     if service.meter:
         context = await charged(service, call, answer.usage, context)
@@ -40,11 +40,6 @@ async def answered(
         wait = await given.budget.run(answer_wait, service, call, given.overrides, answer, context)
         context = replace(context, latency_ms=wait.reported_ms)
     return Decision(answer, context, wait, call.faults)
-
-
-def _is_only_text(answer: Answer) -> bool:
-    parts = answer.choices[0].parts
-    return len(parts) == 1 and parts[0].kind == "text"
 
 
 async def charged(

@@ -1,7 +1,9 @@
 """One check, ready to be run on a request."""
 
 from collections.abc import Iterator
+from itertools import islice
 
+from ...core import limits
 from ...core.errors import bad_config, unknown
 from ...core.jsontext import Json
 from ...core.options import compile_regex
@@ -9,7 +11,7 @@ from ..specs.fields import CheckSpec
 from .findings import PLACEHOLDER, USUAL_FACTS, Facts, Finding, Sent, facts_at
 from .flaws import flaws_of
 from .functions import OF_A_REQUEST, OF_A_VALUE
-from .paths import Key, Path, Place, parse_path, places_at, places_missing, values_at
+from .paths import Key, Path, Place, parse_path, places_at, places_missing
 
 
 class Check:
@@ -20,9 +22,9 @@ class Check:
         self._models = compile_regex("models", spec.models) if spec.models else None
         self.of_a_request = OF_A_REQUEST.get(spec.function or "")
         self.flaws = list(flaws_of(spec))
-        counts = spec.missing or spec.repeated or spec.more_than is not None
-        if not (self.flaws or counts or self.of_a_request):
-            self.flaws = [lambda value: True]
+        self.compares_values = spec.repeated or spec.more_than is not None
+        self.refuses_any_value = not (self.flaws or spec.missing or self.compares_values)
+        self._most = limits.EXCUSED_FINDINGS if spec.unless_ours else 1
         self._check_for_mistakes()
 
     def _parsed(self, written: str | list[str]) -> list[Path]:
@@ -45,35 +47,47 @@ class Check:
     def is_for(self, model: str) -> bool:
         return self._models is None or self._models.search(model) is not None
 
-    def findings(self, sent: Sent) -> Iterator[Finding]:
-        body = sent.incoming.body
-        for path in self._unless:
-            if _is_given(path, body):
-                return
-        for path in self.when:
-            if not _is_given(path, body):
-                return
-        for facts in self._found(sent):
-            yield Finding(self.id, self.spec, {"model": sent.request.model, **facts})
+    def may_fail(self, values: list[Json]) -> bool:
+        """Whether there are too many of these, or one is repeated."""
+        if self.spec.more_than is not None and len(values) > self.spec.more_than:
+            return True
+        texts = [value for value in values if type(value) is str]
+        return self.spec.repeated and len(set(texts)) < len(texts)
 
-    def _found(self, sent: Sent) -> Iterator[Facts]:
-        root = Place(sent.incoming.body)
-        if self.of_a_request:
-            for facts in self.of_a_request(self.spec.argument, sent):
-                yield facts_at(Place(None), facts)
-            return
-        if (most := self.spec.more_than) is not None:
-            count = sum(len(values_at(path, root.value)) for path in self.paths)
-            if count > most:
-                yield facts_at(Place(None), {"count": count, "limit": most})
-        for path in self.paths:
-            if self.spec.missing:
-                yield from (facts_at(place, {}) for place in places_missing(path, root))
-            if self.spec.repeated:
-                yield from _repeats(places_at(path, root))
-            for place in places_at(path, root) if self.flaws else ():
-                if flaw := next(filter(None, (test(place.value) for test in self.flaws)), None):
-                    yield facts_at(place, flaw if isinstance(flaw, dict) else {})
+    def findings(self, sent: Sent) -> list[Finding]:
+        """The first; or, if it may be excused, the first few."""
+        if self.of_a_request:  # it seldom finds anything, and is quicker than its conditions
+            found = list(islice(self.of_a_request(self.spec.argument, sent), self._most))
+            if not (found and self._holds(Place(sent.incoming.body))):
+                return []
+            found = [facts_at(Place(None), facts) for facts in found]
+        elif self._holds(root := Place(sent.incoming.body)):
+            found = list(islice(self._found(root), self._most))
+        else:
+            return []
+        model = sent.request.model
+        return [Finding(self.id, self.spec, {"model": model, **facts}) for facts in found]
+
+    def _holds(self, root: Place) -> bool:
+        if any(_is_given(path, root) for path in self._unless):
+            return False
+        return all(_is_given(path, root) for path in self.when)
+
+    def _found(self, root: Place) -> Iterator[Facts]:
+        def places() -> Iterator[Place]:
+            return (place for path in self.paths for place in places_at(path, root))
+
+        if (most := self.spec.more_than) is not None and (count := len(list(places()))) > most:
+            yield facts_at(Place(None), {"count": count, "limit": most})
+        for path in self.paths if self.spec.missing else ():
+            yield from (facts_at(place, {}) for place in places_missing(path, root))
+        if self.spec.repeated:
+            yield from _repeats(places())
+        if self.refuses_any_value:
+            yield from (facts_at(place, {}) for place in places())
+        for place in places() if self.flaws else ():
+            if flaw := next(filter(None, (test(place.value) for test in self.flaws)), None):
+                yield facts_at(place, flaw if isinstance(flaw, dict) else {})
 
 
 def _repeats(places: Iterator[Place]) -> Iterator[Facts]:
@@ -85,6 +99,6 @@ def _repeats(places: Iterator[Place]) -> Iterator[Facts]:
             seen.add(place.value)
 
 
-def _is_given(path: Path, body: Json) -> bool:
+def _is_given(path: Path, root: Place) -> bool:
     """A zero and an empty object are given. False, and an empty text or list, are not."""
-    return any(value is not False and value not in ("", []) for value in values_at(path, body))
+    return any(p.value is not False and p.value not in ("", []) for p in places_at(path, root))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from functools import cache, lru_cache
-from itertools import islice, product
+from itertools import product
 
 import msgspec
 
@@ -15,7 +15,7 @@ from ..specs.files import BUILT_IN, spec_files
 from .check import Check
 from .findings import Finding, Sent
 from .paths import Key, Path
-from .sieve import Sieve
+from .sieve import Sieve, sieve_of
 
 
 class Checker:
@@ -26,37 +26,42 @@ class Checker:
         """What its checks need to know of the replies that we give."""
         self._other_models = re.compile(spec.other_models.text) if spec.other_models else None
         self._keys = frozenset(key for check in self.checks for key in _keys_named(check))
-        self._sieve = lru_cache(limits.CHECK_SIEVES)(self._new_sieve)
+        self._place = {check: at for at, check in enumerate(self.checks)}.__getitem__
+        self._sieve = lru_cache(limits.CHECK_SIEVES)(self._sieve_for)
+        self._sieve_of = lru_cache(limits.CHECK_SIEVES)(sieve_of)  # which many models share
 
     def findings(self, sent: Sent, skipped: Container[str]) -> list[Finding]:
-        """In the order of the checks. Each gives its first, or more if those may be excused."""
+        """In the order of the checks."""
         body = sent.incoming.body
         if type(body) is not dict:
             return []
         keys = self._keys.intersection(body)
-        suspects: list[Check] = []
-        self._sieve(sent.request.model, keys, len(keys) < len(body)).sift([body], suspects)
+        suspects: set[Check] = set()
+        self._sieve(sent.request.model, keys, len(keys) < len(body))(body, suspects.add)
         findings: list[Finding] = []
-        for check in suspects if len(suspects) < 2 else sorted({*suspects}, key=self.checks.index):
+        for check in suspects if len(suspects) < 2 else sorted(suspects, key=self._place):
             if check.id not in skipped:
-                most = limits.EXCUSED_FINDINGS if check.spec.unless_ours else 1
-                findings += islice(check.findings(sent), most)
+                findings += check.findings(sent)
         return findings
 
-    def _new_sieve(self, model: str, keys: frozenset[str], has_other_keys: bool) -> Sieve:
+    def _sieve_for(self, model: str, keys: frozenset[str], has_other_keys: bool) -> Sieve:
         """It has only the checks that a body with those keys, for that model, could fail."""
         is_foreign = self._other_models and self._other_models.search(model)
-        sieve = Sieve()
-        for check in self.checks[len(self._built_in) if is_foreign else 0 :]:
-            if check.is_for(model) and all(_may_exist(path, keys) for path in check.when):
-                for path in (check.when[:1] or [()]) if check.of_a_request else check.paths:
-                    if _is_worth_a_look(check, path, keys, has_other_keys):
-                        sieve.add(check, path)
-        return sieve
+        paths = [
+            (check, path)
+            for check in self.checks[len(self._built_in) if is_foreign else 0 :]
+            if check.is_for(model) and all(_may_exist(path, keys) for path in check.when)
+            for path in check.paths
+            if _is_worth_a_look(check, path, keys, has_other_keys)
+        ]
+        return self._sieve_of(tuple(paths))
 
 
-def _first_key(path: Path) -> tuple[str, ...]:
-    return path[0].spellings if path and isinstance(path[0], Key) else ()
+def _first_key(path: Path) -> list[str]:
+    """Its spellings."""
+    if not (path and isinstance(key := path[0], Key)):
+        return []
+    return [key.name, key.other_name] if key.other_name else [key.name]
 
 
 def _may_exist(path: Path, keys: frozenset[str]) -> bool:

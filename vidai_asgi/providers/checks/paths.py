@@ -1,13 +1,11 @@
-"""Paths into a request's JSON, such as `messages[role=user].content[*].text`.
-
-A step works on a list of values at once, so that a long conversation costs few Python calls.
-"""
+"""Paths into a request's JSON, such as `messages[role=user].content[*].text`."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 
 from msgspec import Struct
 
+from ...core import limits
 from ...core.budget import may_pause
 from ...core.errors import bad_config
 from ...core.jsontext import Json
@@ -26,28 +24,16 @@ _BOOLEANS = {"true": True, "false": False}
 class Key(Struct, frozen=True):
     """One key of an object. A null counts as absent."""
 
-    spellings: tuple[str, ...]
+    name: str
+    other_name: str | None = None
+    """Its spelling in snake_case, where that is taken too."""
 
-    def select(self, values: list[Json]) -> list[Json]:
-        return [
-            inner
-            for key in self.spellings
-            for value in values
-            if type(value) is dict and (inner := value.get(key)) is not None
-        ]
+    def as_written_in(self, holder: Container[str]) -> str:
+        return self.name if self.name in holder or not self.other_name else self.other_name
 
 
 class Each(Struct, frozen=True):
     """Every item of a list. An object stands for a list of itself."""
-
-    def select(self, values: list[Json]) -> list[Json]:
-        items: list[Json] = []
-        for value in values:
-            if type(value) is list:
-                items += value
-            elif type(value) is dict:
-                items.append(value)
-        return items
 
 
 class Item(Struct, frozen=True):
@@ -55,25 +41,12 @@ class Item(Struct, frozen=True):
 
     index: int
 
-    def select(self, values: list[Json]) -> list[Json]:
-        at = self.index
-        return [v[at] for v in values if type(v) is list and -len(v) <= at < len(v)]
-
 
 class Having(Struct, frozen=True):
     """Only the objects in which a key has one of some values."""
 
-    spellings: tuple[str, ...]
+    key: Key
     allowed: tuple[Json, ...]
-
-    def select(self, values: list[Json]) -> list[Json]:
-        allowed = self.allowed
-        return [
-            value
-            for key in self.spellings
-            for value in values
-            if type(value) is dict and value.get(key) in allowed
-        ]
 
 
 Step = Key | Each | Item | Having
@@ -98,9 +71,9 @@ def snake_case(text: str) -> str:
 
 
 def parse_path(text: str, snake_case_too: bool = False) -> Path:
-    def spellings(key: str) -> tuple[str, ...]:
-        snake = snake_case(key)
-        return (key, snake) if snake_case_too and snake != key else (key,)
+    def key(name: str) -> Key:
+        snake = snake_case(name)
+        return Key(name, snake if snake_case_too and snake != name else None)
 
     steps: list[Step] = []
     at = 0
@@ -110,40 +83,45 @@ def parse_path(text: str, snake_case_too: bool = False) -> Path:
             raise bad_config(f"{text!r:.80} is not a path; {example}")
         at = found.end()
         if found["key"]:
-            steps.append(Key(spellings(found["key"])))
+            steps.append(key(found["key"]))
         elif found["index"]:
             steps.append(Item(int(found["index"])))
         elif found["field"]:
             allowed = tuple(_BOOLEANS.get(word, word) for word in found["values"].split("|"))
-            steps += Each(), Having(spellings(found["field"]), allowed)
+            steps += Each(), Having(key(found["field"]), allowed)
         else:
             steps.append(Each())
+    if len(steps) > limits.CHECK_PATH_STEPS:
+        raise bad_config(f"{text!r:.80} has more than {limits.CHECK_PATH_STEPS} steps")
     return tuple(steps)
 
 
-def values_at(path: Path, body: Json) -> list[Json]:
-    values = [body]
-    for step in path:
-        if not (values := step.select(values)):
-            break
-    return values
-
-
 def places_at(path: Path, start: Place) -> Iterator[Place]:
-    """The same values as `values_at` gives, and where each one is. It is much slower."""
     if not path:
         yield start
         return
-    may_pause("the checks of its request")
-    step, rest, value = path[0], path[1:], start.value
-    for number, inner in enumerate(step.select([value])):
+    for place in _places_after(path[0], start):
+        yield from places_at(path[1:], place)
+
+
+def _places_after(step: Step, place: Place) -> Iterator[Place]:
+    value = place.value
+    if isinstance(value, list):
+        if isinstance(step, Each):
+            for at, item in enumerate(value):
+                may_pause("the checks of its request")
+                yield place.inner(item, at)
+        elif isinstance(step, Item) and -len(value) <= step.index < len(value):
+            yield place.inner(value[step.index], step.index % len(value))
+    elif isinstance(value, dict):
         if isinstance(step, Key):
-            key = next(key for key in step.spellings if value.get(key) is inner)
-            yield from places_at(rest, start.inner(inner, key))
-        elif isinstance(step, Item):
-            yield from places_at(rest, start.inner(inner, step.index % len(value)))
-        else:
-            yield from places_at(rest, start.inner(inner, number) if type(value) is list else start)
+            if (inner := value.get(name := step.as_written_in(value))) is not None:
+                yield place.inner(inner, name)
+        elif isinstance(step, Having):
+            if value.get(step.key.as_written_in(value)) in step.allowed:
+                yield place
+        elif isinstance(step, Each):
+            yield place
 
 
 def places_missing(path: Path, start: Place) -> Iterator[Place]:
@@ -151,5 +129,5 @@ def places_missing(path: Path, start: Place) -> Iterator[Place]:
     key = path[-1]
     assert isinstance(key, Key)
     for holder in places_at(path[:-1], start):
-        if type(holder.value) is dict and not key.select([holder.value]):
-            yield holder.inner(None, key.spellings[0])
+        if isinstance(holder.value, dict) and not any(_places_after(key, holder)):
+            yield holder.inner(None, key.name)

@@ -1,17 +1,13 @@
 """A spec, ready to serve: how its requests are read, and how its responses are rendered."""
 
-from typing import TYPE_CHECKING
-
 from ...core.errors import bad_config, unknown
 from ...core.lazy import lazy
+from ..checks.checker import Checker
 from ..readers import READERS, Reader
 from ..readers.inputs import read_anything
 from ..rendering.renderer import Renderer
 from ..specs.fields import Origin, Spec
 from ..templating.template import TemplateSet
-
-if TYPE_CHECKING:
-    from ..checks.checker import Checker
 
 
 class Endpoint:
@@ -28,7 +24,5 @@ class Endpoint:
         self.renderer = Renderer(spec, templates)
 
     @lazy
-    def checker(self) -> "Checker":
-        from ..checks.checker import Checker
-
+    def checker(self) -> Checker:
         return Checker(self.spec, self.origin)

@@ -12,6 +12,7 @@ from . import anthropic, gemini, mistral, openai, schemas
 OfAValue = Callable[[Json, Json], Facts | bool | None]
 """Given the argument and a value at the check's path, it gives facts or True if that is wrong."""
 OfARequest = Callable[[Json, Sent], Iterator[Facts]]
+"""It reads the whole request. With `at`, it is called only if a value there looks wrong."""
 
 _OF_A_SCHEMA: tuple[OfAValue, ...] = (
     schemas.arrays_without_items,
@@ -32,9 +33,7 @@ _OF_A_SCHEMA: tuple[OfAValue, ...] = (
     gemini.unknown_fields,
 )
 _OF_ANOTHER_VALUE: tuple[OfAValue, ...] = (
-    anthropic.blank_turns,
     anthropic.custom_tool_lacking,
-    anthropic.empty_user_turns,
     anthropic.only_text,
     anthropic.only_white_space,
     anthropic.repeated_result_blocks,
@@ -47,8 +46,10 @@ _OF_ANOTHER_VALUE: tuple[OfAValue, ...] = (
     openai.too_many_tokens_in_all,
 )
 _OF_A_REQUEST: tuple[OfARequest, ...] = (
+    anthropic.blank_turns,
     anthropic.budget_over_max_tokens,
     anthropic.calls_without_thinking,
+    anthropic.empty_user_turns,
     anthropic.key_without_a_version,
     anthropic.results_without_calls,
     gemini.unsigned_calls,

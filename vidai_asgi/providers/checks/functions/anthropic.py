@@ -1,11 +1,11 @@
 """Checks of requests for Claude. Those that Converse shares also read its blocks."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import groupby
 
+from ....core.budget import may_pause
 from ....core.digging import count_at, dig, list_at, text_at
 from ....core.jsontext import Json
-from ....core.reading import Object
 from ...readers.validation import unpaired
 from ..findings import Facts, Sent
 
@@ -61,23 +61,26 @@ def text_ending_in_white_space(_: Json, content: Json) -> bool:
     return texts is not None and bool(texts) and texts[-1][-1:].isspace()
 
 
-def empty_user_turns(_: Json, messages: Json) -> Facts | None:
-    return _turn_of(messages, lambda m: m.get("role") == "user" and m.get("content") in ("", []))
+def empty_user_turns(_: Json, sent: Sent) -> Iterator[Facts]:
+    for at, role, contents in _turns(sent):
+        if role == "user" and all(content in ("", []) for content in contents):
+            yield {"i": at}
 
 
-def blank_turns(_: Json, messages: Json) -> Facts | None:
-    return _turn_of(messages, lambda message: only_white_space(_, message.get("content")))
+def blank_turns(_: Json, sent: Sent) -> Iterator[Facts]:
+    for at, _role, contents in _turns(sent):
+        if all(only_white_space(None, content) for content in contents):
+            yield {"i": at}
 
 
-def _turn_of(messages: Json, is_bad: Callable[[Object], bool]) -> Facts | None:
-    """Messages with one role that are next to each other are one turn, so all must be bad."""
-    messages = [m for m in messages if type(m) is dict] if type(messages) is list else []
-    if any(map(is_bad, messages)):
-        for _, group in groupby(enumerate(messages), key=lambda pair: pair[1].get("role")):
-            turn = list(group)
-            if all(is_bad(message) for _, message in turn):
-                return {"trail": [turn[0][0]]}
-    return None
+def _turns(sent: Sent) -> Iterator[tuple[int, Json, list[Json]]]:
+    """Messages that have one role and are next to each other: where they start, and contents."""
+    at = 0
+    for role, group in groupby(list_at(sent.incoming.body, "messages"), lambda m: dig(m, "role")):
+        may_pause("the checks of its request")
+        contents = [dig(message, "content") for message in group]
+        yield at, role, contents
+        at += len(contents)
 
 
 def results_after_text(_: Json, content: Json) -> Facts | None:
