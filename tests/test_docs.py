@@ -12,7 +12,7 @@ from vidai_asgi import CallRecord, Config, VidaiASGI, cli, faults
 from vidai_asgi.asgi.overrides import HEADERS
 from vidai_asgi.providers.catalog import built_in_router
 from vidai_asgi.providers.rendering.renderer import BUILT_IN_NAMES
-from vidai_asgi.providers.specs.fields import Spec, StreamSpec
+from vidai_asgi.providers.specs.fields import CheckSpec, Spec, StreamSpec
 
 from .support import ROOT, chat, command, post, said
 
@@ -72,13 +72,35 @@ def test_the_table_of_providers():
     assert page.read_text() == expected
 
 
+def test_the_table_of_checks():
+    found = {}
+    for endpoint in built_in_router().endpoints:
+        for check in endpoint.checker.checks:
+            descriptions, providers, evidence = found.setdefault(check.id, (set(), set(), {}))
+            descriptions.add(check.spec.description)
+            providers.add(endpoint.provider)
+            evidence |= {source.capitalize(): source for source in check.spec.evidence.split("; ")}
+    rows = []
+    for check_id, (descriptions, providers, evidence) in sorted(found.items()):
+        [description], sources = descriptions - {""}, list(filter(None, evidence.values()))
+        assert sources, check_id
+        cells = f"`{check_id}`", description, ", ".join(sorted(providers)), "; ".join(sources)
+        rows.append(f"| {' | '.join(cells)} |\n")
+    page = DOCS / "checks.md"
+    before, rule, _ = page.read_text().partition("|---|---|---|---|\n")
+    if os.environ.get("UPDATE_EXPECTED"):
+        page.write_text(before + rule + "".join(rows))
+    assert page.read_text() == before + rule + "".join(rows)
+
+
 @pytest.mark.parametrize(
     ("page", "names"),
     [
         ("settings", Config.__struct_fields__),
         ("settings", [name.decode().title() for name in HEADERS]),
         ("settings", re.findall(r"--[a-z-]+", cli.parser().format_usage())),
-        ("faults", faults.__all__),
+        ("faults", faults.ALL),
+        ("checks", CheckSpec.__struct_fields__),
         ("generators", vidai_asgi.generator_names),
         ("rules", CallRecord.__struct_fields__ + vidai_asgi.Rule.__struct_fields__),
         (
