@@ -35,6 +35,17 @@ def chat(prompt: str = "hi", model: str = "gpt-4o", **fields: Any) -> dict[str, 
     return {"model": model, "messages": [{"role": "user", "content": prompt}], **fields}
 
 
+def strict_tool(size: int) -> dict[str, Any]:
+    properties = {f"p{n}": {"type": "string"} for n in range(size)}
+    schema = {"type": "object", "properties": properties, "required": list(properties)}
+    function = {"name": "f", "strict": True, "parameters": schema | {"additionalProperties": False}}
+    return {"type": "function", "function": function}
+
+
+def turns(count: int) -> list[dict[str, str]]:
+    return [{"role": ("user", "assistant")[n % 2], "content": "a"} for n in range(count)]
+
+
 def asking_for(schema: dict[str, Any], **fields: Any) -> dict[str, Any]:
     wanted = {"type": "json_schema", "json_schema": {"name": "x", "schema": schema}}
     return chat(response_format=wanted, **fields)
@@ -192,6 +203,18 @@ WORST = {
     ),
     "65,000 marks to tokenise, 10 at once": Request(
         lambda: {"model": "m", "text": "!" * 65_000}, "/v1/tokenize", at_once=10
+    ),
+    # Checks
+    "A strict schema of 40,000 properties": Request(
+        lambda: chat(tools=[strict_tool(40_000)], tool_choice="none")
+    ),
+    "50,000 turns, and the last is blank": Request(
+        lambda: chat(messages=[*turns(50_000), {"role": "user", "content": " "}], max_tokens=9),
+        "/v1/messages",
+    ),
+    "30 MB of white space": Request(lambda: chat(" " * 30 * MB, max_tokens=9), "/v1/messages"),
+    "A 30 MB prompt with no word JSON": Request(
+        lambda: chat("é" * 15 * MB, response_format={"type": "json_object"})
     ),
     # Vectors
     "2,048 embeddings of 3,072, 4 at once": Request(

@@ -246,3 +246,41 @@ def base_url():
 def test_it(base_url, vidai):
     httpx2.post(f"{base_url}/responses", json={"model": "m", "input": "a"}, headers={"x-vidai-scope": "a"})
 """).assert_outcomes(passed=1, errors=1)
+
+
+def test_a_finding_is_in_the_summary_and_fails_nothing(run):
+    result = run(
+        """
+def hot(vidai):
+    body = {"model": "m", "messages": [{"role": "user", "content": "hi"}], "temperature": 3}
+    httpx2.post(f"{vidai.url}/v1/chat/completions", json=body, verify=False)
+
+@pytest.mark.filterwarnings("error")
+def test_told(vidai):
+    hot(vidai)
+    hot(vidai)
+
+@pytest.mark.filterwarnings("ignore:vidai")
+def test_ignored(vidai):
+    hot(vidai)
+
+def test_innocent(vidai):
+    ask(vidai)
+"""
+    )
+    result.assert_outcomes(passed=3)
+    result.stdout.fnmatch_lines(["*warnings summary*", "*::test_told", "*vidai: *openai.range: *"])
+    assert "test_ignored" not in result.stdout.str() and "test_innocent" not in result.stdout.str()
+
+
+def test_a_fault_that_the_provider_lacks_is_skipped(run):
+    result = run(
+        """
+@pytest.mark.vidai_faults("tool_use_failed", "crlf")
+def test_it(vidai):
+    assert ask(vidai).status_code == 200
+""",
+        "-rs",
+    )
+    result.assert_outcomes(passed=1, skipped=1)
+    result.stdout.fnmatch_lines(["*openai has no form for tool_use_failed*"])

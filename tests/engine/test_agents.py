@@ -26,6 +26,14 @@ class Forecast(BaseModel):
     tips: list[str]
 
 
+@pytest.fixture(autouse=True)
+def no_false_warning(vidai):
+    """So they would all run under `validate: full`, but for one request that Gemini does refuse."""
+    yield
+    warnings = [warning for record in vidai.records for warning in record.warnings]
+    assert [w for w in warnings if not w.startswith("gemini.json_with_tools")] == []
+
+
 @pytest.fixture
 def tool():
     def get_weather(city: str, days: int) -> str:

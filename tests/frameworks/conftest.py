@@ -3,6 +3,8 @@
 import os
 import sys
 
+import pytest
+
 os.environ |= {
     "HF_HUB_OFFLINE": "1",
     "HF_HUB_DISABLE_TELEMETRY": "1",
@@ -10,6 +12,12 @@ os.environ |= {
     "OTEL_SDK_DISABLED": "true",
     "NO_GCE_CHECK": "true",
 }
+
+
+@pytest.fixture
+def vidai_config():
+    """These frameworks work in production, so none of their requests may be refused."""
+    return {"validate": "full"}
 
 
 def refuse_other_hosts(event, arguments):

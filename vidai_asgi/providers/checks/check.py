@@ -56,15 +56,13 @@ class Check:
 
     def findings(self, sent: Sent) -> list[Finding]:
         """The first; or, if it may be excused, the first few."""
-        if self.of_a_request:  # it seldom finds anything, and is quicker than its conditions
+        if self.of_a_request:  # it seldom finds anything, and is quicker than the rest
             found = list(islice(self.of_a_request(self.spec.argument, sent), self._most))
-            if not (found and self._holds(Place(sent.incoming.body))):
+            if not (found and any(self._found(Place(sent.incoming.body)))):
                 return []
             found = [facts_at(Place(None), facts) for facts in found]
-        elif self._holds(root := Place(sent.incoming.body)):
-            found = list(islice(self._found(root), self._most))
         else:
-            return []
+            found = list(islice(self._found(Place(sent.incoming.body)), self._most))
         model = sent.request.model
         return [Finding(self.id, self.spec, {"model": model, **facts}) for facts in found]
 
@@ -77,6 +75,8 @@ class Check:
         def places() -> Iterator[Place]:
             return (place for path in self.paths for place in places_at(path, root))
 
+        if not self._holds(root):
+            return
         if (most := self.spec.more_than) is not None and (count := len(list(places()))) > most:
             yield facts_at(Place(None), {"count": count, "limit": most})
         for path in self.paths if self.spec.missing else ():

@@ -20,8 +20,8 @@ from .sieve import Sieve, sieve_of
 
 class Checker:
     def __init__(self, spec: Spec, origin: Origin) -> None:
-        self._built_in = list(_built_in_checks(spec, origin))
-        self.checks = [*self._built_in, *_own_checks(spec, origin)]
+        self._own = list(_own_checks(spec, origin))
+        self.checks = [*_built_in_checks(spec, origin), *self._own]
         self.claims = frozenset(filter(None, (check.spec.unless_ours for check in self.checks)))
         """What its checks need to know of the replies that we give."""
         self._other_models = re.compile(spec.other_models.text) if spec.other_models else None
@@ -44,13 +44,17 @@ class Checker:
                 findings += check.findings(sent)
         return findings
 
+    def checks_for(self, model: str) -> list[Check]:
+        is_foreign = self._other_models and self._other_models.search(model)
+        checks = self._own if is_foreign else self.checks
+        return [check for check in checks if check.is_for(model)]
+
     def _sieve_for(self, model: str, keys: frozenset[str], has_other_keys: bool) -> Sieve:
         """It has only the checks that a body with those keys, for that model, could fail."""
-        is_foreign = self._other_models and self._other_models.search(model)
         paths = [
             (check, path)
-            for check in self.checks[len(self._built_in) if is_foreign else 0 :]
-            if check.is_for(model) and all(_may_exist(path, keys) for path in check.when)
+            for check in self.checks_for(model)
+            if all(_may_exist(path, keys) for path in check.when)
             for path in check.paths
             if _is_worth_a_look(check, path, keys, has_other_keys)
         ]

@@ -20,6 +20,7 @@ USUAL_FACTS = (
     *("path", "key", "value", "length", "limit", "count", "model"),
     *("dotted", "snake", "members", "i", "j", "before", "name", "type"),  # provisional
 )
+_NOTATIONS = ("path", "dotted", "snake", "members")
 _FACT_CHARS = 200
 _TYPE_NAMES = {
     str: "a string",
@@ -50,7 +51,7 @@ class Finding(Struct, frozen=True):
     def text(self) -> str:
         """For our own messages, which say where the value is if the provider's do not."""
         message, path = self._message.strip(), self.facts["path"]
-        if path and str(self.facts["key"]) not in message:
+        if not any(self.facts[notation] in message for notation in _NOTATIONS):
             message += f" (at {path:.200})"
         return f"{self.check}: {message}"
 

@@ -12,7 +12,7 @@ from msgspec import Struct
 from ...core.documents import read_documents
 from ...core.errors import bad_config, unknown
 from ...core.options import hints
-from .fields import Origin, Spec, SpecText
+from .fields import CheckSpec, Origin, Spec, SpecText
 
 logger = logging.getLogger("vidai_asgi")
 
@@ -93,15 +93,25 @@ def _members(shape: Any) -> tuple[Any, ...]:
 
 
 def _check_types(fields: Fields, origin: Origin) -> None:
+    """Each check goes first and by itself, since an error would not say which one it is in."""
+    checks = fields.get("checks")
+    for check_id, check in checks.items() if isinstance(checks, dict) else ():
+        if check is not None:
+            _check_type(check, CheckSpec, ["checks", check_id], origin)
+    _check_type(fields, Spec, [], origin)
+
+
+def _check_type(value: Any, shape: Any, within: list[str], origin: Origin) -> None:
     try:
-        msgspec.convert(fields, Spec)
+        msgspec.convert(value, shape)
     except msgspec.ValidationError as error:
         problem, _, place = str(error).replace("`SpecText`", "`str`").partition(" - at `$")
-        keys = re.findall(r"\.(\w+)", place)
+        keys = within + re.findall(r"\.(\w+)", place)
         if problem.startswith("Invalid enum"):
-            shape: Any = Spec
-            for key in keys:
+            for key in keys[len(within) :]:
                 shape = _members(hints(shape)[key])[0]
+                if get_origin(shape) in (dict, list):
+                    shape = _members(get_args(shape)[-1])[0]
             problem += f"; use one of: {', '.join(map(repr, get_args(shape)))}"
         elif "`str`" in problem and "got `object`" in problem:
             problem += "; put a template that starts with `{` in quotes"

@@ -12,7 +12,7 @@ from . import anthropic, gemini, mistral, openai, schemas
 OfAValue = Callable[[Json, Json], Facts | bool | None]
 """Given the argument and a value at the check's path, it gives facts or True if that is wrong."""
 OfARequest = Callable[[Json, Sent], Iterator[Facts]]
-"""It reads the whole request. With `at`, it is called only if a value there looks wrong."""
+"""It reads the whole request. With `at`, it counts only if a value there is wrong too."""
 
 _OF_A_SCHEMA: tuple[OfAValue, ...] = (
     schemas.arrays_without_items,

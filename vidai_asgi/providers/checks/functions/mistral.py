@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ....core.digging import dig
 from ....core.errors import ProviderError
 from ....core.jsontext import Json
 from ..findings import Facts, Sent
@@ -11,7 +12,7 @@ _STEP = re.compile(r"[^.\[\]]+")
 
 
 def says_nothing(_: Json, message: Json) -> bool:
-    return not (message.get("content") or message.get("tool_calls") or message.get("prefix"))
+    return not any(dig(message, key) for key in ("content", "tool_calls", "prefix"))
 
 
 def unreadable_field(_: Json, sent: Sent) -> Iterator[Facts]:

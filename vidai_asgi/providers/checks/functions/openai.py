@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ....core.budget import may_pause
 from ....core.digging import dig, list_at, text_at
@@ -63,7 +64,7 @@ def bare_reasoning(_: Json, sent: Sent) -> Iterator[Facts]:
 def reasoning_without_its_item(_: Json, sent: Sent) -> Iterator[Facts]:
     """A message with no id is not the one that followed, whatever it says."""
     items = list_at(sent.incoming.body, "input")
-    for item, following in zip(items, [*items[1:], None], strict=True):
+    for item, following in pairwise([*items, None]):
         if dig(item, "type") == "reasoning" and (item_id := text_at(item, "id")):
             is_another = dig(following, "role") and not dig(following, "id")
             if following is None or is_another:
