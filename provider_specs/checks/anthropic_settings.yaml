@@ -116,6 +116,7 @@ anthropic.prefill:
   - description: A prefill that ends in white space; any on Claude 4.6 and later
     evidence: tailcallhq/forgecode#1872; error text quoted in public
     at: messages[-1][role=assistant].content
+    unless: [compaction, fallback_credit_token, resumption.token]  # with these, it is no prefill
     function: text_ending_in_white_space
     message: "messages: final assistant content cannot end with trailing whitespace"
   - models: claude-([a-z]+-4-[678]|[a-z]+-5)\b

@@ -20,6 +20,7 @@ bedrock.name:
     longer_than: 64
     message: Member must have length less than or equal to 64
   - at: messages[*].content[*].toolUse.name
+    unless_ours: scripted_name
     prefix: &at >-
       1 validation error detected: Value at '{members}' failed to satisfy constraint:
   - &ids

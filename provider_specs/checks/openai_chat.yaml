@@ -65,6 +65,7 @@ openai.tool_schema:
     evidence: langgenius/dify#32894; cecli-dev/cecli#281
     at: tools[*].function.parameters
     function: arrays_without_items
+    argument: [items, prefixItems]  # reports differ on whether a tuple is refused
     code: invalid_function_parameters
     prefix: "Invalid schema for function '{name}':"
     message: In context={context}, array schema missing items.

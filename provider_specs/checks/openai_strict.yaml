@@ -71,4 +71,5 @@ openai.strict_type:
     function: untyped_values
     message: In context={context}, schema must have a 'type' key.
   - function: arrays_without_items
+    argument: [items]
     message: In context={context}, array schema missing items.

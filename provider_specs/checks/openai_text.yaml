@@ -40,8 +40,6 @@ openai.name:
     at:
       - tools[*].function.name
       - tools[*].name
-      - messages[*].tool_calls[*].function.name
-      - input[type=function_call].name
       - response_format.json_schema.name
       - text.format.name
     matches: "[^a-zA-Z0-9_-]"
@@ -49,6 +47,8 @@ openai.name:
     message: >-
       Invalid '{path}': string does not match pattern. Expected a string that matches the pattern
       '^[a-zA-Z0-9_-]+$'.
+  - at: ["messages[*].tool_calls[*].function.name", "input[type=function_call].name"]
+    unless_ours: scripted_name
   - at: &tools ["tools[*].function.name", "tools[*].name"]
     matches: null
     longer_than: 128
@@ -69,6 +69,7 @@ openai.call_id:
   evidence: Error text quoted in public
   at: ["messages[*].tool_calls[*].id", "input[type=function_call].call_id"]
   longer_than: 64
+  unless_ours: scripted_call
   code: string_above_max_length
   message: *too_long
 

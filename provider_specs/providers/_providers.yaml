@@ -4,7 +4,8 @@ other_models: >-
   (?ix) ^(?!ft:) .* ( [/:] | \db\b | gpt-oss | llama | qwen | qwq | deepseek | gemma | gemini |
   imagen | claude | grok | kimi | moonshot | glm | minimax | sonar | stral | xtral | \bphi | command |
   cohere | jamba | nemotron | granite | hermes | olmo | ernie | doubao | hunyuan | mimo | mercury |
-  solar | palmyra | \byi- | nomic | \bbge | mxbai | minilm | voyage | jina | kokoro | flux )
+  solar | palmyra | \byi- | nomic | \bbge | mxbai | minilm | voyage | jina | kokoro | flux | smol |
+  local | \btgi\b | ^default$ )
 ids: {request_id: "req_{hex:32}"}
 response_headers:
   openai-processing-ms: "{{ latency_ms }}"
@@ -198,7 +199,7 @@ errors:
 ---
 name: _groq
 extends: _openai
-other_models: null
+other_models: ^(gpt-\d|o\d)  # Azure has the same paths, and may be sent only a bearer token
 ids: {request_id: "req_01{base36:24}"}
 indent: 0
 response_headers: {openai-processing-ms: "", openai-version: ""}
@@ -219,6 +220,7 @@ errors:
       {tokens} tokens.
 ---
 name: _mistral
+other_models: (?i)^(?!ft:).*(:|\db-instruct)  # as Ollama and vLLM name the open ones
 ids: {id: "{hex:32}", request_id: "{uuid}"}
 response_headers:
   mistral-correlation-id: "{{ request_id }}"

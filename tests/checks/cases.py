@@ -472,6 +472,15 @@ ALLOWED = {
     "text after a result": anthropic(messages=claude_round(after=[NOTE])),
     "four cache_control": anthropic(system=[CACHED] * 4),
     "a prefill": anthropic(messages=[HI, REPLY]),
+    "a history to compact": anthropic(
+        model="claude-opus-4-8", messages=[HI, REPLY], compaction={"type": "summarize"}
+    ),
+    "a tuple that is not strict": chat(
+        tools=[chat_tool("f", closed(a={"type": "array", "prefixItems": [TEXT]}))]
+    ),
+    "Azure on Groq's path": groq(model="gpt-4o", n=2),
+    "Ollama's name for a Mistral model": mistral(model="mistral-small:24b", seed=1),
+    "a local server's model": chat(model="local-model", top_k=5),
     "a tool of Anthropic's": anthropic(tools=[{"type": "bash_20250124", "name": "bash"}]),
     "no thinking in an earlier turn": anthropic(
         thinking=THINKING, messages=[*claude_round(), REPLY, HI]

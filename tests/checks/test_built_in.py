@@ -3,6 +3,8 @@
 import importlib
 
 import pytest
+from mistralai.client import Mistral
+from mistralai.client.errors import HTTPValidationError
 
 from vidai_asgi import VidaiASGI
 from vidai_asgi.providers.catalog import built_in_router
@@ -63,7 +65,14 @@ def test_openais_errors_have_their_status_code_and_param(client, request_, statu
 def test_mistral_tells_of_a_malformed_body_as_pydantic_does(client):
     response = mistral(messages=[{"content": "Hi"}]).send(client(FULL))
     problem = {"type": "missing", "loc": ["body", "messages", 0, "role"], "msg": "Field required"}
-    assert (response.status_code, response.json()["message"]) == (422, {"detail": [problem]})
+    assert (response.status_code, response.json()) == (422, {"detail": [problem]})
+
+
+def test_mistrals_sdk_reads_that_as_its_validation_error(serve):
+    sdk = Mistral(server_url=serve(FULL).url, api_key="k")
+    with pytest.raises(HTTPValidationError) as refusal:
+        sdk.chat.complete(model="mistral-large-latest", messages=[HI], temperature=1.9)
+    assert refusal.value.data.detail[0].loc == ["body", "temperature"]
 
 
 def test_by_default_mistrals_malformed_body_keeps_its_400(client):

@@ -97,7 +97,8 @@ REPLIES = {
     "the default model": None,
     "text": "Sure. ",
     "parallel calls": replies.tool_calls([CALL, CALL]),
-    "a scripted id": replies.tool_calls([CALL | {"id": "my call #1"}]),
+    "a scripted id": replies.tool_calls([CALL | {"id": "my call #1" * 8}]),
+    "a name that is not offered": replies.tool_calls([CALL | {"name": "weather.get"}]),
     "only reasoning": replies.text("", reasoning="Hm."),
 }
 

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from vidai_asgi import MockGPTError, VidaiASGI
+from vidai_asgi.config.loading import from_environment
 
 from ..support import APIS, post
 from .requests import azure, chat, embeddings
@@ -24,6 +25,11 @@ def test_another_model_gets_what_the_fault_gives(client, api):
 @pytest.mark.parametrize("model", ["gpt-5", "claude-next", "llama3.2:latest", "models/gpt-5"])
 def test_a_listed_model_is_served(client, model):
     assert chat(model=model).send(client(models=MODELS)).status_code == 200
+
+
+def test_a_variable_may_have_a_comma_in_a_pattern(monkeypatch):
+    monkeypatch.setenv("VIDAI_MODELS", r"a/b, /^c{1,2}$/,d")
+    assert from_environment({}).models == ("a/b", re.compile("^c{1,2}$"), "d")
 
 
 def test_the_record_has_the_nearest_name(client):
@@ -74,6 +80,7 @@ def test_only_a_listed_model_can_be_fetched(client, name, status):
     ("models", "message"),
     [
         ([], "at least one"),
+        (["a,b"], "by itself"),
         ([4.1], "in quotes"),
         ([{"regexp": "a"}], "did you mean 'regex'"),
         ([{"regex": "("}], "not a regular expression"),

@@ -48,6 +48,7 @@ def warning(mock, **fields):
         ({"at": "x[*]", "repeated": True}, ["a", "b", "a"], ["a", "b"]),
         ({"at": ["x[*]", "model"], "more_than": 2}, [1, 2], [1]),
         ({"at": "x[-1][on=true]"}, [{}, {"on": True}], [{"on": True}, {}]),
+        ({"at": "x[n=1|2.5]"}, {"n": 2.5}, {"n": 2}),
         ({"at": "x.a", "when": "x.b"}, {"a": 1, "b": 0}, {"a": 1, "b": []}),
         ({"at": "x.a", "unless": ["x.b", "x.c"]}, {"a": 1, "b": False}, {"a": 1, "c": {}}),
     ],
@@ -91,6 +92,20 @@ def test_null_removes_a_built_in_check(acme):
     assert warning(acme({"openai.range": None}, "provider: openai\n"), temperature=3) is None
 
 
+def test_a_mistake_names_its_check(acme):
+    with pytest.raises(MockGPTError, match=r"`checks\.second\.above`"):
+        acme({"first": {"at": "x", "message": "a"}, "second": {"message": "a", "above": "1"}})
+
+
+@pytest.mark.parametrize(
+    ("checks", "problem"),
+    [({"openai.rang": None}, "did you mean 'openai.range'"), ({"a b": None}, "letters, digits")],
+)
+def test_a_mistaken_id_fails_at_load(acme, checks, problem):
+    with pytest.raises(MockGPTError, match=problem):
+        acme(checks, "provider: openai\n")
+
+
 def test_an_older_copy_of_a_built_in_spec_has_its_checks(client, folder):
     lines = (ROOT / "provider_specs/providers/openai.yaml").read_text().splitlines()
     older = "\n".join(line for line in lines if "check_sets" not in line)
@@ -104,6 +119,9 @@ def test_an_older_copy_of_a_built_in_spec_has_its_checks(client, folder):
         ({"at": "x"}, "message"),
         ({"message": "a"}, "add `at`"),
         ({"at": "x..y", "message": "a"}, "not a path"),
+        ({"at": "$.x", "message": "a"}, "not a path"),
+        ({"at": "x.0.y", "message": "a"}, "not a path"),
+        ({"at": "x[a='b']", "message": "a"}, "not a path"),
         ({"at": ".".join("x" * 17), "message": "a"}, "16 steps"),
         ({"at": "x", "message": "{vale}"}, "did you mean 'value'"),
         ({"at": "x", "message": "a", "abov": 1}, "did you mean 'above'"),

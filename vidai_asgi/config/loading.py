@@ -1,6 +1,7 @@
 """Builds a `Config` from a mapping, a file and the environment."""
 
 import os
+import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, get_origin
@@ -18,6 +19,8 @@ Settings = dict[str, Any]
 ConfigLike = Config | Mapping[str, Any] | str | os.PathLike[str] | None
 
 _NOT_FROM_TEXT = ("rules", "select_prompt", "clock", "stream", "chaos", "endpoints")
+_NAME_OR_PATTERN = re.compile(r"\s*/[^/]+/\s*(?=,|$)|[^,]+")
+"""A comma within a /pattern/ does not end it."""
 _LISTS = ("cassettes", "replay_ignore", "upstreams", "models")
 
 
@@ -109,12 +112,14 @@ def _variables(prefix: str) -> Settings:
         name = prefix + key.upper()
         if (text := os.environ.get(name)) and key not in _NOT_FROM_TEXT:
             shape, _ = split_annotation(annotation)
-            if key == "validate" and text != "full":
-                shape = bool  # beside a word, `false` would be read as another word
-            items = [item.strip() for item in text.split(",") if item.strip()]
+            if key == "validate" and text.lower() in ("true", "false", "1", "0"):
+                shape = bool  # beside a word, these would be read as other words
+            pieces = _NAME_OR_PATTERN.findall(text) if key == "models" else text.split(",")
+            items = [item.strip() for item in pieces if item.strip()]
             try:
                 value = items if get_origin(shape) is tuple or key in _LISTS else text
                 settings[key] = msgspec.convert(value, shape, strict=False)
             except msgspec.ValidationError as error:
-                raise bad_config(f"{name}: {error}") from None
+                advice = "; use true, false or full" if key == "validate" else ""
+                raise bad_config(f"{name}: {error}{advice}") from None
     return settings

@@ -28,4 +28,8 @@ def _name_or_pattern(item: Any) -> str | re.Pattern[str]:
         return compile_regex("models", check("models", item.get("regex"), str))
     text: str = check("models", item, Name)
     is_pattern = len(text) > 2 and text[0] == text[-1] == "/"
-    return compile_regex("models", text[1:-1]) if is_pattern else text
+    if is_pattern:
+        return compile_regex("models", text[1:-1])
+    if "," in text:
+        raise bad_config(f"`models`: got {text!r:.80}; give each name by itself")
+    return text

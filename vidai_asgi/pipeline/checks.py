@@ -74,9 +74,11 @@ async def remember_own_ids(call: Call, given: CallInput, answer: Answer) -> None
 
 
 def _claims(answer: Answer, request: ModelRequest) -> Iterator[tuple[Claim, str]]:
-    for scripted in answer.options.tool_calls:
-        if scripted.id:
-            yield "scripted_call", scripted.id
+    for call in answer.options.tool_calls:
+        if call.id:
+            yield "scripted_call", call.id
+        if all(tool.name != call.name for tool in request.tools):
+            yield "scripted_name", call.name
     choice = answer.choices[0]
     thoughts = [part for part in choice.parts if part.kind == "reasoning"]
     if choice.tool_calls and request.reasoning != "off" and not thoughts:

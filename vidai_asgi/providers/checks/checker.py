@@ -17,6 +17,8 @@ from .findings import Finding, Sent
 from .paths import Key, Path
 from .sieve import Sieve, sieve_of
 
+_ID = re.compile(r"[A-Za-z0-9_.-]{1,100}")
+
 
 class Checker:
     def __init__(self, spec: Spec, origin: Origin) -> None:
@@ -86,9 +88,22 @@ def _keys_named(check: Check) -> Iterator[str]:
 
 def _own_checks(spec: Spec, origin: Origin) -> Iterator[Check]:
     for check_id, written in spec.checks.items():
-        if written:
-            with within(f"{origin.where('checks', check_id)}: `checks.{check_id}`"):
+        with within(f"{origin.where('checks', check_id)}: `checks.{check_id}`"):
+            if not _ID.fullmatch(check_id):
+                raise bad_config("write its id with up to 100 letters, digits and `_.-`")
+            if written:
                 yield Check(check_id, written)
+            else:
+                _check_removal(check_id, spec)
+
+
+def _check_removal(check_id: str, spec: Spec) -> None:
+    """A null may also remove a check of the user's own spec that this one extends."""
+    names = [name for name in spec.check_sets if name in check_set_names()]
+    built_in = {check.id for name in names for check in check_set(name)}
+    makers = {known.partition(".")[0] for known in built_in}
+    if check_id.partition(".")[0] in makers and check_id not in built_in:
+        raise bad_config(unknown("check", check_id, built_in))
 
 
 def _built_in_checks(spec: Spec, origin: Origin) -> Iterator[Check]:

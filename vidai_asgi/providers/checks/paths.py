@@ -8,17 +8,16 @@ from msgspec import Struct
 from ...core import limits
 from ...core.budget import may_pause
 from ...core.errors import bad_config
-from ...core.jsontext import Json
+from ...core.jsontext import Json, parse_or
 
 _STEP = re.compile(
     r"""
-    (?: ^ | \. ) (?P<key> [^.\[\]\s=|*]+ )
-    | \[ (?: \* | (?P<index> -?\d{1,9} ) | (?P<field> [^.\[\]\s=]+ ) = (?P<values> [^\[\]]+ ) ) \]
+    (?: ^ | \. ) (?P<key> (?! [\d$]+ (?: [.\[] | $ ) ) [^.\[\]\s=|*]+ )
+    | \[ (?: \* | (?P<index> -?\d{1,9} ) | (?P<field> [^.\[\]\s=]+ ) = (?P<values> [^\[\]'"]+ ) ) \]
     """,
     re.VERBOSE,
 )
 _CAPITAL = re.compile("[A-Z]")
-_BOOLEANS = {"true": True, "false": False}
 
 
 class Key(Struct, frozen=True):
@@ -79,7 +78,7 @@ def parse_path(text: str, snake_case_too: bool = False) -> Path:
     at = 0
     while at < len(text):
         if not (found := _STEP.match(text, at)):
-            example = "write one like messages[*].content or tools[type=function].name"
+            example = "write one like messages[0].content or tools[type=function].name"
             raise bad_config(f"{text!r:.80} is not a path; {example}")
         at = found.end()
         if found["key"]:
@@ -87,13 +86,19 @@ def parse_path(text: str, snake_case_too: bool = False) -> Path:
         elif found["index"]:
             steps.append(Item(int(found["index"])))
         elif found["field"]:
-            allowed = tuple(_BOOLEANS.get(word, word) for word in found["values"].split("|"))
+            allowed = tuple(map(_value, found["values"].split("|")))
             steps += Each(), Having(key(found["field"]), allowed)
         else:
             steps.append(Each())
     if len(steps) > limits.CHECK_PATH_STEPS:
         raise bad_config(f"{text!r:.80} has more than {limits.CHECK_PATH_STEPS} steps")
     return tuple(steps)
+
+
+def _value(word: str) -> Json:
+    """A number or a boolean, or else text."""
+    value = parse_or(word, None)
+    return value if isinstance(value, int | float) else word
 
 
 def places_at(path: Path, start: Place) -> Iterator[Place]:

@@ -10,9 +10,10 @@ from ...core.options import ErrorStatus, Name
 from ...core.parts import REPLY_KINDS
 
 FrameFormat = Literal["data", "sse", "raw"]
-CheckId = Annotated[str, Meta(pattern=r"\A[A-Za-z0-9_.-]{1,100}\Z")]
-Claim = Literal["stored_reasoning", "last_reasoning", "call_without_reasoning", "scripted_call"]
-"""Something that only we can know of an id in one of our replies."""
+Claim = Literal[
+    "stored_reasoning", "last_reasoning", "call_without_reasoning", "scripted_call", "scripted_name"
+]
+"""Something that only we can know of an id or a name in one of our replies."""
 
 
 class Origin(Struct, frozen=True):
@@ -182,7 +183,7 @@ class Spec(Struct, frozen=True):
     store: bool = False
 
     # What the provider refuses
-    checks: dict[CheckId, CheckSpec | None] = {}
+    checks: dict[str, CheckSpec | None] = {}
     check_sets: list[str] = []
     """Files in provider_specs/checks. Only a spec of the same provider inherits them."""
     other_models: SpecText | None = None

@@ -135,8 +135,8 @@ def untyped_values(_: Json, root: Json) -> Facts | None:
     return None
 
 
-def arrays_without_items(_: Json, root: Json) -> Facts | None:
+def arrays_without_items(keywords: list[str], root: Json) -> Facts | None:
     for context, schema in _parts(root):
-        if schema.get("type") == "array" and "items" not in schema:
+        if schema.get("type") == "array" and schema.keys().isdisjoint(keywords):
             return _found(context)
     return None
