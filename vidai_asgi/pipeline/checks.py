@@ -49,7 +49,7 @@ class Checks:
             if not self.refuse and finding.check not in self._logged:
                 self._logged.add(finding.check)
                 text, provider = ascii(finding.text)[1:-1], call.record.provider
-                logger.warning("%s would refuse this request. %s %s", provider, text, _ADVICE)
+                logger.warning("%s would refuse this request. %s (%s)", provider, text, _ADVICE)
 
 
 def check_skipped_ids(skipped: Sequence[str], endpoints: Iterable[Endpoint]) -> None:

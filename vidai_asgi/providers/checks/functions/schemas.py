@@ -12,6 +12,7 @@ Context = tuple[str, ...]
 """The keys that lead to a part of a schema. OpenAI prints them as Python does."""
 
 _UNIONS = ("anyOf", "oneOf", "allOf")
+_HOLD_OTHERS = {"properties", "items", "$ref", *_UNIONS}
 _IN_PLACE_OF_A_TYPE = ("type", "$ref", "enum", "const", "not", *_UNIONS)
 
 
@@ -23,8 +24,10 @@ def _parts(root: Json) -> Iterator[tuple[Context, Object]]:
         context, schema = waiting.pop()
         if not isinstance(schema, dict):
             continue
-        may_pause("the checks of its schemas")
         yield context, schema
+        if _HOLD_OTHERS.isdisjoint(schema):  # as most do
+            continue
+        may_pause("the checks of its schemas")
         inner = [((*context, "properties", key), part) for key, part in _properties(schema).items()]
         if "items" in schema:
             inner.append(((*context, "items"), schema["items"]))
@@ -51,7 +54,8 @@ def _required(schema: Object) -> list[str]:
 
 
 def _is_a(kind: str, schema: Object) -> bool:
-    return schema.get("type") == kind or kind in list_at(schema, "type")
+    declared = schema.get("type")
+    return declared == kind or (isinstance(declared, list) and kind in declared)
 
 
 def _is_a_map(schema: Json) -> bool:
