@@ -57,7 +57,8 @@ def test_each_sdk_reads_text_streams_tools_objects_and_errors(folder):
     """One test, so that one process of Node serves them all, under xdist too."""
     need(node := shutil.which("node"), "node is not installed")
     need((HOME / "node_modules/ai").is_dir(), "the JavaScript SDKs are absent; `make javascript`")
-    with command("--config", folder({"rules.json": json.dumps(RULES)}) / "rules.json") as process:
+    rules = folder({"rules.json": json.dumps(RULES)}) / "rules.json"
+    with command("--config", rules, "--validate", "full") as process:
         env = {"PATH": os.environ["PATH"], **printed_exports(process)}
         result = subprocess.run(
             [node, HOME / "clients.mjs"], env=env, capture_output=True, text=True, timeout=90
