@@ -1,13 +1,12 @@
 """The setting `models`: the names that exist."""
 
 import re
-from collections.abc import Mapping
 from typing import Any
 
 from ..core import limits
-from ..core.errors import bad_config, within
-from ..core.options import Name, check, check_keys, compile_regex
-from .recording import listed
+from ..core.errors import bad_config
+from ..core.options import Name
+from .recording import listed, text_or_pattern
 
 
 def checked_models(given: Any) -> tuple[str | re.Pattern[str], ...]:
@@ -19,17 +18,7 @@ def checked_models(given: Any) -> tuple[str | re.Pattern[str], ...]:
 
 
 def _name_or_pattern(item: Any) -> str | re.Pattern[str]:
-    """A flag or a variable writes a pattern between slashes."""
-    if isinstance(item, re.Pattern) and isinstance(item.pattern, str):
-        return item
-    if isinstance(item, Mapping):
-        with within("`models`"):
-            check_keys(item, ["regex"])
-        return compile_regex("models", check("models", item.get("regex"), str))
-    text: str = check("models", item, Name)
-    is_pattern = len(text) > 2 and text[0] == text[-1] == "/"
-    if is_pattern:
-        return compile_regex("models", text[1:-1])
-    if "," in text:
-        raise bad_config(f"`models`: got {text!r:.80}; give each name by itself")
-    return text
+    name = text_or_pattern("models", item, Name)
+    if isinstance(name, str) and "," in name:
+        raise bad_config(f"`models`: got {name!r:.80}; give each name by itself")
+    return name

@@ -51,21 +51,27 @@ def _folder(given: Any) -> Path:
 
 
 def _ignored(item: Any) -> str | re.Pattern[str]:
-    """A field's path; or a pattern, which a flag or a variable writes between slashes."""
-    key = "replay_ignore"
+    """A field's path, or a pattern."""
+    if not isinstance(text := text_or_pattern("replay_ignore", item), str):
+        return text
+    if not _FIELD.fullmatch(field := _INDEX.sub(r".\1", text)):
+        problem = "write a field like metadata.user_id, or a pattern as {regex: ...}"
+        raise bad_config(f"`replay_ignore`: got {text!r:.80}; {problem}")
+    return field
+
+
+def text_or_pattern(key: str, item: Any, text_type: Any = str) -> str | re.Pattern[str]:
+    """A file writes a pattern as `{regex: ...}`, and a flag or a variable between slashes."""
     if isinstance(item, re.Pattern) and isinstance(item.pattern, str):
         return item
     if isinstance(item, Mapping):
         with within(f"`{key}`"):
             check_keys(item, ["regex"])
         return compile_regex(key, check(key, item.get("regex"), str))
-    text: str = check(key, item, str)
+    text: str = check(key, item, text_type)
     if len(text) > 2 and text[0] == text[-1] == "/":
         return compile_regex(key, text[1:-1])
-    if not _FIELD.fullmatch(field := _INDEX.sub(r".\1", text)):
-        problem = "write a field like metadata.user_id, or a pattern as {regex: ...}"
-        raise bad_config(f"`{key}`: got {text!r:.80}; {problem}")
-    return field
+    return text
 
 
 def _upstreams(given: Any) -> dict[str, str | None]:

@@ -17,6 +17,10 @@ def list_at(value: Json, path: str) -> list[Json]:
     return found if isinstance(found := dig(value, path), list) else []
 
 
+def object_at(value: Json, path: str) -> dict[str, Json]:
+    return found if isinstance(found := dig(value, path), dict) else {}
+
+
 def text_at(value: Json, path: str) -> str:
     return found if isinstance(found := dig(value, path), str) else ""
 

@@ -1,9 +1,13 @@
 """The one exception that users catch, and its provider-worded form."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from difflib import get_close_matches
 from typing import Any
+
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+"""In the wording of an error, a `{name}` that is filled in."""
 
 STATUSES = {
     "MOCK_REQUEST": 400,

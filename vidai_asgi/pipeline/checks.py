@@ -77,8 +77,9 @@ def _claims(answer: Answer, request: ModelRequest) -> Iterator[tuple[Claim, str]
     for call in answer.options.tool_calls:
         if call.id:
             yield "scripted_call", call.id
-        if all(tool.name != call.name for tool in request.tools):
-            yield "scripted_name", call.name
+    if called := {call.name for call in answer.options.tool_calls}:
+        for name in sorted(called.difference(tool.name for tool in request.tools)):
+            yield "scripted_name", name
     choice = answer.choices[0]
     thoughts = [part for part in choice.parts if part.kind == "reasoning"]
     if choice.tool_calls and request.reasoning != "off" and not thoughts:

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from ...core import limits
-from ...core.errors import bad_config, unknown
+from ...core.errors import PLACEHOLDER, bad_config, unknown
 from ...core.jsontext import Json
 from ...core.options import compile_regex
 from ..specs.fields import CheckSpec
-from .findings import PLACEHOLDER, USUAL_FACTS, Facts, Finding, Sent, facts_at
+from .findings import USUAL_FACTS, Facts, Finding, Sent, facts_at
 from .flaws import flaws_of
 from .functions import OF_A_REQUEST, OF_A_VALUE
 from .paths import Key, Path, Place, parse_path, places_at, places_missing

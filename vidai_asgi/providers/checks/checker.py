@@ -22,8 +22,10 @@ _ID = re.compile(r"[A-Za-z0-9_.-]{1,100}")
 
 class Checker:
     def __init__(self, spec: Spec, origin: Origin) -> None:
-        self._own = list(_own_checks(spec, origin))
-        self.checks = [*_built_in_checks(spec, origin), *self._own]
+        built_in = list(_built_in_checks(spec, origin))
+        self._own = list(_own_checks(spec, origin, {check.id for check in built_in}))
+        self.checks = [check for check in built_in if check.id not in spec.checks] + self._own
+        """One of the spec's own takes the place of a built-in one that has the same id."""
         self.claims = frozenset(filter(None, (check.spec.unless_ours for check in self.checks)))
         """What its checks need to know of the replies that we give."""
         self._other_models = re.compile(spec.other_models.text) if spec.other_models else None
@@ -86,7 +88,7 @@ def _keys_named(check: Check) -> Iterator[str]:
         yield from _first_key(path) if path else check.spec.keys
 
 
-def _own_checks(spec: Spec, origin: Origin) -> Iterator[Check]:
+def _own_checks(spec: Spec, origin: Origin, built_in: set[str]) -> Iterator[Check]:
     for check_id, written in spec.checks.items():
         with within(f"{origin.where('checks', check_id)}: `checks.{check_id}`"):
             if not _ID.fullmatch(check_id):
@@ -94,25 +96,22 @@ def _own_checks(spec: Spec, origin: Origin) -> Iterator[Check]:
             if written:
                 yield Check(check_id, written)
             else:
-                _check_removal(check_id, spec)
+                _check_removal(check_id, built_in)
 
 
-def _check_removal(check_id: str, spec: Spec) -> None:
-    """A null may also remove a check of the user's own spec that this one extends."""
-    names = [name for name in spec.check_sets if name in check_set_names()]
-    built_in = {check.id for name in names for check in check_set(name)}
+def _check_removal(check_id: str, built_in: set[str]) -> None:
+    """Refuses a misspelt `openai.x: null`. Other ids may be from a user's spec that is extended."""
     makers = {known.partition(".")[0] for known in built_in}
     if check_id.partition(".")[0] in makers and check_id not in built_in:
         raise bad_config(unknown("check", check_id, built_in))
 
 
 def _built_in_checks(spec: Spec, origin: Origin) -> Iterator[Check]:
-    """One of the spec's own takes the place of a built-in one that has the same id."""
     for name in spec.check_sets:
         if name not in (names := check_set_names()):
             problem = unknown("set of checks", name, names)
             raise bad_config(f"{origin.where('check_sets')}: `check_sets`: {problem}")
-        yield from (check for check in check_set(name) if check.id not in spec.checks)
+        yield from check_set(name)
 
 
 @cache

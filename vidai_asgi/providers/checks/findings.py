@@ -1,11 +1,10 @@
 """What a check is given, and what it finds."""
 
-import re
 from collections.abc import Mapping
 
 from msgspec import Struct
 
-from ...core.errors import MockGPTError, ProviderError
+from ...core.errors import PLACEHOLDER, MockGPTError, ProviderError
 from ...core.incoming import Incoming
 from ...core.jsontext import Json, dumps
 from ...core.request import ModelRequest
@@ -15,7 +14,6 @@ from .paths import Place, snake_case
 Facts = dict[str, Json]
 """What fills the `{placeholders}` of a check's wording."""
 
-PLACEHOLDER = re.compile(r"\{(\w+)\}")
 USUAL_FACTS = (
     *("path", "key", "value", "length", "limit", "count", "model"),
     *("dotted", "snake", "members", "i", "j", "before", "name", "type"),  # provisional

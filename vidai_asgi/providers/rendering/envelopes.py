@@ -1,13 +1,12 @@
 """Words an error as a provider would, from its spec's `errors` table."""
 
 import logging
-import re
 from typing import Any
 
 from msgspec import DecodeError
 from msgspec.structs import replace
 
-from ...core.errors import MockGPTError, ParticularError, ProviderError, no_form
+from ...core.errors import PLACEHOLDER, MockGPTError, ParticularError, ProviderError, no_form
 from ...core.jsontext import dumps
 from ...core.outcome import ErrorReport, Failure, Headers, is_transient
 from ...engine.quota import UNLIMITED, exhausted
@@ -20,7 +19,6 @@ from .renderer import Renderer
 
 logger = logging.getLogger("vidai_asgi")
 
-_FACT = re.compile(r"\{(\w+)\}")
 _HOPELESS = ("quota_exhausted", "too_large")
 _USUAL_WINDOW = 128_000
 
@@ -38,7 +36,7 @@ def worded(error: MockGPTError, context: RenderContext) -> dict[str, Any]:
     facts = {"model": context.request.model, "limit": _USUAL_WINDOW, "tokens": _USUAL_WINDOW + 1}
     facts |= {"resource": "requests", "message": error.message, **getattr(error, "facts", {})}
     words = {
-        key: _FACT.sub(lambda m: str(facts.get(m[1], m[0])), value)
+        key: PLACEHOLDER.sub(lambda m: str(facts.get(m[1], m[0])), value)
         if isinstance(value, str)
         else value
         for key, value in (general | specific).items()

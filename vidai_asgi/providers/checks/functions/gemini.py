@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from msgspec import Struct
 
 from ....core.budget import may_pause
-from ....core.digging import dig, list_at, text_at
+from ....core.digging import dig, list_at, object_at, text_at
 from ....core.jsontext import Json
 from ....core.reading import Object
 from ...readers.proto_json import listed
@@ -28,16 +28,12 @@ def _parts(schema: Json, within: str = "", named: str = "") -> Iterator[_Part]:
         return
     may_pause("the checks of its schemas")
     yield _Part(schema, within, named)
-    for at, (key, inner) in enumerate(_properties(schema).items()):
+    for at, (key, inner) in enumerate(object_at(schema, "properties").items()):
         by_position, by_key = f".properties[{at}].value", f".properties[{key:.200}]"
         yield from _parts(inner, within + by_position, named + by_key)
     yield from _parts(schema.get("items"), f"{within}.items", f"{named}.items")
     for at, inner in enumerate(list_at(schema, "anyOf") or list_at(schema, "any_of")):
         yield from _parts(inner, f"{within}.any_of[{at}]", f"{named}.any_of[{at}]")
-
-
-def _properties(schema: Object) -> Object:
-    return found if isinstance(found := schema.get("properties"), dict) else {}
 
 
 def unknown_fields(keywords: list[str], root: Json) -> Facts | None:
@@ -69,7 +65,7 @@ def itemless_arrays(_: Json, root: Json) -> Facts | None:
 
 def undefined_properties(_: Json, root: Json) -> Facts | None:
     for part in _parts(root):
-        properties = _properties(part.schema)
+        properties = object_at(part.schema, "properties")
         for at, key in enumerate(list_at(part.schema, "required") if properties else ()):
             if isinstance(key, str) and key not in properties:
                 return part.found(position=at)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ....core.budget import may_pause
-from ....core.digging import list_at
+from ....core.digging import list_at, object_at
 from ....core.jsontext import Json
 from ....core.reading import Object
 from ..findings import Facts
@@ -28,7 +28,10 @@ def _parts(root: Json) -> Iterator[tuple[Context, Object]]:
         if _HOLD_OTHERS.isdisjoint(schema):  # as most do
             continue
         may_pause("the checks of its schemas")
-        inner = [((*context, "properties", key), part) for key, part in _properties(schema).items()]
+        inner = [
+            ((*context, "properties", key), part)
+            for key, part in object_at(schema, "properties").items()
+        ]
         if "items" in schema:
             inner.append(((*context, "items"), schema["items"]))
         for key in _UNIONS:
@@ -41,12 +44,7 @@ def _parts(root: Json) -> Iterator[tuple[Context, Object]]:
 
 def _definition(root: Object, reference: str) -> Json:
     place, _, name = reference.removeprefix("#/").partition("/")
-    definitions = root.get(place) if place in ("$defs", "definitions") else None
-    return definitions.get(name) if isinstance(definitions, dict) else None
-
-
-def _properties(schema: Object) -> Object:
-    return found if isinstance(found := schema.get("properties"), dict) else {}
+    return object_at(root, place).get(name) if place in ("$defs", "definitions") else None
 
 
 def _required(schema: Object) -> list[str]:
@@ -117,7 +115,7 @@ def open_objects(_: Json, root: Json) -> Facts | None:
 def optional_properties(_: Json, root: Json) -> Facts | None:
     for context, schema in _parts(root):
         required = set(_required(schema))
-        for key, part in _properties(schema).items():
+        for key, part in object_at(schema, "properties").items():
             if key not in required and not _is_a_map(part):
                 return _found(context, property=key)
     return None
@@ -125,7 +123,7 @@ def optional_properties(_: Json, root: Json) -> Facts | None:
 
 def extra_required_keys(_: Json, root: Json) -> Facts | None:
     for context, schema in _parts(root):
-        properties = _properties(schema)
+        properties = object_at(schema, "properties")
         for key in _required(schema) if properties else ():
             if key not in properties or _is_a_map(properties[key]):
                 return _found(context, property=key)
