@@ -57,7 +57,7 @@ async def consult(
             try:
                 is_exact = found.in_the_same_form
                 decision = await replayed(service, call, given, context, wait, reply, is_exact)
-                return replace(decision, is_the_providers=own is not None)
+                return replace(decision, from_the_provider=own is not None)
             except Untranslatable:
                 if upstream is None:
                     raise
@@ -65,7 +65,7 @@ async def consult(
         return None
     if upstream:
         decision = await forwarded(service, call, given, context, wait, upstream, meaning)
-        return replace(decision, is_the_providers=True)
+        return replace(decision, from_the_provider=True)
     if sources.upstreams and given.route.served:
         sources.note_no_upstream(given)
     if meaning and call.engine.fallback is None:

@@ -115,7 +115,7 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             real = None
             if not is_filler and all(m.generator is UNSET for m in matches):
                 real = await consult(service, call, given, context, wait, matches[0], objection)
-            if checks and not (real and real.is_the_providers):
+            if checks and not (real and real.from_the_provider):
                 checks.tell(call, findings)
             if real:
                 return real

@@ -19,7 +19,7 @@ class Decision(Struct, frozen=True):
     wait: Wait = NO_WAIT
     faults: tuple[Fault, ...] = ()
     """Those that go with a reply. An outcome that stands in place of one has none."""
-    is_the_providers: bool = False
+    from_the_provider: bool = False
     """Whether the provider that was asked has answered this request itself, now or earlier."""
 
 

@@ -57,7 +57,7 @@ async def write(
     if rule := "fallback" if record.fallback else record.rule_id:
         headers = [*headers, _rule_header(rule)]
     if record.cassette or record.upstream or record.warnings:
-        headers = [*headers, *_telling_headers(record)]
+        headers = [*headers, *_source_and_warning_headers(record)]
     if isinstance(body, Playback):
         return await _write_stream(call, client, response, headers, body, delay, secret)
     if delay:
@@ -184,7 +184,7 @@ def _rule_header(rule: str) -> tuple[bytes, bytes]:
     return b"x-vidai-rule", quote(rule).encode()
 
 
-def _telling_headers(record: CallRecord) -> Headers:
+def _source_and_warning_headers(record: CallRecord) -> Headers:
     named = {
         b"x-vidai-cassette": record.cassette and quote(record.cassette, errors="replace"),
         b"x-vidai-upstream": record.upstream,

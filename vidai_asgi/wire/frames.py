@@ -51,7 +51,7 @@ class Forms(Protocol):
     def rewrite(self, quirk: str) -> Callable[[bytes], bytes]:
         """What a quirk makes of each frame."""
 
-    def require(self, error_kind: str) -> None:
+    def require_error_kind(self, error_kind: str) -> None:
         """Raises unless the provider's streams can end in an error of that kind."""
 
 

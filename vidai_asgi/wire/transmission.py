@@ -123,5 +123,5 @@ class _BodyForms:
     def rewrite(self, quirk: str) -> Callable[[bytes], bytes]:
         return lambda body: body
 
-    def require(self, error_kind: str) -> None:
+    def require_error_kind(self, error_kind: str) -> None:
         """An HTTP error can be of any kind."""

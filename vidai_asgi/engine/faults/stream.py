@@ -25,5 +25,5 @@ class ChosenStreamError(StreamError, frozen=True):
         return errors[self.kind]
 
     def disturb(self, sending: Transmission) -> Transmission:
-        sending.forms.require(self.kind)
+        sending.forms.require_error_kind(self.kind)
         return super().disturb(sending)

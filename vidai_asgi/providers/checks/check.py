@@ -47,8 +47,7 @@ class Check:
     def is_for(self, model: str) -> bool:
         return self._models is None or self._models.search(model) is not None
 
-    def may_fail(self, values: list[Json]) -> bool:
-        """Whether there are too many of these, or one is repeated."""
+    def has_too_many_or_repeats(self, values: list[Json]) -> bool:
         if self.spec.more_than is not None and len(values) > self.spec.more_than:
             return True
         texts = [value for value in values if type(value) is str]

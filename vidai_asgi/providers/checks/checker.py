@@ -66,7 +66,7 @@ class Checker:
 
 
 def _first_key(path: Path) -> list[str]:
-    """Its spellings."""
+    """The spellings of the key that a path starts with, if it starts with one."""
     if not (path and isinstance(key := path[0], Key)):
         return []
     return [key.name, key.other_name] if key.other_name else [key.name]

@@ -38,14 +38,14 @@ class _Node(Struct):
     """Those whose path ends here."""
     branches: "dict[Step, _Node]" = {}
     sieve: Sieve | None = None
-    """One more for its value to go through."""
+    """A separate sieve for this node's value, which remembers its results."""
 
     def at(self, path: Path) -> "_Node":
         return self.branches.setdefault(path[0], _Node()).at(path[1:]) if path else self
 
 
 def sieve_of(paths: Sequence[tuple[Check, Path]]) -> Sieve:
-    """What lies under a key that holds schemas has a tree of its own, whose verdicts are kept."""
+    """A key such as `tools`, which holds schemas, gets its own sieve, so that it can be cached."""
     with_schemas = {path[:1] for check, path in paths if check.spec.function in OF_A_SCHEMA}
     root, apart = _Node(), defaultdict[Path, _Node](_Node)
     for check, path in paths:
@@ -71,7 +71,8 @@ class _Writer:
         lines = [*(f"{tally} = []" for tally in self._tallies.values()), *visit]
         for check, tally in self._tallies.items():
             lines += _if(
-                f"{tally} and {self._constant(check.may_fail)}({tally})", self._name(check)
+                f"{tally} and {self._constant(check.has_too_many_or_repeats)}({tally})",
+                self._suspect(check),
             )
         exec("\n".join(["def sift(body, suspect):", *_indented(lines)]), self._constants)
         sieve: Sieve = self._constants["sift"]
@@ -82,9 +83,9 @@ class _Writer:
             if check.compares_values:
                 yield f"{self._tallies.setdefault(check, self._new('tally'))}.append({value})"
             if check.refuses_any_value:
-                yield from self._name(check)
+                yield from self._suspect(check)
             for flaw in check.flaws:
-                yield from _if(f"{self._constant(flaw)}({value})", self._name(check))
+                yield from _if(f"{self._constant(flaw)}({value})", self._suspect(check))
         members = {key: self._new("value") for key in _keys_read(node)}
         if node.sieve:
             yield f"{self._constant(node.sieve)}({value}, suspect)"
@@ -105,13 +106,13 @@ class _Writer:
     def _member(self, node: _Node, inner: str) -> Iterator[str]:
         for check in node.checks:
             if check.spec.missing:
-                yield from _if(f"{inner} is None", self._name(check))
+                yield from _if(f"{inner} is None", self._suspect(check))
         if lines := list(self._visit(node, inner)):
             yield from _if(f"{inner} is not None", lines)
 
     def _each(self, node: _Node, value: str) -> Iterator[str]:
         inner = self._new("value")
-        # An object is a list of itself. To take a number so too only makes a needless suspect.
+        # A lone object is visited as a list of one. So is a number, which at worst adds a suspect.
         loop = f"for {inner} in {value} if type({value}) is list else [{value}]:"
         return _if(f"type({value}) is not str", [loop, *_indented(self._visit(node, inner))])
 
@@ -127,7 +128,7 @@ class _Writer:
             return f"{value}.get({name})"
         return f"{value}.get({name} if {name} in {value} else {self._constant(key.other_name)})"
 
-    def _name(self, check: Check) -> list[str]:
+    def _suspect(self, check: Check) -> list[str]:
         return [f"suspect({self._constant(check)})"]
 
     def _constant(self, value: object) -> str:

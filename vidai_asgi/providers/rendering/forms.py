@@ -66,7 +66,7 @@ class StreamForms(Struct, frozen=True):
         pattern, replacement = self.hooks.spec.rewrites[quirk]
         return partial(re.compile(pattern.encode()).sub, replacement.encode())
 
-    def require(self, error_kind: str) -> None:
+    def require_error_kind(self, error_kind: str) -> None:
         if error_kind not in (kinds := self.hooks.spec.error_kinds):
             why = f"its streams have only the kinds {', '.join(kinds)}"
             raise self._no_form(f"a stream_error of the kind {error_kind}", why)

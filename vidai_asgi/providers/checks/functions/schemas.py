@@ -25,7 +25,7 @@ def _parts(root: Json) -> Iterator[tuple[Context, Object]]:
         if not isinstance(schema, dict):
             continue
         yield context, schema
-        if _HOLD_OTHERS.isdisjoint(schema):  # as most do
+        if _HOLD_OTHERS.isdisjoint(schema):  # a plain value, with no schema inside it
             continue
         may_pause("the checks of its schemas")
         inner = [
@@ -57,7 +57,7 @@ def _is_a(kind: str, schema: Object) -> bool:
 
 
 def _is_a_map(schema: Json) -> bool:
-    """OpenAI passes over such a property, and so objects only if it is required."""
+    """An object with any keys and typed values. OpenAI refuses one only if it is required."""
     if not isinstance(schema, dict) or "properties" in schema:
         return False
     return isinstance(values := schema.get("additionalProperties"), dict) and bool(values)
