@@ -7,7 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from vidai_asgi import MockServer, VidaiASGI, VidaiMiddleware
 
-from ..support import need
+from ..support import chat, need
 
 MARKUP = '<img src=x onerror="document.title=1">'
 CONFIG = {
@@ -68,6 +68,13 @@ def test_it_lists_calls_and_explains_the_newest_miss(page):
     expect(page.locator("#why")).to_contain_text("echo (prompt: wants /img/)")
     page.click("#calls tr >> nth=1")
     expect(page.locator("#request")).to_contain_text("<img src=x")
+
+
+def test_it_shows_a_calls_warnings(page):
+    page.request.post(f"{page.prefix}v1/chat/completions", data=chat("img", temperature=3))
+    page.fill("#token", "t")
+    page.click("#calls tr >> nth=0")
+    expect(page.locator("#why")).to_contain_text("openai.range: Invalid 'temperature'")
 
 
 def test_it_shows_a_request_and_its_frames_as_text(page):

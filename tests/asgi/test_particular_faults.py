@@ -188,6 +188,13 @@ def test_a_stream_ends_in_the_chosen_error(ask, api, kind, key, word):
     assert [chunk["error"][key] for chunk in chunks if chunk.get("error")] == [word]
 
 
+def test_claudes_chosen_error_is_in_anthropics_words_on_vertex(client):
+    mock = client(rules=[{"fault": "stream_error; kind=rate_limit"}])
+    path = "/v1/projects/p/locations/l/publishers/anthropic/models/claude:streamRawPredict"
+    *_, last = payloads(mock.post(path, json=chat(max_tokens=99)))
+    assert last["error"]["type"] == "rate_limit_error"
+
+
 def test_unstreamed_the_chosen_error_is_an_http_one(ask):
     assert ask("openai", "stream_error; kind=rate_limit", stream=False).status_code == 429
 

@@ -124,6 +124,13 @@ def test_a_recording_of_the_same_request_knows_better(client, folder, validate):
     assert said(response) == "Recorded." and "x-vidai-warning" not in response.headers
 
 
+@pytest.mark.parametrize("validate", [True, "full"])
+def test_so_does_an_upstream(client, serve, validate):
+    upstream = serve(validate=False, fallback="Theirs")
+    response = HOT.send(client(upstreams={"openai": upstream.url}, validate=validate))
+    assert said(response) == "Theirs" and "x-vidai-warning" not in response.headers
+
+
 def test_another_providers_recording_does_not(client, folder):
     path = folder({"c.yaml": cassette(exchange("Hi"))}) / "c.yaml"
     response = anthropic(temperature=2).send(client(cassettes=path))
