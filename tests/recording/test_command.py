@@ -88,6 +88,12 @@ def test_variables_give_the_same_settings(upstream, folder):
         assert ask(process, "other").headers["x-vidai-upstream"] == "openai"
 
 
+def test_a_variable_may_ignore_a_pattern_that_has_a_comma(folder):
+    env = {"VIDAI_CASSETTES": "tapes/more", "VIDAI_REPLAY_IGNORE": "user,/!{1,3}/"}
+    with command("--strict", cwd=folder(FILES), env=env) as process:
+        assert said(ask(process, "b!!")) == "Recorded."
+
+
 def test_reload_picks_up_cassettes_and_keeps_the_last_good(folder):
     home = folder({"tapes/a.yaml": cassette(exchange(answer="one"))})
     with command("--cassettes", home / "tapes", "--strict", "--reload") as process:

@@ -22,6 +22,7 @@ _NOT_FROM_TEXT = ("rules", "select_prompt", "clock", "stream", "chaos", "endpoin
 _NAME_OR_PATTERN = re.compile(r"\s*/[^/]+/\s*(?=,|$)|[^,]+")
 """A comma within a /pattern/ does not end it."""
 _LISTS = ("cassettes", "replay_ignore", "upstreams", "models")
+_WITH_PATTERNS = ("replay_ignore", "models")
 
 
 def as_config(given: ConfigLike) -> Config:
@@ -114,7 +115,7 @@ def _variables(prefix: str) -> Settings:
             shape, _ = split_annotation(annotation)
             if key == "validate" and text.lower() in ("true", "false", "1", "0"):
                 shape = bool  # beside a word, these would be read as other words
-            pieces = _NAME_OR_PATTERN.findall(text) if key == "models" else text.split(",")
+            pieces = _NAME_OR_PATTERN.findall(text) if key in _WITH_PATTERNS else text.split(",")
             items = [item.strip() for item in pieces if item.strip()]
             try:
                 value = items if get_origin(shape) is tuple or key in _LISTS else text
