@@ -24,7 +24,10 @@ ENDLESS = {"allOf": [{"anyOf": [{}, {}]}] * 40, "not": {}}
 
 @pytest.fixture
 def unmeasured_long_work(monkeypatch):
-    """Long work is done in threads, where coverage would slow it to near the client's timeout."""
+    """Turns coverage off in the threads that handle a large request.
+
+    Coverage slows them to near the client's timeout. `unmeasured` reaches only the test's thread.
+    """
     with ThreadPoolExecutor(initializer=sys.settrace, initargs=[None]) as untraced:
         monkeypatch.setattr(budget, "working_threads", lambda: untraced)
         yield

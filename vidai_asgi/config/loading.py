@@ -20,9 +20,10 @@ ConfigLike = Config | Mapping[str, Any] | str | os.PathLike[str] | None
 
 _NOT_FROM_TEXT = ("rules", "select_prompt", "clock", "stream", "chaos", "endpoints")
 _NAME_OR_PATTERN = re.compile(r"\s*/[^/]+/\s*(?=,|$)|[^,]+")
-"""A comma within a /pattern/ does not end it."""
+"""One item of a list with commas between its items. A /pattern/ keeps its own commas."""
 _LISTS = ("cassettes", "replay_ignore", "upstreams", "models")
 _WITH_PATTERNS = ("replay_ignore", "models")
+"""The lists that may hold a /pattern/. In any other, slashes belong to a path or a URL."""
 
 
 def as_config(given: ConfigLike) -> Config:
