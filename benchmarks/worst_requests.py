@@ -204,6 +204,12 @@ WORST = {
     "65,000 marks to tokenise, 10 at once": Request(
         lambda: {"model": "m", "text": "!" * 65_000}, "/v1/tokenize", at_once=10
     ),
+    "A Llama prompt of a million turns": Request(
+        lambda: {"prompt": "[INST]a[/INST]b" * MB}, "/model/meta.llama3/invoke"
+    ),
+    "A Llama prompt of 30 MB of near marks": Request(
+        lambda: {"prompt": "[/INST]" + "<" * 30 * MB}, "/model/meta.llama3/invoke"
+    ),
     # Checks
     "A strict schema of 40,000 properties": Request(
         lambda: chat(tools=[strict_tool(40_000)], tool_choice="none")

@@ -21,14 +21,17 @@ extends: _bedrock
 paths: ["/model/{model:path}/invoke", "/model/{model:path}/invoke-with-response-stream"]
 match:
   model: >-
-    (?x) (^|[./]) ( cohere\.(?!embed) |
+    (?x) (^|[./]) ( cohere\.(?!embed|command-(light-)?text) |
     amazon\.(?!titan-(embed|text|tg1)|nova.*embed|nova-(\d+-)?(micro|lite|pro|premier)) |
-    (ai21|deepseek|google|luma|meta|minimax|mistral|moonshot|moonshotai|nvidia|openai|qwen|
+    ai21\.(?!j2-) | meta\.(?!llama) | openai\.(?!gpt-oss) |
+    mistral\.(?!mistral-(7b|large-240[27]|small-2402)|mixtral-|pixtral-) |
+    (deepseek|google|luma|minimax|moonshot|moonshotai|nvidia|qwen|
     stability|twelvelabs|writer|zai)\. )
 response_body: >-
-  {{ refuse("This mock has no InvokeModel body for " ~ params.model ~ ". It serves Claude, Titan
-  and Nova text, and Titan, Cohere and Nova embeddings. Use Converse, or add a spec for this
-  model.") }}
+  {{ refuse("This mock has no InvokeModel body for " ~ params.model ~ ". It serves text from
+  Claude, Titan, Nova, Llama, Mistral 7B, Small 24.02, Large 24.02 and 24.07, Mixtral, Pixtral,
+  Command Text, Jurassic and gpt-oss, and Titan, Cohere and Nova embeddings. Use Converse, or add
+  a spec for this model.") }}
 ---
 name: bedrock_titan_text
 provider: bedrock

@@ -46,6 +46,11 @@ def test_no_accepted_request_is_warned_of(shared):
     assert [r.warnings for r in records_of(rows(shared, "accepted")) if r.warnings] == []
 
 
+def test_every_accepted_invocation_is_served(shared):
+    invocations = [row for row in rows(shared, "accepted") if "/invoke" in row["path"]]
+    assert {record.http_status for record in records_of(invocations)} == {200}
+
+
 def test_no_request_that_a_cassette_shows_accepted_is_warned_of(shared):
     paths = [p for p in (shared / "cassettes").glob("*/*.yaml") if p.parent.name != "sockets"]
     requests = [

@@ -90,15 +90,15 @@ def test_coheres_embeddings_come_by_type(client, model, fields, kinds):
 @pytest.mark.parametrize(
     ("model", "body"),
     [
-        ("meta.llama3-70b-instruct-v1:0", {"prompt": "hi"}),
+        ("us.deepseek.r1-v1:0", {"prompt": "hi"}),
         ("amazon.nova-canvas-v1:0", {"taskType": "TEXT_IMAGE"}),
         ("amazon.nova-reel-v1:1", {"taskType": "TEXT_VIDEO"}),
         ("us.amazon.nova-2-sonic-v1:0", {"inferenceConfig": {}}),
         ("amazon.titan-image-generator-v2:0", {"taskType": "TEXT_IMAGE"}),
         ("cohere.command-r-v1:0", {"message": "hi", "stream": True}),
         ("twelvelabs.marengo-embed-2-7-v1:0", {"inputType": "text", "inputText": "a"}),
-        ("openai.gpt-oss-20b-1:0", chat(max_tokens=9)),
-        ("arn:aws:bedrock:us-east-1::foundation-model/mistral.mistral-large", chat(max_tokens=9)),
+        ("ai21.jamba-1-5-mini-v1:0", chat(max_tokens=9)),
+        ("arn:aws:bedrock:us-east-1::foundation-model/mistral.magistral-small", chat()),
     ],
 )
 def test_another_makers_model_is_refused_by_name(client, model, body, stream):

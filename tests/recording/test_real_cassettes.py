@@ -192,13 +192,14 @@ class Ollama(Sdk):
 
 
 class Invoke(Sdk):
-    """boto3 hands over each family's own JSON: Claude's, Nova's or Titan's."""
+    """boto3 hands over each family's own JSON: Claude's, Nova's, Titan's, Llama's or Command's."""
 
     def run(self, said, prompt, stream, tools, system):
         client = bedrock_client(self.url)
         if not stream:
             body = json.load(client.invoke_model(modelId="m", body="{}")["body"])
             said.deltas = [result["outputText"] for result in body.get("results", ())]
+            said.deltas += self.generated(body)
             for block in body.get("output", {}).get("message", body).get("content", ()):
                 said.deltas.append(block.get("text", ""))
                 if "name" in (use := block.get("toolUse", block)):
@@ -211,8 +212,13 @@ class Invoke(Sdk):
                 said.calls.append([use["name"], ""])
             delta = data.get("contentBlockDelta", data).get("delta", {})
             said.deltas.append(delta.get("text") or data.get("outputText", ""))
+            said.deltas += self.generated(data)
             if fragment := delta.get("partial_json") or delta.get("toolUse", {}).get("input"):
                 said.calls[-1][1] += fragment
+
+    @staticmethod
+    def generated(data):
+        return [data.get("generation", ""), *(one["text"] for one in data.get("generations", ()))]
 
 
 READERS = {
@@ -221,7 +227,7 @@ READERS = {
     r"/v1/messages$": Anthropic,
     r"(?i)generateContent$": Gemini,
     r"/converse(-stream)?$": Bedrock,
-    r"(anthropic\.|nova-(\d-)?(lite|micro|pro)|titan-text).*/invoke": Invoke,
+    r"(anthropic\.|nova-(\d-)?(lite|micro|pro)|titan-text|llama|command-text).*/invoke": Invoke,
     r"^/v1/chat$": Cohere,
     r"^/v2/chat$": CohereV2,
     r"^/api/chat$": Ollama,

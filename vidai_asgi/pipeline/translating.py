@@ -30,7 +30,7 @@ _WORDS_FOR = {
 }
 _FINISH_REASONS = {word: reason for reason, words in _WORDS_FOR.items() for word in words}
 _USUAL_ENDINGS = (
-    *("stop", "end_turn", "complete", "finish", "stop_sequence", "stop_criteria_met"),
+    *("stop", "end_turn", "complete", "finish", "stop_sequence", "stop_criteria_met", "endoftext"),
     *("tool_calls", "tool_call", "tool_use", "function_call"),
 )
 _CHARS_PER_STEP = 200

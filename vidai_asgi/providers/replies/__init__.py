@@ -1,7 +1,7 @@
 """Reads what a real provider said, whole or event by event, so that it can be said another way."""
 
 from ..routing.endpoint import Endpoint
-from . import anthropic, bedrock, cohere, gemini, ollama, openai_chat, openai_responses
+from . import anthropic, bedrock, cohere, gemini, invoke, ollama, openai_chat, openai_responses
 from .transcript import EventReader, Transcript
 
 _BY_API: dict[str, EventReader] = {
@@ -12,6 +12,12 @@ _BY_API: dict[str, EventReader] = {
     "gemini": gemini.read,
     "converse": bedrock.read_converse,
     "titan": bedrock.read_titan,
+    "claude_text": invoke.read_claude_text,
+    "llama": invoke.read_llama,
+    "mistral_text": invoke.read_mistral_text,
+    "bedrock_chat": invoke.read_chat,
+    "command": invoke.read_command,
+    "jurassic": invoke.read_jurassic,
     "cohere_v1": cohere.read_v1,
     "ollama": ollama.read,
 }
