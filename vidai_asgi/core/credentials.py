@@ -34,7 +34,7 @@ _KINDS: dict[_Kind, re.Pattern[str]] = {
     "url": re.compile(r"(server|base)?url|endpoint|apibase"),
     "data": re.compile(
         r"messages|contents|system|systeminstruction|instructions|prompt|chathistory|toolresults"
-        r"|documents|texts|inputs|instances|requests|output|inputexamples"
+        r"|documents|texts|inputs|instances|requests|output|steps|inputexamples"
         r"|.*schema|parameters|parameterdefinitions|properties|format|guidedjson"
     ),
     "items": re.compile("input"),
@@ -103,9 +103,7 @@ class _Search:
         """Of a conversation's items, only those that bring tools can hold credentials."""
         if not (isinstance(items, list) and items and isinstance(items[0], dict)):
             return items
-        return _same_or(
-            items, [self.visit(i) if isinstance(i, dict) and "tools" in i else i for i in items]
-        )
+        return _same_or(items, [self.visit(i) if _brings_tools(i) else i for i in items])
 
     def _text(self, text: str, name: str, kind: _Kind) -> str:
         shown = text
@@ -117,6 +115,12 @@ class _Search:
             return text
         self.found.append((name, text, shown))
         return shown
+
+
+def _brings_tools(item: Json) -> bool:
+    return isinstance(item, dict) and (
+        "tools" in item or "added_tools" in item or "removed_tools" in item
+    )
 
 
 def _inner(outer: _Kind, name: str) -> _Kind:

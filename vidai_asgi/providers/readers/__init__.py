@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from ...core.jsontext import Json
 from ...core.request import ModelRequest
-from . import anthropic, bedrock, cohere, gemini, inputs, invoke, ollama, openai
+from . import anthropic, bedrock, cohere, gemini, inputs, interactions, invoke, ollama, openai
 from .target import Target
 
 Reader = Callable[[Json, Target], ModelRequest]
@@ -16,6 +16,7 @@ READERS: dict[str, Reader] = {
     "anthropic": anthropic.read_messages,
     "anthropic_count": anthropic.read_count,
     "gemini": gemini.read_generate,
+    "interactions": interactions.read_interaction,
     "converse": bedrock.read_converse,
     "bedrock_count": bedrock.read_count,
     "titan": invoke.read_titan_text,

@@ -13,6 +13,7 @@ from ...core.reply import Choice
 from ...core.request import Message, ModelRequest
 from ...engine.state.collection import StoredResponse
 from ...engine.state.sizes import packed
+from ..readers.interactions import steps_of
 from .context import RenderContext, Variables
 from .envelopes import worded
 from .renderer import Renderer
@@ -22,6 +23,20 @@ class _Page(Struct):
     limit: Annotated[int, Meta(ge=1, le=100)] = 20
     order: Literal["asc", "desc"] = "desc"
     after: str | None = None
+
+
+class _Interaction(Struct):
+    """One of Google's, which is decoded only if a template asks."""
+
+    stored: StoredResponse
+
+    @property
+    def body(self) -> Json:
+        return json.decode(self.stored.body)
+
+    @property
+    def input_steps(self) -> list[Json]:
+        return [step for _, step in steps_of(json.decode(self.stored.input))]
 
 
 def completed_response(variables: Variables) -> StoredResponse:
@@ -45,13 +60,16 @@ def failed_response(
 
 def history_after(request: ModelRequest, *answer: Message) -> tuple[Message, ...]:
     """A response's instructions are left out of its history, since they do not carry over."""
-    earlier = request.messages[1:] if request.body.get("instructions") else request.messages
+    body, earlier = request.body, request.messages
+    if (body.get("instructions") or body.get("system_instruction")) and request.system:
+        earlier = earlier[1:]
     return (*earlier, *answer)
 
 
 def _fetchable(context: RenderContext, body: str, *answer: Message) -> StoredResponse:
     request = context.request
     given, tools, data = request.body.get("input"), request.body.get("tools"), body.encode()
+    given = [given] if isinstance(given, dict) else given
     if isinstance(given, list):
         given = masked(given, "input")
     if tools and masked(tools) is not tools:  # the body repeats them
@@ -90,6 +108,7 @@ def stored_view(stored: StoredResponse, context: RenderContext) -> dict[str, Any
         "response": Raw(stored.body),
         "input": list(map(_item, given[start:end], ids[start:end])),
         "has_more": len(given) > end,
+        "interaction": _Interaction(stored),
     }
 
 

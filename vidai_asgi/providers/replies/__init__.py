@@ -1,7 +1,17 @@
 """Reads what a real provider said, whole or event by event, so that it can be said another way."""
 
 from ..routing.endpoint import Endpoint
-from . import anthropic, bedrock, cohere, gemini, invoke, ollama, openai_chat, openai_responses
+from . import (
+    anthropic,
+    bedrock,
+    cohere,
+    gemini,
+    interactions,
+    invoke,
+    ollama,
+    openai_chat,
+    openai_responses,
+)
 from .transcript import EventReader, Transcript
 
 _BY_API: dict[str, EventReader] = {
@@ -10,6 +20,7 @@ _BY_API: dict[str, EventReader] = {
     "responses": openai_responses.read,
     "anthropic": anthropic.read,
     "gemini": gemini.read,
+    "interactions": interactions.read,
     "converse": bedrock.read_converse,
     "titan": bedrock.read_titan,
     "claude_text": invoke.read_claude_text,
