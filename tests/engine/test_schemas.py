@@ -134,6 +134,11 @@ def test_sampled_values_are_valid(client, schema):
     check(client(), schema)
 
 
+def test_a_branch_with_a_format_does_not_excuse_text_that_fails_its_own_branch(client):
+    branches = [{"type": "string", "pattern": "海+"}, {"type": "string", "format": "date"}]
+    check(client(), {"type": "object", "properties": {"a": {"anyOf": branches}}, "required": ["a"]})
+
+
 class Colour(enum.Enum):
     RED = "red"
 

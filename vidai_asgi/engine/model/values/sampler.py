@@ -68,9 +68,12 @@ class _Sampler:
             within = _Place(place.name, refs, place.depth, place.nth)
             try:
                 for candidate in self._candidates(nodes, within):
+                    checks = schemas
                     if isinstance(candidate, str):
                         spend(_VALUES, len(candidate) // 200, len(candidate) * _BYTES_PER_CHAR)
-                    broken = (k for s in schemas for k in self.document.broken(s, candidate))
+                        # Formats go unchecked, so another branch that has one would take any text.
+                        checks = [*schemas, *nodes] if len(nodes) > len(schemas) else schemas
+                    broken = (k for s in checks for k in self.document.broken(s, candidate))
                     if not (keyword := next(broken, None)):
                         self.chars += len(candidate) if isinstance(candidate, str) else 0
                         return candidate
