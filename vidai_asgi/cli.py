@@ -53,6 +53,12 @@ def parser() -> argparse.ArgumentParser:
     )
     add("--seed", type=int, help="make ids and chances repeat")
     add("--strict", action="store_true", help="fail requests that no rule matches")
+    add(
+        "--no-prompt-caching",
+        dest="prompt_caching",
+        action="store_false",
+        help="report no cached tokens",
+    )
     add("--record-bodies", action="store_true", help="keep requests and frames in the records")
     _add_check_flags(top.add_argument_group("to refuse what providers refuse").add_argument)
     _add_cassette_flags(top.add_argument_group("to record and replay").add_argument)

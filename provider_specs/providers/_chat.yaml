@@ -5,11 +5,13 @@ tool_pairs: adjacent
 parts: [text, reasoning, refusal, tool]
 reasoning: none
 refusal: part
-ids: {id: "chatcmpl-{base62:29}"}
+ids: {id: "chatcmpl-{base62:29}", audio: "audio_{hex:32}"}
+hosted_parts: {web_search: noted, web_fetch: noted}
 variables: {role_with_lone_call: true}
 response_template: openai/chat.json.j2
 stream:
   frame_format: raw
+  delta_kinds: [audio]
   rewrites:
     no_finish_reason: ['(finish_reason": ?)"\w+"', '\1null']
     same_tool_index: ['("tool_calls": ?\[.*?"index": ?)\d+', '\g<1>0']
@@ -33,15 +35,17 @@ snippets:
   chat.content: '{"content":{{ choice.text|tojson }}}'
   chat.call_type: '{"type":"function"}'
   chat.call: "{}"
-  chat.message: '{"refusal":{{ choice.refusal|tojson }},"annotations":[]}'
-  chat.choice: '{"logprobs":null}'
+  chat.message: '{"refusal":{{ choice.refusal|tojson }},{% include "openai/message_notes.j2" %}}'
+  chat.choice: '{"logprobs":{% include "openai/logprobs.j2" %}}'
   chat.body: '{"service_tier":{% include "tier" %},"system_fingerprint":"fp_5f0c2d8e41"}'
   tier: '{% with usual_tier = "default" %}{% include "openai/tier.j2" %}{% endwith %}'
   usage: |
     {"prompt_tokens":{{ usage.input }},"completion_tokens":{{ usage.output }},
       "total_tokens":{{ usage.total }},
-      "prompt_tokens_details":{"cached_tokens":{{ usage.cached }},"audio_tokens":0},
-      "completion_tokens_details":{"reasoning_tokens":{{ usage.reasoning }},"audio_tokens":0,
+      "prompt_tokens_details":{"cached_tokens":{{ usage.cached }},"audio_tokens":0
+        {% if usage.cache_write %},"cache_write_tokens":{{ usage.cache_write }}{% endif %}},
+      "completion_tokens_details":{"reasoning_tokens":{{ usage.reasoning }},
+        "audio_tokens":{{ choice.notes.audio_tokens if choice.notes else 0 }},
         "accepted_prediction_tokens":0,"rejected_prediction_tokens":0}}
   # A chunk of a stream:
   #   {identity.., chunk.., choices: [{index, delta: {delta.., ...}, chunk_choice..}], chunk_end..}
@@ -51,7 +55,8 @@ snippets:
   chat.chunk: '{"service_tier":{% include "tier" %},"system_fingerprint":"fp_5f0c2d8e41"}'
   chat.delta: "{}"
   chat.reasoning: '{"reasoning":{{ chunk|tojson }}}'
-  chat.chunk_choice: '{"logprobs":null,"finish_reason":{% include "finish" %}}'
+  chat.chunk_choice: |
+    {"logprobs":{% include "openai/logprobs.j2" %},"finish_reason":{% include "finish" %}}
   chat.chunk_end: |
     { {%- if request.include_usage %}"usage":null,{% endif %}"obfuscation":"{{ padding }}"}
   finish: '{{ choice.finish_reason|tojson if hook == "on_stop" else "null" }}'

@@ -1,6 +1,7 @@
 name: _embeddings
 api: embeddings
 action: render
+endpoint: embedding
 # Each model's usual size. The longest pattern that fits wins, and without one it is 1536.
 dimensions:
   3-large: 3072

@@ -13,4 +13,7 @@ snippets:
   last_words: |
     ,"amazon-bedrock-invocationMetrics":{"inputTokenCount":{{ usage.input }},
       "outputTokenCount":{{ usage.output }},"invocationLatency":{{ latency_ms }},
-      "firstByteLatency":{{ latency_ms }}}
+      "firstByteLatency":{{ latency_ms }}
+      {% if usage.cached or usage.cache_write %},"cacheReadInputTokenCount":{{ usage.cached }},
+        "cacheWriteInputTokenCount":{{ usage.cache_write }}
+      {% endif %}}

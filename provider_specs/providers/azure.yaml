@@ -1,8 +1,9 @@
 name: azure
 description: Chat Completions
-extends: [_azure, _chat]
+extends: [_azure, _chat, _openai_caching]
 check_sets: [azure_deployment, openai_chat, openai_text, openai_strict]
 paths: ["/openai/deployments/{model}/chat/completions"]
+parts: [text, reasoning, refusal, tool, audio, logprobs]
 response_template: openai/chat_completion.json.j2
 stream: {quirks: [late_choice]}
 errors:
@@ -40,7 +41,9 @@ snippets:
       {% if choice.finish_reason == "content_filter" and hook != "on_chunk" %}
         {"filtered":true,"severity":"medium"}
       {% else %}{% include "safe" %}{% endif %}}
-  chat.choice: '{"logprobs":null,"content_filter_results":{% include "reply_filters" %}}'
+  chat.choice: |
+    {"logprobs":{% include "openai/logprobs.j2" %},
+      "content_filter_results":{% include "reply_filters" %}}
   chat.body: '{ {%- include "prompt_filters" %},"system_fingerprint":"fp_5f0c2d8e41"}'
   opening: |
     data: {"choices":[],"created":0,"id":"","model":"","object":"",{% include "prompt_filters" %}}
@@ -56,7 +59,8 @@ snippets:
       "obfuscation":"{{ padding }}","object":"chat.completion.chunk",
       "system_fingerprint":"fp_5f0c2d8e41"}
   chat.chunk_choice: |
-    {"finish_reason":{% include "finish" %},"index":{{ choice.index }},"logprobs":null}
+    {"finish_reason":{% include "finish" %},"index":{{ choice.index }},
+      "logprobs":{% include "openai/logprobs.j2" %}}
   chat.chunk_end: '{ {%- include "identity" %}{% if request.include_usage %},"usage":null{% endif %}}'
   usage_chunk: |
     {% if request.include_usage %}

@@ -63,3 +63,10 @@ description: Count tokens
 extends: [openai_count_tokens, _azure]
 paths: [/openai/v1/responses/input_tokens]
 match: {headers: {api-key: ""}, query: [api-version]}
+---
+name: azure_responses_compact
+provider: azure
+description: Compact a conversation
+extends: [openai_responses_compact, _azure]
+paths: [/openai/v1/responses/compact, /openai/responses/compact]
+match: {headers: {api-key: ""}, query: [api-version]}

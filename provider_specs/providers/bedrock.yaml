@@ -4,6 +4,11 @@ extends: [_bedrock, _messages, _invoke]
 check_sets: [bedrock_claude, anthropic_hosted, anthropic_content, anthropic_settings]
 paths: ["/model/{model:path}/invoke", "/model/{model:path}/invoke-with-response-stream"]
 ids: {id: "msg_bdrk_01{base62:22}", call: "toolu_bdrk_01{base62:22}"}
+response_headers:
+  x-amzn-bedrock-cache-read-input-token-count: >-
+    {{ usage.cached if not (streaming or error) and (usage.cached or usage.cache_write) }}
+  x-amzn-bedrock-cache-write-input-token-count: >-
+    {{ usage.cache_write if not (streaming or error) and (usage.cached or usage.cache_write) }}
 response_template: bedrock/invoke.json.j2
 stream:
   lifecycle:

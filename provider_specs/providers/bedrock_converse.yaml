@@ -1,15 +1,17 @@
 name: bedrock_converse
 provider: bedrock
 description: Converse
-extends: _bedrock
+extends: [_bedrock, _claude_caching]
 check_sets: [bedrock_converse, bedrock_converse_claude]
 paths: ["/model/{model:path}/converse", "/model/{model:path}/converse-stream"]
 stream_path: /converse-stream$
 api: converse
 tool_pairs: adjacent
-parts: [text, reasoning, tool]
+parts: [text, reasoning, tool, url_citation, document_citation]
+cited_text: split
 reasoning: block
 tool_input: object
+caching: {marked: {amazon\.nova: 1024}}
 cache_apart: true
 finish_reasons:
   stop: end_turn
@@ -40,4 +42,11 @@ snippets:
     {"inputTokens":{{ usage.input }},"outputTokens":{{ usage.output }},
       {% if usage.cached or usage.cache_write %}
         "cacheReadInputTokens":{{ usage.cached }},"cacheWriteInputTokens":{{ usage.cache_write }},
+      {% endif %}
+      {% if usage.cache_write %}{% set brief = usage.cache_write - usage.long_cache_write %}
+        "cacheDetails":[
+        {% if usage.long_cache_write %}
+          {"inputTokens":{{ usage.long_cache_write }},"ttl":"1h"}{{ "," if brief }}
+        {% endif %}
+        {% if brief %}{"inputTokens":{{ brief }},"ttl":"5m"}{% endif %}],
       {% endif %}"serverToolUsage":{},"totalTokens":{{ usage.total }}}

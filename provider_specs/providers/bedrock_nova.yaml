@@ -9,6 +9,7 @@ match:
   model: 'amazon\.nova-(\d+-)?(micro|lite|pro|premier)'
   fields: [schemaVersion, inferenceConfig, toolConfig]
 api: converse
+parts: [text, reasoning, tool]
 ids: {call: "{uuid}"}
 variables: {unsigned: true}
 response_headers:

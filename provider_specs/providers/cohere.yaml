@@ -3,7 +3,7 @@ description: Chat, version 1
 extends: _cohere
 paths: [/v1/chat]
 api: cohere_v1
-parts: [text, tool]
+parts: [text, tool, document_citation]
 reasoning: none
 tool_input: object
 finish_reasons:

@@ -5,7 +5,8 @@ extends: _cohere
 paths: [/v2/chat]
 api: chat
 tool_pairs: anywhere
-parts: [text, reasoning, tool]
+parts: [text, reasoning, tool, url_citation, document_citation]
+cited_text: joined
 finish_reasons:
   stop: COMPLETE
   stop_sequence: STOP_SEQUENCE
@@ -48,6 +49,7 @@ description: Rerank
 extends: _cohere
 paths: [/v1/rerank, /v2/rerank]
 api: rerank
+endpoint: rerank
 action: render
 response_body: |
   {# compact #}{"id":"{{ id }}","results":[{% for result in ranking %}{{ "," if not loop.first }}

@@ -1,7 +1,7 @@
 name: gemini_openai
 provider: gemini
 description: Chat Completions
-extends: [_google, _chat]
+extends: [_google, _chat, _gemini_caching]
 paths: [/v1beta/openai/chat/completions, /v1beta/chat/completions]
 indent: 0
 refusal: text
@@ -17,7 +17,8 @@ snippets:
   chat.chunk_end: "{}"
   usage: |
     {"prompt_tokens":{{ usage.input }},"completion_tokens":{{ usage.output }},
-      "total_tokens":{{ usage.total }}}
+      "total_tokens":{{ usage.total }}
+      {% if usage.cached %},"prompt_tokens_details":{"cached_tokens":{{ usage.cached }}}{% endif %}}
   usage_chunk: |
     {% if request.include_usage %}
       data: { {%- include "identity" %},"choices":[],"usage":{% include "usage" %}}{% endif %}

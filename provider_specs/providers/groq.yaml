@@ -27,6 +27,7 @@ snippets:
     {"queue_time":0.004,"prompt_tokens":{{ usage.input }},"prompt_time":0.001,
       "completion_tokens":{{ usage.output }},"completion_time":{{ latency_ms / 1000 }},
       "total_tokens":{{ usage.total }},"total_time":{{ (latency_ms + 1) / 1000 }}
+      {% if usage.cached %},"prompt_tokens_details":{"cached_tokens":{{ usage.cached }}}{% endif %}
       {% if streaming or usage.reasoning %}
         ,"completion_tokens_details":{"reasoning_tokens":{{ usage.reasoning }}}
       {% endif %}}

@@ -18,6 +18,7 @@ provider: groq
 description: Speech
 extends: [openai_audio_speech, _groq]
 paths: [/openai/v1/audio/speech]
+stream: null
 ---
 name: groq_transcriptions
 provider: groq
@@ -25,3 +26,4 @@ description: Transcription and translation
 extends: [openai_audio_transcriptions, _groq]
 paths: [/openai/v1/audio/transcriptions, /openai/v1/audio/translations]
 variables: {x_groq: true}
+stream: null

@@ -30,7 +30,8 @@ snippets:
   chat.body: "{}"
   usage: |
     {"prompt_tokens":{{ usage.input }},"total_tokens":{{ usage.total }},
-      "completion_tokens":{{ usage.output }}}
+      "completion_tokens":{{ usage.output }}
+      {% if usage.cached %},"prompt_tokens_details":{"cached_tokens":{{ usage.cached }}}{% endif %}}
   chat.chunk: "{}"
   role_delta: '{"role":"assistant","content":""}'
   chat.reasoning: |

@@ -4,28 +4,29 @@ description: Transcription
 extends: _mistral
 paths: [/v1/audio/transcriptions]
 match: {model: ^voxtral-, headers: {user-agent: ^mistral-client}}
+endpoint: transcription
 required: [model]
 variables: {heard: This is the text of the recording.}
 response_body: '{# compact #}{ {%- include "transcription" %}}'
 stream:
   content_type: text/event-stream
   frame_format: raw
+  chunks: "{{ transcript|tojson }}"
   lifecycle:
     on_chunk:
-      text_only: true  # so the body is one chunk
       template_body: |
         event: transcription.text.delta
-        data: {"type":"transcription.text.delta","text":{{ heard|tojson }}}
+        data: {"type":"transcription.text.delta","text":{{ chunk|tojson }}}
     on_stop:
       template_body: |
         {# compact #}event: transcription.done
         data: {"type":"transcription.done",{% include "transcription" %}}
 snippets:
   transcription: |
-    "model":{{ model|tojson }},"text":{{ heard|tojson }},
+    "model":{{ model|tojson }},"text":{{ transcript|tojson }},
       "language":{{ (json.language or "en")|tojson }},"segments":[
       {% if json.timestamp_granularities %}
-        {"type":"transcription_segment","text":{{ heard|tojson }},"start":0.0,"end":2.0,
+        {"type":"transcription_segment","text":{{ transcript|tojson }},"start":0.0,"end":2.0,
         "speaker_id":{{ ("speaker_1" if json.diarize in (true, "true") else none)|tojson }}}
       {% endif %}],
       "usage":{"prompt_audio_seconds":2,"prompt_tokens":4,"total_tokens":12,"completion_tokens":8}
@@ -36,5 +37,21 @@ description: Speech
 extends: _mistral
 paths: [/v1/audio/speech]
 match: {model: ^voxtral-, headers: {user-agent: ^mistral-client}}
+endpoint: speech
 required: [input]
-response_body: '{"audio_data":"{{ speech(json.input, json.response_format or none)|b64encode }}"}'
+response_body: '{"audio_data":"{{ sound|b64encode }}"}'
+stream:
+  content_type: text/event-stream
+  frame_format: raw
+  # Each chunk is where its 24,000 bytes start.
+  chunks: "{{ range(0, sound|length, 24000)|list|tojson }}"
+  lifecycle:
+    on_chunk:
+      template_body: |
+        event: speech.audio.delta
+        data: {"type":"speech.audio.delta","audio_data":"{{ sound[chunk:chunk + 24000]|b64encode }}"}
+    on_stop:
+      template_body: |
+        {# compact #}event: speech.audio.done
+        data: {"type":"speech.audio.done","usage":{"prompt_tokens":{{ usage.input }},
+          "completion_tokens":0,"total_tokens":{{ usage.input }}}}

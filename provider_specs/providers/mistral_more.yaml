@@ -29,14 +29,29 @@ stream_path: :streamRawPredict
 ---
 name: mistral_moderations
 provider: mistral
-description: Moderations, which flag nothing
+description: Moderations
 extends: _mistral
 paths: [/v1/moderations]
 match: {model: ^mistral-moderation, headers: {user-agent: ^mistral-client}}
+endpoint: moderation
 required: [model, input]
 variables:
   categories: [
     sexual, hate_and_discrimination, violence_and_threats, dangerous_and_criminal_content,
     selfharm, health, financial, law, pii,
   ]
+  # So that a rule in OpenAI's words works here too
+  same_as:
+    harassment: hate_and_discrimination
+    harassment/threatening: violence_and_threats
+    hate: hate_and_discrimination
+    hate/threatening: violence_and_threats
+    illicit: dangerous_and_criminal_content
+    illicit/violent: dangerous_and_criminal_content
+    self-harm: selfharm
+    self-harm/instructions: selfharm
+    self-harm/intent: selfharm
+    sexual/minors: sexual
+    violence: violence_and_threats
+    violence/graphic: violence_and_threats
 response_template: openai/moderations.json.j2

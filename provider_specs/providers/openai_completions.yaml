@@ -4,7 +4,8 @@ description: Legacy completions
 extends: _openai
 paths: [/v1/completions, /completions]
 api: completions
-parts: [text]
+parts: [text, logprobs]
+cited_text: joined
 reasoning: none
 tool_input: none
 ids: {id: "cmpl-{base62:29}"}

@@ -1,8 +1,9 @@
 name: openai_moderations
 provider: openai
-description: Moderations, which flag nothing
+description: Moderations
 extends: _openai
 paths: [/v1/moderations]
+endpoint: moderation
 required: [input]
 ids: {id: "modr-{digits:4}"}
 variables:

@@ -35,3 +35,14 @@ response_body: |
     {% include "openai/response_input.j2" %}{% endfor %}],
     "first_id":{{ stored.input[0].id|default(none)|tojson }},"has_more":{{ stored.has_more|tojson }},
     "last_id":{{ stored.input[-1].id|default(none)|tojson }}}
+---
+name: openai_responses_compact
+provider: openai
+description: Compact a conversation
+extends: _openai
+paths: [/v1/responses/compact, /responses/compact]
+api: responses
+action: render
+required: [model]
+ids: {id: "resp_{hex:50}", stem: "{hex:42}", signature: "gAAAAAB{base62:193}"}
+response_template: openai/compacted.json.j2

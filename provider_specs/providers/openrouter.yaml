@@ -1,10 +1,12 @@
 name: openrouter
 description: Chat Completions
-extends: [_openrouter, _chat]
+extends: [_openrouter, _chat, _claude_caching]
 paths: [/api/v1/chat/completions]
+parts: [text, reasoning, refusal, tool, web_search, web_fetch, url_citation, logprobs]
 reasoning: text
 ids: {id: "gen-{time}-{base62:20}"}
-variables: {role_with_lone_call: false}
+caching: {repeated: {^openai/: 1024, ^google/gemini: 4096, ^google/gemini-2: 2048}}
+variables: {role_with_lone_call: false, quotes_pages: true}
 request_mapping:
   upstream: "{{ model.split('/')[0]|title|replace('Openai', 'OpenAI') }}"
 stream:
@@ -30,8 +32,12 @@ snippets:
         "signature":"{{ signature }}"}]
       {% endif %}}
   chat.call: '{"index":{{ part.tool_index }}}'
-  chat.message: '{"refusal":{{ choice.refusal|tojson }}}'
-  chat.choice: '{"logprobs":null,"native_finish_reason":{{ choice.finish_reason|tojson }}}'
+  chat.message: |
+    {"refusal":{{ choice.refusal|tojson }}
+      {% if choice.notes and choice.notes.citations %},{% include "openai/message_notes.j2" %}{% endif %}}
+  chat.choice: |
+    {"logprobs":{% include "openai/logprobs.j2" %},
+      "native_finish_reason":{{ choice.finish_reason|tojson }}}
   chat.body: '{"provider":{{ upstream|tojson }},"service_tier":null,"system_fingerprint":null}'
   usage: |
     {"prompt_tokens":{{ usage.input }},"completion_tokens":{{ usage.output }},
@@ -42,7 +48,12 @@ snippets:
         "upstream_inference_prompt_cost":{{ usage.input / 1000000 }},
         "upstream_inference_completions_cost":{{ usage.output / 1000000 }}},
       "completion_tokens_details":{"reasoning_tokens":{{ usage.reasoning }},"image_tokens":0,
-        "audio_tokens":0}}
+        "audio_tokens":0}
+      {% if choice.notes and choice.notes.hosted.web_search %}
+        {% set searches = choice.notes.hosted.web_search|length %}
+        ,"server_tool_use_details":{"web_search_requests":{{ searches }},
+        "tool_calls_requested":{{ searches }},"tool_calls_executed":{{ searches }}}
+      {% endif %}}
   chat.chunk: '{"provider":{{ upstream|tojson }}}'
   chat.delta: |
     {"role":"assistant"
@@ -54,7 +65,7 @@ snippets:
   last_delta: '{"content":"","role":"assistant"}'
   chat.chunk_choice: |
     {"finish_reason":{% include "finish" %},"native_finish_reason":{% include "finish" %},
-      "logprobs":null}
+      "logprobs":{% include "openai/logprobs.j2" %}}
   chat.chunk_end: "{}"
   usage_chunk: |
     data: {% include "before_delta" %}{% include "last_delta" %},

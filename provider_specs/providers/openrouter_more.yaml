@@ -45,9 +45,11 @@ provider: openrouter
 description: Speech
 extends: [openai_audio_speech, _as_openrouter]
 paths: [/api/v1/audio/speech]
+stream: null
 ---
 name: openrouter_transcriptions
 provider: openrouter
 description: Transcription
 extends: [openai_audio_transcriptions, _as_openrouter]
 paths: [/api/v1/audio/transcriptions]
+stream: null

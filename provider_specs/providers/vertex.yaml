@@ -12,7 +12,7 @@ response_template: vertex/response.json.j2
 snippets:
   index: '{% if choice.index %},"index": {{ choice.index }}{% endif %}'
   usage_tail: |
-    ,"candidatesTokensDetails": [{"modality": "TEXT","tokenCount": {{ usage.output }}}],
+    ,"candidatesTokensDetails": [{% include "gemini/output_details.j2" %}],
       "trafficType": "ON_DEMAND"
   identity: |
     "modelVersion": {{ model|tojson }},"createTime": "{{ now|iso("microseconds") }}",

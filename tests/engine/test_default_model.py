@@ -67,8 +67,8 @@ def test_tool_choice_is_obeyed(client, prompt, fields, names):
         ("gemini", {"tools": [{"googleSearch": {}}]}),
     ],
 )
-def test_a_providers_own_tool_is_never_called(client, api, fields):
-    assert text_of(api, post(client(), api, "Search the web", **fields))
+def test_a_providers_own_tool_is_not_called_unasked(client, api, fields):
+    assert text_of(api, post(client(), api, "Tell me a story", **fields))
 
 
 def test_a_loop_ends_and_a_new_turn_may_call_again(client):

@@ -231,7 +231,9 @@ def test_redis_keeps_nothing_of_a_scope_that_is_reset(client, redis_server):
         last = respond(mock, "a" * 300_000, last, LARGE)
     mock.post("/_vidai/reset", headers=LARGE)
     with redis.Redis.from_url(redis_server.url) as direct:
-        assert direct.keys() == [b"vidai:v1:responses"]
+        totals = {b"vidai:v1:kinds", b"vidai:v1:prompt-cache", b"vidai:v1:responses"}
+        assert set(direct.keys()) == totals
+        assert direct.hget("vidai:v1:prompt-cache", "bytes") == b"0"
         assert direct.hgetall("vidai:v1:responses") == {b"bytes": b"0", b"places": b"8"}
 
 

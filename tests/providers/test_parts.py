@@ -5,7 +5,7 @@ import json
 import pytest
 
 from vidai_asgi import MockGPTError, ResponseDescription, Rule, VidaiASGI, responses
-from vidai_asgi.core import parts
+from vidai_asgi.core.hosted import HostedPart
 from vidai_asgi.core.output import ModelOutput
 from vidai_asgi.core.parts import Reasoning, Text, ToolCall
 from vidai_asgi.providers.catalog import built_in_router
@@ -13,11 +13,15 @@ from vidai_asgi.providers.catalog import built_in_router
 from ..support import APIS, chat, post
 
 
-class Picture(parts._Part, frozen=True):
+class Picture(HostedPart, frozen=True):
     """A kind that no spec knows."""
 
     kind = "picture"
-    text: str
+    caption: str
+
+    @property
+    def text(self):
+        return self.caption
 
 
 def saying(*said):

@@ -11,9 +11,6 @@ VERTEX = "/v1/projects/p/locations/l"
 @pytest.mark.parametrize(
     "path",
     [
-        "/v1/responses/compact",
-        "/openai/v1/responses/compact",
-        "/openai/responses/compact",
         "/v1/responses/resp_1:cancel",
         "/v1/responses/resp_1/cancel",
         "/v1/videos/edits",
@@ -80,7 +77,7 @@ def test_a_models_name_may_have_colons_and_slashes(client, base, name):
         ("/api/v1/credits", "openrouter"),
         ("/api/pull", "ollama"),
         ("/v2/classify", "cohere"),
-        ("/v1/responses/compact", "openai"),
+        ("/v1/responses/resp_1/cancel", "openai"),
         ("/v1/chat/completions/chatcmpl-1", "openai"),
         ("/v1/audio/voices", "openai"),
         ("/v1/files", "openai"),

@@ -37,7 +37,7 @@ class VidaiASGI:
         self.mock = mock
         self._runtime = Runtime(settings, engine_of(mock), Metrics())
         with within(os.fspath(config) if isinstance(config, str | os.PathLike) else "`rules`"):
-            self._runtime.check_providers(self._runtime.engine.rules.rules)
+            self._runtime.check_rules(self._runtime.engine.rules.rules)
 
     @property
     def config(self) -> Config:
@@ -107,7 +107,7 @@ def reconfigure(app: VidaiASGI, config: Config) -> None:
     """Take new rules, specs and settings, all or none. State and the engine's limits stay."""
     engine, settings = app._runtime.engine, config.engine_settings()
     runtime = Runtime(config, engine, app._runtime.metrics, app._runtime)
-    runtime.check_providers(settings.rules)
+    runtime.check_rules(settings.rules)
     engine.rules, engine.fallback, app._runtime = (
         engine.rules.succeeded_by(settings.rules),
         settings.fallback,

@@ -137,7 +137,7 @@ def _posted(runtime: Runtime, incoming: Incoming) -> Sequence[Rule]:
     ]
     spend_on_rules(len(own))
     rules = parse_rules(own[: limits.RUNTIME_RULES + 1], trusted=False)  # one too many is refused
-    runtime.check_providers(rules)
+    runtime.check_rules(rules)
     return rules
 
 

@@ -63,6 +63,7 @@ class Config(Struct, frozen=True, kw_only=True):
     skip_checks: tuple[str, ...] = ()
     models: Any = None
     context_window: Positive | None = None
+    prompt_caching: bool = True
 
     # Cassettes and upstreams
     cassettes: Any = ()

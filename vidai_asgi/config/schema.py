@@ -9,6 +9,7 @@ import msgspec
 from ..core.jsontext import Json
 from ..core.options import hints, split_annotation
 from ..core.output import OUTPUT_OPTIONS, ProposedCall
+from ..core.scripting import PART_OPTIONS
 from ..engine.faults import FAULTS
 from ..engine.rule_data import BUILDERS, PATTERN_KEYS
 from ..engine.rules import Rule
@@ -48,6 +49,8 @@ def rule_definitions(at: str) -> dict[str, Json]:
     conditions = _properties(hints(Rule))
     for key in PATTERN_KEYS:
         conditions[key] = {"anyOf": [conditions[key], _closed({"regex": _TEXT}, ["regex"])]}
+    values = {"anyOf": [{"type": ["string", "boolean"]}, _closed({"regex": _TEXT}, ["regex"])]}
+    conditions["header"] = {"type": "object", "additionalProperties": values}
     conditions |= {"regex": _TEXT, "reply": {}, "generator": generator}
     rule = _closed(conditions | {"fault": {"$ref": f"{at}Fault"}})
     rule["anyOf"] = [{"required": [key]} for key in ("reply", "generator", "fault")]
@@ -71,6 +74,8 @@ def _named(builders: Mapping[str, Callable[..., Any]], shorthand: bool) -> Json:
         annotations |= OUTPUT_OPTIONS if "options" in parameters else {}
         annotations |= {"tools": list[ProposedCall]} if "tools" in parameters else {}
         options = _properties(annotations)
+        if name == "parts":
+            options["items"] = _parts()
         if "source" in options:
             options["source"] = {"anyOf": [_TEXT, _closed({"web": {"type": ["object", "null"]}})]}
         required = [
@@ -79,6 +84,7 @@ def _named(builders: Mapping[str, Callable[..., Any]], shorthand: bool) -> Json:
             if key in parameters and parameters[key].default is inspect.Parameter.empty
         ]
         bare = {"not": {"type": "object"}} if shorthand else {"type": "null"}
+        bare = options["items"] if name == "parts" else bare
         each[name] = {
             "description": inspect.getdoc(builder),
             "anyOf": [_closed(options, required), bare],
@@ -89,6 +95,20 @@ def _named(builders: Mapping[str, Callable[..., Any]], shorthand: bool) -> Json:
             _closed(each) | {"minProperties": 1, "maxProperties": 1},
         ]
     }
+
+
+def _parts() -> Json:
+    """Each is text, or a kind with its options or with a value for the first of them."""
+    bare = {"not": {"type": "object"}}
+    kinds = {kind: {"anyOf": [_untagged(shape), bare]} for kind, shape in PART_OPTIONS.items()}
+    one_kind = _closed(kinds) | {"minProperties": 1, "maxProperties": 1}
+    return {"type": "array", "items": {"anyOf": [_TEXT, one_kind]}}
+
+
+def _untagged(shape: Any) -> Json:
+    schema = inlined(shape)
+    schema["properties"].pop("kind", None)
+    return schema | {"required": [key for key in schema["required"] if key != "kind"]}
 
 
 def _one_or_more(item: Json) -> Json:

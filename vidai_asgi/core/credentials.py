@@ -6,7 +6,9 @@ too. The conversation and JSON Schemas are the user's own data, and are left as 
 
 import re
 import sys
+from collections.abc import Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import Literal
 
 from msgspec.structs import replace
@@ -48,6 +50,13 @@ _USER_IN_URL = re.compile(r"(?<=://)[^/?#]+(?=@)")
 _SECRET_IN_QUERY = re.compile(
     r"(?i)([?&][\w-]{0,40}(?:key|token|secret|password|sig|signature|auth|code)=)[^&#]+"
 )
+_SECRET_FIELD = re.compile(
+    r"(?i)auth|cookie|secret|passw|credential|signature|jwt|bearer|^(sig|code)$|token$"
+    r"|(?<!idempotency-)(?<!cache-)key$"
+)
+_PAGE_TOKEN = re.compile(r"(?i)(page|next|continuation)_?token$")
+_SHORTEST_KEY = 12
+"""A shorter one is a placeholder, which may also be a word."""
 _FOLLOWED_SECRETS = 64
 _FOLLOWED_BYTES = 64 * limits.KIB
 
@@ -61,6 +70,23 @@ def masked_whole(body: Json) -> tuple[Json, dict[str, str]]:
     """However large it is; and what stands for each credential that it held."""
     search = _Search(sys.maxsize)
     return search.visit(body), {value: shown for _, value, shown in search.found}
+
+
+def masked_fields(fields: Mapping[str, str], key: str) -> dict[str, str]:
+    """Headers or a query. A value is also masked if it holds the request's `key`."""
+    shown = {}
+    for name, value in islice(fields.items(), limits.RECORDED_HEADERS):
+        is_secret = _SECRET_FIELD.search(name[: _LONGEST_NAME * 4]) and not _PAGE_TOKEN.search(name)
+        if is_secret or (len(key) >= _SHORTEST_KEY and key in value):
+            value = MASK
+        elif "://" in value:
+            value = _masked_url(value[: limits.RECORDED_TEXT_CHARS])
+        shown[name[: limits.SCOPE_CHARS]] = value[: limits.RECORDED_TEXT_CHARS]
+    return shown
+
+
+def _masked_url(url: str) -> str:
+    return _SECRET_IN_QUERY.sub(rf"\1{MASK}", _USER_IN_URL.sub(MASK, url, 1))
 
 
 def masked_request(request: ModelRequest) -> ModelRequest:
@@ -110,7 +136,7 @@ class _Search:
         if kind in ("secret", "secrets") and text:
             shown = MASK
         elif kind == "url" and len(text) <= _LONGEST_URL:
-            shown = _SECRET_IN_QUERY.sub(rf"\1{MASK}", _USER_IN_URL.sub(MASK, text, 1))
+            shown = _masked_url(text)
         if shown == text:
             return text
         self.found.append((name, text, shown))

@@ -27,3 +27,7 @@ def text_at(value: Json, path: str) -> str:
 
 def count_at(value: Json, path: str) -> int:
     return max(0, int(found)) if isinstance(found := dig(value, path), int | float) else 0
+
+
+def texts_at(value: Json, path: str) -> tuple[str, ...]:
+    return tuple(item for item in list_at(value, path) if isinstance(item, str))

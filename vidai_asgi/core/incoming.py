@@ -26,6 +26,11 @@ class Incoming(Struct, frozen=True):
     """None if `raw` is empty or cannot be read."""
 
     @property
+    def header_texts(self) -> dict[str, str]:
+        pairs = self.headers.items()
+        return {name.decode("latin-1"): value.decode(errors="replace") for name, value in pairs}
+
+    @property
     def api_key(self) -> bytes:
         """Wherever the provider's clients put it."""
         for name in _KEY_HEADERS:

@@ -49,7 +49,7 @@ def check(key: str, value: Any, annotation: Any) -> Any:
         problem = problem[0].lower() + problem[1:].replace(" | null", "")
         if data in (None, types.NoneType):
             problem = "expected a function, which only Python can give"
-        elif re.match(r"expected `str.*got `(int|float|bool)`", problem):
+        elif re.match(r"expected `(bool \| )?str.*got `(int|float|bool)`", problem):
             problem += "; put the value in quotes"
         elif choices := _choices(data):
             choices[:0] = ["true", "false"] if bool in get_args(data) else []

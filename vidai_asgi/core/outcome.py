@@ -1,14 +1,17 @@
 """What a call comes to, before it is written in a provider's format."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, Literal, Protocol
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from .errors import MockGPTError
 from .jsontext import Json
+from .kinds import ReplyPart
 from .output import ModelOutput
+from .parts import ToolCall
 from .reply import Choice
 
 Headers = list[tuple[bytes, bytes]]
@@ -21,6 +24,10 @@ class Usage(Struct, frozen=True):
     cache_write: int = 0
     reasoning: int = 0
     total: int = 0
+    long_cache_write: int = 0
+    """The share of `cache_write` that is kept for an hour."""
+    tool_input: int = 0
+    """What the provider's own tools gave the model, where that is not within `input`."""
 
 
 class ErrorReport(Struct, frozen=True):
@@ -39,6 +46,8 @@ class Draft(Struct, frozen=True):
     """The values that the template saw, so that a stream's hooks see the same."""
     pieces: tuple[Json, ...] = ()
     """Its tool calls as it wrote them; or the whole body, if that is JSON of no known shape."""
+    chunks: Sequence[Json] | None = None
+    """What its stream is cut into, where the spec says so itself."""
 
 
 class Answer(Struct, frozen=True):
@@ -49,6 +58,15 @@ class Answer(Struct, frozen=True):
     options: ModelOutput
     """The first choice as it was said. How it wants to be delivered holds for them all."""
     draft: Draft | None = None
+
+    @property
+    def said(self) -> Sequence[ReplyPart]:
+        """The first choice's parts, with the ids that its calls were given."""
+        parts, calls = self.options.parts, self.choices[0].tool_calls
+        if not calls:
+            return parts
+        ids = (call.call_id for call in calls)
+        return [replace(one, id=next(ids)) if isinstance(one, ToolCall) else one for one in parts]
 
 
 class Failure(Struct, frozen=True):

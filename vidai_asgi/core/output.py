@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any, Literal, TypedDict, Unpack
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from .errors import bad_config, within
 from .fault import Fault
+from .hosted import HostedPart
 from .jsontext import Json, checked_text, dumps, snapshot
+from .kinds import ReplyPart
 from .options import (
     ChunkSize,
     Count,
@@ -19,15 +21,20 @@ from .options import (
     checked,
     hints,
 )
-from .parts import Reasoning, ReplyPart, Text, ToolCall
+from .parts import Reasoning, Text, ToolCall
 
 FinishReason = Literal["stop", "length", "tool_calls", "content_filter"]
 
 
 class TokenCounts(Struct, frozen=True, forbid_unknown_fields=True):
-    prompt_tokens: Count
-    completion_tokens: Count
+    """As OpenAI counts: the prompt's include the cache's, and the completion's the reasoning."""
+
+    prompt_tokens: Count | None = None
+    completion_tokens: Count | None = None
     total_tokens: Count | None = None
+    cached_tokens: Count = 0
+    cache_write_tokens: Count = 0
+    reasoning_tokens: Count | None = None
 
 
 class StreamOptions(Struct, frozen=True, forbid_unknown_fields=True):
@@ -69,9 +76,11 @@ class ModelOutput(Struct, frozen=True):
         """In characters."""
         size = 0
         for part in self.parts:
-            size += (
-                len(part.text) + len(part.name) if isinstance(part, ToolCall) else len(part.text)
-            )
+            size += len(part.text)
+            if isinstance(part, ToolCall):
+                size += len(part.name)
+            elif isinstance(part, HostedPart):
+                size += len(part.result_text)
         return size
 
     def _joined(self, kind: type[Text | Reasoning]) -> str | None:
@@ -85,9 +94,11 @@ class HttpFault(Struct, frozen=True):
 
 
 class ResponseDescription(Struct, frozen=True):
-    """Made by `responses`. `value` is a ModelOutput, an HttpFault or a message, by `kind`."""
+    """Made by `responses`. By `kind`, `value` is a ModelOutput, an HttpFault, a message, a Raw
+    response, or the result for an endpoint other than chat.
+    """
 
-    kind: Literal["model", "http", "reject"]
+    kind: Literal["model", "http", "reject", "raw", "result"]
     value: Any
     faults: tuple[Fault, ...] = ()
 
@@ -114,7 +125,7 @@ OUTPUT_OPTIONS = {**hints(OutputOptions), "usage": TokenCounts}
 
 def text(content: str, **options: Unpack[OutputOptions]) -> ResponseDescription:
     """A text reply."""
-    return _describe(check("content", content, str), (), options)
+    return described([Text(checked_text(check("content", content, str), "MOCK_CONFIG"))], options)
 
 
 def tool_calls(
@@ -124,10 +135,11 @@ def tool_calls(
     proposed = check("tools", tools, Annotated[list[ProposedCall], Meta(min_length=1)])
     with within("`arguments`"):
         calls = [ToolCall(c.name, snapshot(c.arguments, "MOCK_CONFIG"), c.id) for c in proposed]
-    ids = [call.id for call in calls if call.id]
-    if len(set(ids)) < len(ids):
-        raise bad_config("`tools`: two calls have the same id; change or remove one")
-    return _describe(check("content", content, str | None), tuple(calls), options)
+    with within("`tools`"):
+        _check_ids(calls)
+    if (content := check("content", content, str | None)) is None:
+        return described(calls, options)
+    return described([Text(checked_text(content, "MOCK_CONFIG")), *calls], options)
 
 
 @checked
@@ -150,19 +162,34 @@ def describe(generated: Json) -> ResponseDescription:
     return ResponseDescription("model", ModelOutput((Text(content),)))
 
 
-def _describe(
-    content: str | None, calls: tuple[ToolCall, ...], options: Mapping[str, Any]
-) -> ResponseDescription:
+def described(said: Sequence[ReplyPart], options: Mapping[str, Any]) -> ResponseDescription:
     check_keys(options, OUTPUT_OPTIONS, "option")
+    _check_ids(said)
     given = {k: check(k, v, OUTPUT_OPTIONS[k]) for k, v in options.items() if v is not None}
     if usage := given.get("usage"):
-        total = usage.prompt_tokens + usage.completion_tokens
-        if usage.total_tokens not in (None, total):
-            raise bad_config(f"`usage`: total_tokens must be the sum of the other two, {total}")
-        given["usage"] = TokenCounts(usage.prompt_tokens, usage.completion_tokens, total)
-    parts: list[ReplyPart] = []
+        with within("`usage`"):
+            given["usage"] = _checked_counts(usage)
     if reasoning := given.pop("reasoning", None):
-        parts.append(Reasoning(checked_text(reasoning, "MOCK_CONFIG")))
-    if content is not None:
-        parts.append(Text(checked_text(content, "MOCK_CONFIG")))
-    return ResponseDescription("model", ModelOutput((*parts, *calls), **given))
+        said = [Reasoning(checked_text(reasoning, "MOCK_CONFIG")), *said]
+    return ResponseDescription("model", ModelOutput(tuple(said), **given))
+
+
+def _check_ids(said: Sequence[ReplyPart]) -> None:
+    ids = [part.id for part in said if isinstance(part, ToolCall) and part.id]
+    if len(set(ids)) < len(ids):
+        raise bad_config("two calls have the same id; change or remove one")
+
+
+def _checked_counts(usage: TokenCounts) -> TokenCounts:
+    read, written = usage.prompt_tokens, usage.completion_tokens
+    if read is None or written is None:
+        if (read, written, usage.total_tokens) != (None, None, None) or usage == TokenCounts():
+            raise bad_config("give both `prompt_tokens` and `completion_tokens`")
+        return usage
+    if usage.total_tokens not in (None, read + written):
+        raise bad_config(f"total_tokens must be the sum of the other two, {read + written}")
+    if usage.cached_tokens + usage.cache_write_tokens > read:
+        raise bad_config("`prompt_tokens` includes the cache's tokens, so it must be as large")
+    if (usage.reasoning_tokens or 0) > written:
+        raise bad_config("`completion_tokens` includes the reasoning, so it must be as large")
+    return structs.replace(usage, total_tokens=read + written)

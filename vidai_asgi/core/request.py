@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
+from .extras import NO_EXTRAS, Document, Extras
 from .jsontext import Json, copied, encode
 from .parts import Attachment, Part, Text, ToolCall
 from .tokens import estimate_tokens
@@ -17,9 +18,12 @@ ReasoningMode = Literal["off", "hidden", "shown", "redacted"]
 ToolForm = Literal["function", "custom", "legacy"]
 """OpenAI's custom tools take free text. Legacy ones are its deprecated `functions`."""
 
-_TOKENS_PER_MESSAGE = 4
-_TOKENS_PER_TOOL = 9
-_TOKENS_PER_ATTACHMENT = 85
+CHAT = "chat"
+
+TOKENS_PER_MESSAGE = 4
+TOKENS_PER_TOOL = 9
+TOKENS_PER_ATTACHMENT = 85
+TOKENS_PER_PDF = 2500
 _ATTACHMENT = (Attachment(),)
 
 
@@ -97,6 +101,9 @@ class ModelRequest(Struct, frozen=True):
     token_count: int | None = None
     """Of the input, where it is not to be estimated from the messages."""
     seed: int | None = None
+    extras: Extras = NO_EXTRAS
+    task: str = CHAT
+    """What its spec is for, as a rule's `endpoint` names it."""
 
     @property
     def prompt(self) -> str:
@@ -234,14 +241,22 @@ def _detached_message(message: Message) -> Message:
 def input_tokens(request: ModelRequest) -> int:
     if request.token_count is not None:
         return request.token_count
-    total = 3 + _TOKENS_PER_MESSAGE * len(request.messages)
+    total = 3 + TOKENS_PER_MESSAGE * len(request.messages)
     for message in request.messages:
         if message.content:
             total += estimate_tokens(message.content)
         if message.attachments:
-            total += _TOKENS_PER_ATTACHMENT * message.attachments
+            total += TOKENS_PER_ATTACHMENT * message.attachments
         for call in message.tool_calls:
             total += estimate_tokens(call.name + call.text)
     for tool in request.tools:
-        total += _TOKENS_PER_TOOL + len(encode((tool.name, tool.description, tool.parameters))) // 4
+        total += TOKENS_PER_TOOL + len(encode((tool.name, tool.description, tool.parameters))) // 4
+    for document in request.extras.documents:
+        total += document_tokens(document)
     return total
+
+
+def document_tokens(document: Document) -> int:
+    if document.form == "pages":
+        return TOKENS_PER_PDF
+    return sum(map(estimate_tokens, document.blocks))

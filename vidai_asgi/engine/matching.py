@@ -8,12 +8,13 @@ from msgspec import UNSET, Struct
 
 from ..core.budget import Budget
 from ..core.errors import MockGPTError, bad_config
-from ..core.request import ModelRequest, detached
+from ..core.incoming import Incoming
+from ..core.request import CHAT, ModelRequest, detached
 from .context import Generator
 from .engine import FALLBACK, Engine
 from .faults.model import ModelFault
 from .faults.request import RequestFault
-from .rules import Rule, RuleSet, applies, explain_miss, unmet
+from .rules import Rule, RuleSet, applies, explain_miss, is_for, unmet
 from .user_code import OWN_ERRORS, failure_of
 
 
@@ -40,7 +41,13 @@ class Match(Struct, frozen=True):
 
 
 async def find_match(
-    engine: Engine, scope: str, added: RuleSet, request: ModelRequest, replies: bool, budget: Budget
+    engine: Engine,
+    scope: str,
+    added: RuleSet,
+    request: ModelRequest,
+    sent: Incoming,
+    replies: bool,
+    budget: Budget,
 ) -> Match:
     """Without `replies`, the reply comes from elsewhere, and only fault rules are tried.
 
@@ -50,7 +57,7 @@ async def find_match(
     rule_sets = (added, engine.rules) if added.rules else (engine.rules,)
     hits: tuple[Rule, ...] = ()
     spent: list[Rule] = []
-    shown = request
+    shown, is_a_models = request, replies and request.task == CHAT
     try:
         if engine.select_prompt:
             prompt = _selected_prompt(engine, await budget.run(detached, request))
@@ -60,17 +67,21 @@ async def find_match(
             for candidate in rules.candidates(prompt):
                 rule = candidate.rule
                 if rule.generator is UNSET:
-                    if hits or (isinstance(rule.fault, ModelFault) and not replies):
+                    if hits or (isinstance(rule.fault, ModelFault) and not is_a_models):
                         continue
-                elif not replies:
+                elif not (is_a_models or (replies and is_for(rule, request))):
                     continue
                 if candidate.needs_checking:
                     if budget.is_long:  # each rule may search megabytes
                         await asyncio.sleep(0)
-                    if rule.when and shown is request and not any(unmet(rule, request, prompt)):
+                    if (
+                        rule.when
+                        and shown is request
+                        and not any(unmet(rule, request, prompt, sent))
+                    ):
                         # A user's function may change what it is given.
                         shown = await budget.run(detached, request)
-                    if not applies(rule, shown, prompt):
+                    if not applies(rule, shown, prompt, sent):
                         continue
                 number = await engine.store.claim(scope, str(rule.id), rule.times)
                 if not number:
@@ -89,13 +100,13 @@ async def find_match(
 
 
 async def with_fallback(
-    engine: Engine, scope: str, added: RuleSet, miss: Match, budget: Budget
+    engine: Engine, scope: str, added: RuleSet, miss: Match, sent: Incoming, budget: Budget
 ) -> Match:
     """For a request that no rule replies to."""
     request, hits, prompt = miss.request, miss.hits, miss.prompt
     if engine.fallback is None:
         rules = [*added.rules, *engine.rules.rules]
-        error = await budget.run(explain_miss, rules, miss.spent, request, prompt)
+        error = await budget.run(explain_miss, rules, miss.spent, request, prompt, sent)
         return Match(request, hits, error=error)
     number = await engine.store.claim(scope, FALLBACK, None)
     return Match(request, hits, engine.fallback, prompt, number, fallback=True)

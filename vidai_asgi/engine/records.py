@@ -4,6 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
+from ..core.kinds import ReplyPart
 from ..core.outcome import Usage
 from ..core.request import ModelRequest
 
@@ -57,3 +58,8 @@ class CallRecord(Struct):
     upstream: str | None = None
     """The provider whose upstream the request was passed on to."""
     warnings: tuple[str, ...] = ()
+    headers: dict[str, str] | None = None
+    """With `record_bodies`, the request's, in lower case. Credentials are masked."""
+    query: dict[str, str] | None = None
+    reply: tuple[ReplyPart, ...] | None = None
+    """With `record_bodies`, the parts of the first choice, before any wire fault."""

@@ -7,10 +7,12 @@ from typing import Any
 
 from msgspec import UNSET, structs
 
-from ..core import output
+from ..core import output, results
 from ..core.errors import bad_config, unknown, within
 from ..core.jsontext import Json, snapshot
 from ..core.options import check, check_keys, compile_regex
+from ..core.raw import BEYOND_THE_MOCK, raw
+from ..core.scripting import parts
 from .context import Generator, Written
 from .faults import fault_data
 from .generators import GENERATORS
@@ -18,7 +20,10 @@ from .rules import Rule
 
 RESPONSES: dict[str, Callable[..., Any]] = {
     builder.__name__: builder
-    for builder in (output.text, output.tool_calls, output.http_error, output.reject)
+    for builder in (
+        *(output.text, output.tool_calls, parts, output.http_error, output.reject, raw),
+        *(results.moderation, results.embedding, results.rerank, results.image, results.speech),
+    )
 }
 BUILDERS = GENERATORS | RESPONSES
 PATTERN_KEYS = ("prompt", "model", "system", "tool", "tool_result")
@@ -51,9 +56,12 @@ def parse_rule(item: Any, trusted: bool = True) -> Rule:
         if key == "tool_result" and value in ("yes", "no"):
             raise bad_config(f"`{key}`: write true or false; or, for that text, {{regex: {value}}}")
         if key in PATTERN_KEYS and isinstance(value, Mapping):
-            with within(f"`{key}`"):
-                check_keys(value, ["regex"])
-            fields[key] = compile_regex(key, check(key, value.get("regex"), str))
+            fields[key] = _pattern(key, value)
+        if key == "header" and isinstance(value, Mapping):
+            fields[key] = {
+                name: _pattern(f"header.{name}", wanted) if isinstance(wanted, Mapping) else wanted
+                for name, wanted in value.items()
+            }
     if "regex" in fields:
         fields["prompt"] = compile_regex("regex", check("regex", fields.pop("regex"), str))
     if "reply" in fields:
@@ -63,6 +71,12 @@ def parse_rule(item: Any, trusted: bool = True) -> Rule:
         with within("`generator`"):
             fields["generator"] = parse_generator(fields["generator"], trusted=trusted)
     return Rule(**fields)
+
+
+def _pattern(key: str, given: Mapping[str, Any]) -> re.Pattern[str]:
+    with within(f"`{key}`"):
+        check_keys(given, ["regex"])
+    return compile_regex(key, check(key, given.get("regex"), str))
 
 
 def parse_generator(data: Any, *, trusted: bool = True) -> Generator:
@@ -82,6 +96,8 @@ def parse_generator(data: Any, *, trusted: bool = True) -> Generator:
     if not isinstance(options, dict):
         options = {} if options is None else {next((p.name for p in parameters), name): options}
     with within(name):
+        if not any(p.kind is p.VAR_KEYWORD for p in parameters):
+            check_keys(options, [p.name for p in parameters], "option")
         for p in parameters:
             if p.default is p.empty and p.kind is not p.VAR_KEYWORD and p.name not in options:
                 raise bad_config(f"the option `{p.name}` is missing")
@@ -106,6 +122,9 @@ def _built(name: str, options: dict[str, Any], trusted: bool) -> dict[str, Any]:
     if name in ("sequence", "steps") and isinstance(options["items"], list):
         with within("`items`"):
             options["items"] = [parse_step(item, trusted=trusted) for item in options["items"]]
+    if name == "raw" and not trusted and isinstance(headers := options.get("headers"), dict):
+        for header in filter(BEYOND_THE_MOCK.fullmatch, map(str.lower, headers)):
+            raise bad_config(f"a rule added over HTTP cannot set `{header}`; put it in a file")
     if isinstance(source := options.get("source"), dict):
         with within("`source`"):
             check_keys(source, ["web"])
@@ -126,10 +145,12 @@ def rule_data(rule: Rule) -> dict[str, Json]:
         if key == "fault":
             data[key] = fault_data(value)
         elif isinstance(value, re.Pattern):
-            flags = "".join(c for c in "aimsx" if value.flags & getattr(re, c.upper()))
-            inline = flags and not value.pattern.startswith(f"(?{flags})")
-            pattern = f"(?{flags}){value.pattern}" if inline else value.pattern
-            data |= {"regex": pattern} if key == "prompt" else {key: {"regex": pattern}}
+            data |= _pattern_data(value) if key == "prompt" else {key: _pattern_data(value)}
+        elif key == "header":
+            data[key] = {
+                name: _pattern_data(wanted) if isinstance(wanted, re.Pattern) else wanted
+                for name, wanted in value.items()
+            }
         elif isinstance(value, Written):
             data[key] = value.data
         elif callable(value) or isinstance(value, output.ResponseDescription):
@@ -137,3 +158,9 @@ def rule_data(rule: Rule) -> dict[str, Json]:
         else:
             data["reply" if key == "generator" else key] = "null" if value is None else value
     return data
+
+
+def _pattern_data(pattern: re.Pattern[str]) -> dict[str, Json]:
+    flags = "".join(c for c in "aimsx" if pattern.flags & getattr(re, c.upper()))
+    inline = flags and not pattern.pattern.startswith(f"(?{flags})")
+    return {"regex": f"(?{flags}){pattern.pattern}" if inline else pattern.pattern}

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from heapq import merge, nsmallest
 from itertools import count
 from operator import attrgetter
@@ -12,8 +12,10 @@ from msgspec import UNSET, Struct, structs
 
 from ..core import limits
 from ..core.errors import MockGPTError, bad_config, within
-from ..core.options import Name, Positive, check_fields
-from ..core.request import ModelRequest
+from ..core.incoming import Incoming
+from ..core.options import Name, Positive, check, check_fields
+from ..core.raw import HEADER_NAME
+from ..core.request import CHAT, ModelRequest
 from .context import Generator, prepare
 from .faults import parse_fault
 
@@ -43,9 +45,15 @@ class Rule(Struct, frozen=True, kw_only=True):
     turn: Positive | None = None
     when: Callable[[ModelRequest], bool] | None = None
     times: Positive | None = None
+    endpoint: Name | None = None
+    """What the request is for, a spec's name or a path. Without it, a reply is for chat."""
+    header: Mapping[str, Any] | None = None
+    """For each name: the value, a pattern, or just whether it is sent."""
 
     def __post_init__(self) -> None:
-        check_fields(self, skip=("generator", "fault"))
+        check_fields(self, skip=("generator", "fault", "header"))
+        if self.header is not None:
+            structs.force_setattr(self, "header", _checked_headers(self.header))
         if self.generator is UNSET and self.fault is None:
             raise bad_config("a rule needs a `generator` (in a file, or a `reply`) or a `fault`")
         if inspect.iscoroutinefunction(self.when):
@@ -58,8 +66,33 @@ class Rule(Struct, frozen=True, kw_only=True):
                 structs.force_setattr(self, "fault", parse_fault(self.fault))
 
 
-def unmet(rule: Rule, request: ModelRequest, prompt: str) -> Iterator[str]:
+def _checked_headers(given: Any) -> dict[str, bool | str | Pattern]:
+    if not (given and isinstance(given, Mapping)):
+        raise bad_config("`header`: expected names with their values, as in `{x-tenant: acme}`")
+    for name in given:
+        if not (isinstance(name, str) and HEADER_NAME.fullmatch(name)):
+            raise bad_config(f"`header`: {name!r:.80} is not a header's name")
+    return {
+        name.lower(): check(f"header.{name}", wanted, str | bool | Pattern)
+        for name, wanted in given.items()
+    }
+
+
+NO_HEADERS = Incoming("", "", {}, {})
+"""For a call that did not come over HTTP."""
+
+
+def is_for(rule: Rule, request: ModelRequest) -> bool:
+    """Whether its reply may be used there. Outside chat, it has to say so."""
+    return request.task == CHAT or rule.endpoint is not None or rule.provider == request.endpoint
+
+
+def unmet(rule: Rule, request: ModelRequest, prompt: str, sent: Incoming) -> Iterator[str]:
     """The names of the rule's conditions that the request fails, cheapest first, but `when`."""
+    if rule.endpoint and rule.endpoint not in (request.task, request.endpoint, sent.path):
+        yield "endpoint"
+    if rule.header and any(_unmet_headers(rule.header, sent)):
+        yield "header"
     if rule.model is not None and not _equals(rule.model, request.model):
         yield "model"
     if rule.provider is not None and rule.provider not in (request.provider, request.endpoint):
@@ -68,7 +101,7 @@ def unmet(rule: Rule, request: ModelRequest, prompt: str) -> Iterator[str]:
         yield "prompt"
     if rule.turn is not None and rule.turn != request.turn:
         yield "turn"
-    if rule.tool is not None and not any(_equals(rule.tool, tool.name) for tool in request.tools):
+    if rule.tool is not None and not _offers(request, rule.tool):
         yield "tool"
     if rule.system is not None and not _contains(rule.system, request.system):
         yield "system"
@@ -76,8 +109,26 @@ def unmet(rule: Rule, request: ModelRequest, prompt: str) -> Iterator[str]:
         yield "tool_result"
 
 
-def applies(rule: Rule, request: ModelRequest, prompt: str) -> bool:
-    for _ in unmet(rule, request, prompt):
+def _unmet_headers(header: Mapping[str, Any], sent: Incoming) -> Iterator[str]:
+    for name, wanted in header.items():
+        value = sent.headers.get(name.encode())
+        if isinstance(wanted, bool) or value is None:
+            is_met = wanted is (value is not None)
+        else:
+            is_met = _equals(wanted, value.decode(errors="replace"))
+        if not is_met:
+            yield name
+
+
+def _offers(request: ModelRequest, wanted: str | Pattern) -> bool:
+    """A provider's own tool goes by the kind of part that it makes, and meets no pattern."""
+    if any(_equals(wanted, tool.name) for tool in request.tools):
+        return True
+    return any(wanted == tool.kind for tool in request.extras.hosted_tools)
+
+
+def applies(rule: Rule, request: ModelRequest, prompt: str, sent: Incoming) -> bool:
+    for _ in unmet(rule, request, prompt, sent):
         return False
     if rule.when is None:
         return True
@@ -120,6 +171,9 @@ class RuleSet:
         )
         if len(self.rules) > limits.RULES:
             raise bad_config(f"`rules`: more than {limits.RULES:,} rules")
+        self.may_leave_chat = any(
+            rule.generator is not UNSET and (rule.endpoint or rule.provider) for rule in self.rules
+        )
         self.ids: dict[str, int] = {}
         self._by_prompt: dict[str, list[Candidate]] = {}
         self._others: list[Candidate] = []
@@ -170,14 +224,14 @@ NO_RULES = RuleSet()
 
 
 def explain_miss(
-    rules: Sequence[Rule], spent: Sequence[Rule], request: ModelRequest, prompt: str
+    rules: Sequence[Rule], spent: Sequence[Rule], request: ModelRequest, prompt: str, sent: Incoming
 ) -> MockGPTError:
     """Name the rules that came nearest, and the conditions that each one failed."""
     words, spent_ids = set(prompt[:1000].lower().split()), {rule.id for rule in spent}
 
     def failures(rule: Rule) -> list[str]:
         own = "times" if rule.id in spent_ids else "when"
-        return list(unmet(rule, request, prompt)) or [own]
+        return list(unmet(rule, request, prompt, sent)) or [own]
 
     def distance(rule: Rule) -> tuple[int, bool, int]:
         failed = failures(rule)
@@ -204,6 +258,10 @@ def why_unmet(rule: Rule, condition: str, request: ModelRequest) -> str:
         return f"times: all {rule.times} used"
     if condition == "when":
         return "when: returned false"
+    if condition == "header":  # a value may be a key
+        return f"header: wants another value of {' or '.join(rule.header or ())}"
+    if condition == "endpoint":
+        return f"endpoint: wants {_shown(rule.endpoint)}, got {_shown(request.task)}"
     reason = f"{condition}: wants {_shown(getattr(rule, condition))}"
     if condition in ("model", "provider", "turn"):
         reason += f", got {_shown(getattr(request, condition))}"

@@ -4,15 +4,17 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
+from ..core.errors import no_form
 from ..core.fault import Fault
 from ..core.jsontext import encode
-from ..core.outcome import Answer, Draft, Drop, Failure, Outcome
+from ..core.outcome import Answer, Draft, Drop, Failure, Outcome, Raw
 from ..core.output import HttpFault, ModelOutput, ResponseDescription
 from ..core.reply import Choice
 from ..engine.faults.model import Abilities, ModelFault
 from ..engine.faults.request import status_error
 from ..providers.rendering.choices import choice_of
 from ..providers.rendering.context import RenderContext
+from ..providers.rendering.raw import raw_outcome
 from ..providers.rendering.renderer import Renderer
 from ..providers.rendering.templated import Drafted
 from ..providers.rendering.usage import OutputTokens, output_tokens, usage_of
@@ -27,7 +29,9 @@ class Wording(Struct, frozen=True):
 
     @property
     def is_reusable(self) -> bool:
-        """Whether it has nothing of the call in it: no id, and no call to an offered tool."""
+        """Whether it has nothing of the call in it: no id, and nothing fitted to its request."""
+        if any(choice.notes for choice in self.choices):
+            return False
         return not any(part.id or part.call_id for choice in self.choices for part in choice.parts)
 
     def answer(self, context: RenderContext, draft: Draft | None = None) -> Answer:
@@ -39,17 +43,34 @@ def word(
     faults: Sequence[Fault],
     renderer: Renderer,
     context: RenderContext,
-) -> Wording | Failure | Drop:
+) -> Wording | Failure | Drop | Raw:
     """There is a description for each choice. One that is not a model's reply decides the call."""
     outputs = []
     for description in descriptions:
-        if description.kind == "reject":
-            return Drop(description.value)
-        if description.kind == "http":
-            return _scripted_error(description.value)
+        if description.kind != "model":
+            return in_place_of_a_reply(description, faults, context)
         output = description.value
         outputs.append(_distorted(output, faults, context) if faults else output)
     return _wording(outputs, renderer, context)
+
+
+def in_place_of_a_reply(
+    description: ResponseDescription, faults: Sequence[Fault], context: RenderContext
+) -> Failure | Drop | Raw:
+    if description.kind == "reject":
+        return Drop(description.value)
+    if description.kind == "http":
+        return _scripted_error(description.value)
+    if description.kind == "raw":
+        refuse_model_faults(faults, context.spec.name)
+        return raw_outcome(description.value)
+    raise no_form(context.spec.name, f"a result for {description.value.task}", "it is for chat")
+
+
+def refuse_model_faults(faults: Sequence[Fault], spec_name: str) -> None:
+    for fault in faults:
+        if isinstance(fault, ModelFault):
+            raise no_form(spec_name, fault.name, "its reply is not a model's")
 
 
 def drafted_answer(
@@ -65,7 +86,7 @@ def _wording(outputs: Sequence[ModelOutput], renderer: Renderer, context: Render
     choices: list[Choice] = []
     for output in outputs:
         choices.append(choice_of(len(choices), output, context, renderer.ids))
-    return Wording(choices, output_tokens(outputs), outputs[0])
+    return Wording(choices, output_tokens(outputs, context.spec), outputs[0])
 
 
 def _scripted_error(scripted: HttpFault) -> Failure:

@@ -4,26 +4,31 @@ import asyncio
 import hashlib
 import logging
 import zlib
+from collections.abc import Sequence
 from concurrent.futures import Future
 from functools import lru_cache
 from time import perf_counter
 from typing import Any
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..core import limits
-from ..core.credentials import FrameMask, masked_request
+from ..core.credentials import FrameMask, masked_fields, masked_request
 from ..core.entropy import random_bits
 from ..core.errors import MockGPTError
 from ..core.fault import Fault
+from ..core.hosted import Audio, Image
 from ..core.incoming import Incoming
 from ..core.jsontext import encode
+from ..core.kinds import ReplyPart
 from ..core.outcome import ErrorReport, LiveBody, Usage
+from ..core.output import ModelOutput
 from ..core.request import ModelRequest
 from ..engine.engine import Engine
 from ..engine.matching import Match
 from ..engine.records import Burst, CallRecord
-from ..engine.rules import Rule, RuleSet
+from ..engine.rules import NO_HEADERS, Rule, RuleSet
 from ..engine.state.collection import StoredResponse
 from ..engine.state.conversations import History, save_response
 from ..engine.state.kept import KeptRecord
@@ -46,6 +51,7 @@ class Call(Struct, eq=False):
     """The source of the call's ids, if they are to repeat."""
     began: float
     cancellation: Cancellation
+    sent: Incoming
     hits: tuple[Rule, ...] = ()
     faults: tuple[Fault, ...] = ()
     failed_checks: tuple[str, ...] = ()
@@ -84,7 +90,8 @@ class Call(Struct, eq=False):
             request.stream,
         )
         kept = KeptRecord(record)
-        call = Call(engine, scope, added_rules, record, kept, seed, perf_counter(), Cancellation())
+        sent, began = incoming or NO_HEADERS, perf_counter()
+        call = Call(engine, scope, added_rules, record, kept, seed, began, Cancellation(), sent)
         if settings.record_bodies:
             call._note_request(request, incoming)
         if settings.record_limit:
@@ -115,6 +122,9 @@ class Call(Struct, eq=False):
             record.fingerprint = f"{zlib.crc32(incoming.raw, hash(incoming.api_key) % 2**32):08x}"
             count = incoming.headers.get(b"x-stainless-retry-count", b"")[:9]
             record.retry_count = int(count) if count.isdigit() else None
+            key = incoming.api_key.decode(errors="replace")
+            record.headers = masked_fields(incoming.header_texts, key)
+            record.query = masked_fields(incoming.query, key)
 
     def note_history(self, history: History, joined: ModelRequest) -> None:
         """A history that is too large to record leaves the record with the request as it came."""
@@ -143,7 +153,7 @@ class Call(Struct, eq=False):
     def note_warning(self, warning: str) -> None:
         warning = warning[: limits.RECORDED_TEXT_CHARS]
         self.record.warnings += (warning,)
-        _log_once(self.record.cassette or self.record.upstream, warning)
+        _log_once(self.record.cassette or self.record.upstream or self.record.provider, warning)
 
     def note_finding(self, check: str, warning: str | None) -> None:
         """It has no warning if the request is refused for it."""
@@ -163,6 +173,17 @@ class Call(Struct, eq=False):
             message = f"A call's metadata is limited to {limits.METADATA_BYTES} bytes."
             raise MockGPTError("MOCK_METADATA_LIMIT", message)
         self.record.metadata = merged
+
+    @property
+    def keeps_its_reply(self) -> bool:
+        return self.engine.settings.record_bodies
+
+    def note_reply(self, parts: Sequence[ReplyPart]) -> None:
+        """One that is too large to record loses its media; and if that is not enough, all."""
+        for kept in (parts, map(_without_media, parts)):
+            if _rough_size(reply := tuple(kept)) <= limits.RECORDED_BODY_BYTES:
+                self.record.reply = reply
+                return
 
     def note_usage(self, usage: Usage) -> None:
         self.record.usage = usage
@@ -250,6 +271,15 @@ class Call(Struct, eq=False):
         update, self._update = self._update, None
         if update:
             await asyncio.shield(asyncio.wrap_future(update))
+
+
+def _without_media(part: ReplyPart) -> ReplyPart:
+    return replace(part, data=b"") if isinstance(part, Image | Audio) else part
+
+
+def _rough_size(parts: tuple[ReplyPart, ...]) -> int:
+    media = sum(len(part.data) for part in parts if isinstance(part, Image | Audio))
+    return media + ModelOutput(parts).size
 
 
 @lru_cache(1024)

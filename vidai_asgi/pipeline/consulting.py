@@ -137,7 +137,9 @@ async def _explain_miss(
         raise MockGPTError(objection.code, message, objection.status, objection.details)
     details = None
     if endpoint.action == "generate":
-        of_rules = await with_fallback(engine, call.scope, call.added_rules, match, given.budget)
+        of_rules = await with_fallback(
+            engine, call.scope, call.added_rules, match, call.sent, given.budget
+        )
         if of_rules.error and (details := of_rules.error.details)["nearest"]:
             told.append(of_rules.error.message)
     raise MockGPTError("MOCK_RULE_NOT_FOUND", " ".join([*told, advice]).strip(), None, details)

@@ -1,5 +1,6 @@
 """The first step: what a request gets. Every provider's requests are decided in this order."""
 
+import asyncio
 import logging
 from collections.abc import Sequence
 
@@ -8,7 +9,8 @@ from msgspec.structs import replace
 
 from ..core.budget import Budget, OverBudget
 from ..core.errors import MockGPTError
-from ..core.outcome import Failure
+from ..core.extras import NO_EXTRAS
+from ..core.outcome import Failure, Raw
 from ..core.output import ResponseDescription
 from ..core.overrides import NO_OVERRIDES
 from ..core.request import each_prompt, input_tokens
@@ -19,13 +21,15 @@ from ..providers.rendering.context import RenderContext
 from ..providers.routing.endpoint import Endpoint
 from .admission import check_key, check_model, check_request, with_history
 from .answering import Wording, word
+from .caching import FEWEST_TOKENS, with_prompt_cache
 from .call import Call
 from .chaos import injected_faults
 from .decision import Decision, answered
 from .generating import generate, match_rules, or_the_fallback, striking_fault
 from .inputs import CallInput
+from .results import INPUTS_AT_ONCE, each_input, may_be_scripted, result_decision
 from .service import Service
-from .templated import scenario_outcome, template_outcome
+from .templated import scenario_outcome
 from .timing import NO_WAIT, Wait, usual_wait
 
 logger = logging.getLogger("vidai_asgi")
@@ -103,9 +107,12 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             return Decision(played, context, wait, call.faults)
         generates = endpoint.action == "generate"
         is_filler = generates and overridden and context.output_tokens and not objection
-        replies = generates and not (is_filler or objection)
-        matches = []
-        for one in each_prompt(request) if request.batch else (request,):
+        replies = not (is_filler or objection) and (generates or may_be_scripted(call))
+        prompts = each_prompt(request) if request.batch else [request]
+        matches: list[Match] = []
+        for one in each_input(request) if replies and not generates else prompts:
+            if len(matches) % INPUTS_AT_ONCE == INPUTS_AT_ONCE - 1:
+                await asyncio.sleep(0)
             matches.append(await match_rules(call, one, budget, replies))
             if call.faults and (strike := striking_fault(call)):
                 return Decision(strike.strike(), context, wait)
@@ -122,8 +129,7 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             if objection:
                 raise objection
         if not generates:
-            rendered = await template_outcome(endpoint, call, context, budget)
-            return Decision(rendered, context, wait, call.faults)
+            return await result_decision(service, call, given, matches, context, wait)
         for at, match in enumerate(matches):
             if replies and match.generator is UNSET:
                 matches[at] = await or_the_fallback(call, match, budget)
@@ -148,15 +154,21 @@ async def _generated(
     wait: Wait,
 ) -> Decision:
     """The reply is a rule's, the fallback's, or the filler that a header asks for."""
-    renderer, choices = given.route.endpoint.renderer, context.request.n
-    fixed, budget = service.fixed_replies, given.budget
+    renderer, request = given.route.endpoint.renderer, context.request
+    fixed, budget, choices = service.fixed_replies, given.budget, request.n
     generator, may_be_fixed = matches[0].generator, len(matches) == 1 and not call.faults
+    if request.extras is not NO_EXTRAS or request.reasoning == "redacted":
+        may_be_fixed = False  # the reply is fitted to what it asks for
+        if request.extras.lacking and matches[0].fallback:
+            call.note_warning(
+                f"The default model has no form here for: {', '.join(request.extras.lacking[:10])}"
+            )
     worded = fixed.get(generator, renderer, choices) if may_be_fixed else None
     if worded is None:
         descriptions = await _descriptions(call, matches, context, budget)
         said = await budget.run(word, descriptions, call.faults, renderer, context)
         if not isinstance(said, Wording):
-            return Decision(said, context, wait)
+            return Decision(said, context, wait, call.faults if isinstance(said, Raw) else ())
         worded = said
         if may_be_fixed and not budget.is_long:  # a long reply has to be paid for each time
             fixed.offer(generator, renderer, choices, worded)
@@ -164,6 +176,8 @@ async def _generated(
         outcome = await budget.run_in_thread(worded.answer, context)
     else:
         outcome = worded.answer(context)
+    if outcome.usage.input >= FEWEST_TOKENS and service.config.prompt_caching:
+        outcome = await with_prompt_cache(call, outcome, context, budget)
     return await answered(service, call, given, outcome, context, wait)
 
 

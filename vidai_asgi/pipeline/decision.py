@@ -32,6 +32,8 @@ async def answered(
     wait: Wait,
 ) -> Decision:
     call.note_usage(answer.usage)
+    if call.keeps_its_reply:
+        call.note_reply(answer.said)
     if service.checks and (answer.choices[0].tool_calls or context.request.keep == "response"):
         await remember_own_ids(call, given, answer)
     if service.meter:
@@ -49,4 +51,6 @@ async def charged(
     if service.meter is None:
         return context
     key, tokens = context.incoming.api_key, usage.total - usage.input
+    if context.spec.cache_apart:
+        tokens -= usage.cached + usage.cache_write
     return replace(context, quota=await service.meter.charge(call.scope, key, tokens))

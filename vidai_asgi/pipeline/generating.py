@@ -34,7 +34,9 @@ async def match_rules(
     call: Call, request: ModelRequest, budget: Budget, replies: bool = True
 ) -> Match:
     """Without `replies`, only rules with nothing but a fault are tried."""
-    match = await find_match(call.engine, call.scope, call.added_rules, request, replies, budget)
+    match = await find_match(
+        call.engine, call.scope, call.added_rules, request, call.sent, replies, budget
+    )
     call.note_match(match)
     if match.error:
         raise match.error
@@ -44,7 +46,7 @@ async def match_rules(
 async def or_the_fallback(call: Call, match: Match, budget: Budget) -> Match:
     if match.generator is not UNSET:
         return match
-    match = await with_fallback(call.engine, call.scope, call.added_rules, match, budget)
+    match = await with_fallback(call.engine, call.scope, call.added_rules, match, call.sent, budget)
     if match.error:
         raise match.error
     call.note_fallback()

@@ -1,13 +1,15 @@
 """What a driver hands to the pipeline."""
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from ..core.budget import Budget
 from ..core.digging import dig
 from ..core.errors import MockGPTError
+from ..core.extras import NO_EXTRAS
 from ..core.incoming import Incoming
 from ..core.overrides import NO_OVERRIDES, Overrides
-from ..core.request import ModelRequest
+from ..core.request import CHAT, ModelRequest
 from ..providers.readers.target import Target
 from ..providers.routing.router import Route
 
@@ -32,7 +34,10 @@ class CallInput(Struct, frozen=True):
 def read_request(route: Route, incoming: Incoming, validate: bool) -> ModelRequest:
     endpoint = route.endpoint
     target = Target(endpoint.provider, endpoint.name, route.model, route.stream, validate)
-    return endpoint.reader(incoming.body, target)
+    request = endpoint.reader(incoming.body, target)
+    if request.extras is not NO_EXTRAS:
+        request = replace(request, extras=request.extras.within(endpoint.spec.parts))
+    return request if endpoint.task == CHAT else replace(request, task=endpoint.task)
 
 
 def unread_request(route: Route, incoming: Incoming) -> ModelRequest:
@@ -40,4 +45,7 @@ def unread_request(route: Route, incoming: Incoming) -> ModelRequest:
     named = dig(incoming.body, "model")
     model = named[:200] if isinstance(named, str) else route.model
     streams = route.stream or dig(incoming.body, "stream") is True
-    return ModelRequest(model, (), streams, None, route.endpoint.provider, route.endpoint.name)
+    endpoint = route.endpoint
+    return ModelRequest(
+        model, (), streams, None, endpoint.provider, endpoint.name, task=endpoint.task
+    )

@@ -5,17 +5,16 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from ..cassettes.recording import Reply
-from ..core.budget import spend
+from ..core.budget import Budget, spend
 from ..core.digging import text_at
 from ..core.fault import Fault
 from ..core.jsontext import parse_or
 from ..core.outcome import Answer, Drop, ErrorReport, Raw, RawFrame, is_transient
-from ..core.request import Message
 from ..core.tokens import count_tokens
 from ..engine.faults.model import ModelFault
 from ..engine.state.collection import StoredResponse
 from ..providers.rendering.context import RenderContext
-from ..providers.rendering.stored import history_after
+from ..providers.rendering.stored import as_message, history_after
 from ..providers.rendering.usage import as_counted_by
 from ..providers.replies.transcript import Transcript
 from ..wire.faults import CutShort, WireFault
@@ -96,6 +95,9 @@ async def note_reply(
 ) -> None:
     """For the record and the quota."""
     call.note_id(transcript.id)
+    if call.keeps_its_reply:
+        for output in (await Budget().run(transcript.outputs))[:1]:
+            call.note_reply(output.parts)
     if transcript.usage:
         call.note_usage(usage := as_counted_by(context.spec, transcript.usage))
         await charged(service, call, usage, context)
@@ -108,7 +110,7 @@ async def _keep_history(
     request = context.request
     if context.spec.store and request.keep != "nothing" and transcript.id:
         for output in (await given.budget.run(transcript.outputs))[:1]:
-            history = history_after(request, Message.of("assistant", output.parts))
+            history = history_after(request, as_message(output.parts))
             await call.store_response(transcript.id, StoredResponse(history))
 
 

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ..config import Config
-from ..core.errors import bad_config, unknown, within
 from ..core.fault import Fault
 from ..core.models import Models
 from ..engine.engine import Engine
@@ -15,6 +14,7 @@ from ..providers.catalog import built_in_router, load_router
 from ..providers.routing.router import Router
 from .checks import Checks, check_skipped_ids
 from .fixed import FixedReplies
+from .rule_mistakes import check_rules
 
 if TYPE_CHECKING:
     from .sources import Sources
@@ -64,13 +64,8 @@ class Service:
             return given
         return _REALISTIC[key] if self.realistic else 0.0
 
-    def check_providers(self, rules: Sequence[Rule]) -> None:
-        """A rule for a provider that does not exist would silently never match."""
-        known = {name for e in self.router.endpoints for name in (e.provider, e.name)}
-        for position, rule in enumerate(rules, 1):
-            if rule.provider is not None and rule.provider not in known:
-                with within(f"rule {position}"):
-                    raise bad_config(f"`provider`: {unknown('provider', rule.provider, known)}")
+    def check_rules(self, rules: Sequence[Rule]) -> None:
+        check_rules(rules, self.router)
 
 
 def _router(config: Config) -> Router:

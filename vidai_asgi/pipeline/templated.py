@@ -1,12 +1,14 @@
 """Outcomes that are a template's, and not the engine's."""
 
 from collections.abc import Sequence
+from typing import Any
+
+from msgspec.structs import replace
 
 from ..core.budget import Budget, spend
-from ..core.errors import no_form
 from ..core.fault import Fault
 from ..core.outcome import Outcome, Raw
-from ..engine.faults.model import ModelFault
+from ..core.output import ModelOutput
 from ..engine.state.collection import StoredResponse, stored_responses
 from ..providers.rendering.context import RenderContext
 from ..providers.rendering.renderer import Renderer
@@ -14,19 +16,25 @@ from ..providers.rendering.scenarios import Scenario
 from ..providers.rendering.stored import not_stored, stored_view
 from ..providers.rendering.templated import from_scenario, from_template
 from ..providers.routing.endpoint import Endpoint
-from .answering import drafted_answer
+from .answering import drafted_answer, refuse_model_faults
 from .call import Call
 
 
 async def template_outcome(
-    endpoint: Endpoint, call: Call, context: RenderContext, budget: Budget
+    endpoint: Endpoint,
+    call: Call,
+    context: RenderContext,
+    budget: Budget,
+    scripted: Sequence[Any],
+    delivery: ModelOutput | None,
 ) -> Outcome:
-    stored = None
+    """`scripted` has the rules' results, and `delivery` says how they are to be streamed."""
+    stored, renderer = None, endpoint.renderer
     if endpoint.action in ("load", "delete"):
         stored = await _stored(endpoint, call, context)
-    if not context.request.stream:
-        _refuse_model_faults(endpoint, call)
-    return await budget.run(_rendered, endpoint.renderer, context, call.faults, stored)
+    if not context.request.stream or renderer.chunks:
+        refuse_model_faults(call.faults, endpoint.name)
+    return await budget.run(_rendered, renderer, context, call.faults, stored, scripted, delivery)
 
 
 def _rendered(
@@ -34,21 +42,25 @@ def _rendered(
     context: RenderContext,
     faults: Sequence[Fault],
     stored: StoredResponse | None,
+    scripted: Sequence[Any],
+    delivery: ModelOutput | None,
 ) -> Outcome:
-    supplied = {}
+    supplied: dict[str, Any] = {"scripted": scripted} if scripted else {}
     if stored:
         spend("the stored response", (len(stored.body) + len(stored.input)) // 50)
         supplied["stored"] = stored_view(stored, context)
     result = from_template(renderer, context, supplied)
     if isinstance(result, Raw):
         return result
+    if delivery:
+        result = replace(result, output=replace(delivery, parts=result.output.parts))
     return drafted_answer(result, faults, renderer, context)
 
 
 def scenario_outcome(
     scenario: Scenario, endpoint: Endpoint, call: Call, context: RenderContext
 ) -> Raw:
-    _refuse_model_faults(endpoint, call)
+    refuse_model_faults(call.faults, endpoint.name)
     return from_scenario(scenario, endpoint.renderer, context)
 
 
@@ -59,9 +71,3 @@ async def _stored(endpoint: Endpoint, call: Call, context: RenderContext) -> Sto
     if found is None or not found.body:
         raise not_stored("not_stored", key)
     return found
-
-
-def _refuse_model_faults(endpoint: Endpoint, call: Call) -> None:
-    for fault in call.faults:
-        if isinstance(fault, ModelFault):
-            raise no_form(endpoint.name, fault.name, "its reply is not a model's")

@@ -26,9 +26,11 @@ class Wait(Struct, frozen=True):
 NO_WAIT = Wait()
 
 
-def usual_wait(service: Service, call: Call, overrides: Overrides) -> Wait:
+def usual_wait(
+    service: Service, call: Call, overrides: Overrides, delay_ms: float | None = None
+) -> Wait:
     """For any response, until it turns out to be a reply with waits of its own."""
-    seconds = _latency(service, call, overrides, None)
+    seconds = _latency(service, call, overrides, delay_ms)
     return Wait(seconds, _milliseconds(seconds))
 
 

@@ -7,12 +7,15 @@ from msgspec.structs import replace
 from ..core.budget import spend
 from ..core.errors import MockGPTError
 from ..core.fault import Fault
+from ..core.hosted import Audio, HostedPart
 from ..core.jsontext import parse_or
+from ..core.kinds import BASIC_KINDS, ReplyPart
 from ..core.outcome import Failure, Outcome
 from ..core.output import ModelOutput, ResponseDescription
-from ..core.parts import Reasoning, Refusal, ReplyPart, ToolCall
+from ..core.parts import Citation, Reasoning, RedactedThinking, Refusal, Text, ToolCall
 from ..engine.faults.model import ModelFault
 from ..engine.faults.request import status_error
+from ..providers.rendering.citations import located
 from ..providers.rendering.context import RenderContext
 from ..providers.rendering.usage import recorded_usage
 from ..providers.replies.transcript import Transcript
@@ -56,10 +59,12 @@ def translated(
         return Failure(status_error(*transcript.error)), []
     outputs = transcript.outputs()
     spend("the length of its reply", sum(output.size for output in outputs) // _CHARS_PER_STEP)
-    left_out = [*transcript.left_out]
+    left_out = transcript.all_left_out
+    outputs = [_within_the_spec(output, context, left_out) for output in outputs]
+    holds_more = bool(left_out)
     left_out += (name for output in outputs for name in _without_a_form(output, spec, is_own))
     outputs = [_carried(output, spec, is_own) for output in outputs]
-    if not outputs or (transcript.left_out and not any(output.size for output in outputs)):
+    if not outputs or (holds_more and not any(map(_says_something, outputs))):
         raise Untranslatable(spec, f"it holds only {', '.join(left_out) or 'an unfinished reply'}")
     descriptions = [ResponseDescription("model", output) for output in outputs]
     wording = word(descriptions, faults, given.route.endpoint.renderer, context)
@@ -68,6 +73,37 @@ def translated(
     if transcript.usage and not any(isinstance(fault, ModelFault) for fault in faults):
         answer = replace(answer, usage=recorded_usage(transcript.usage, context))
     return answer, list(dict.fromkeys(left_out))
+
+
+def _says_something(output: ModelOutput) -> bool:
+    return bool(output.size) or any(isinstance(part, HostedPart) for part in output.parts)
+
+
+def _within_the_spec(
+    output: ModelOutput, context: RenderContext, left_out: list[str]
+) -> ModelOutput:
+    """Without the tools' parts and the citations that it has no form for, which join `left_out`."""
+    kinds, documents = context.spec.parts, context.request.extras.documents
+
+    def fits(citation: Citation, text: str) -> bool:
+        words = text[citation.start : citation.end]
+        is_there = citation.document is None or located(citation, words, documents) is not None
+        return citation.kind in kinds and is_there
+
+    parts: list[ReplyPart] = []
+    for part in output.parts:
+        if isinstance(part, Text) and part.citations:
+            kept = tuple(citation for citation in part.citations if fits(citation, part.text))
+            left_out += ["citations"] if len(kept) < len(part.citations) else []
+            parts.append(replace(part, citations=kept))
+        elif part.kind in kinds or part.kind in BASIC_KINDS or isinstance(part, Reasoning):
+            parts.append(part)
+        elif isinstance(part, Audio) and part.transcript:
+            parts.append(Text(part.transcript))
+            left_out.append(part.kind)
+        else:
+            left_out.append(part.kind)
+    return replace(output, parts=tuple(parts))
 
 
 def _carried(output: ModelOutput, spec: Spec, is_own: bool) -> ModelOutput:
@@ -91,6 +127,8 @@ def _finish_reason(output: ModelOutput, spec: Spec) -> str | None:
 
 
 def _without_a_form(output: ModelOutput, spec: Spec, is_own: bool) -> Iterator[str]:
+    if not is_own and any(isinstance(part, RedactedThinking) for part in output.parts):
+        yield RedactedThinking.kind
     if output.reasoning and spec.reasoning == "none":
         yield "reasoning"
     if spec.tool_input == "object":

@@ -15,7 +15,7 @@ from .specs.inheritance import BASE, Family
 from .specs.mistakes import check_spec, is_served
 from .templating.library import Library, files_under
 from .vidaimock.echoes import echo_spec, streaming_on
-from .vidaimock.guesses import declared
+from .vidaimock.guesses import declared, with_known_parts
 from .vidaimock.implied import Owners, with_parts
 from .vidaimock.names import NAMING
 from .vidaimock.syntax import syntax
@@ -54,10 +54,11 @@ def load_router(
     users = _users_specs(folder, tera, bool(own_templates)) if folder else {}
     family = Family(_all(built_in), _all(users), lenient=tera)
 
-    def endpoint(spec: Spec, origin: Origin, edited: bool) -> Endpoint:
+    def endpoint(spec: Spec, origin: Origin, edited: bool, lists_parts: bool = False) -> Endpoint:
         templates = templates_of(spec, library)
         if edited:
             spec = declared(spec, origin, templates, tera)
+            spec = spec if lists_parts else with_known_parts(spec, templates)
         made = Endpoint(streaming_on(listed_paths, spec, origin), origin, templates)
         if edited:
             made.renderer.check(origin)
@@ -71,7 +72,8 @@ def load_router(
         spec, origin = family.resolve(document, classic), document.origin
         if origin.users:
             check_spec(spec, origin)
-        endpoints.append(endpoint(spec, origin, edited=origin.users or bool(own_templates)))
+        edited = origin.users or bool(own_templates)
+        endpoints.append(endpoint(spec, origin, edited, family.has_users(document, "parts")))
     [base] = built_in[BASE]
     for path, content_type in (echoes or {}).items():
         spec = echo_spec(family.resolve(base, classic), path, content_type)

@@ -8,8 +8,9 @@ from msgspec.structs import replace
 from ...core import parts
 from ...core.errors import no_form
 from ...core.fault import Fault
+from ...core.kinds import ReplyPart
 from ...core.output import ModelOutput
-from ...core.parts import ReplyPart, Text, ToolCall
+from ...core.parts import Text, ToolCall
 from ...core.request import ModelRequest
 from ...core.tokens import count_tokens, first_tokens
 

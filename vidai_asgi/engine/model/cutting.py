@@ -1,8 +1,9 @@
 """Ends a reply where the request says that it must."""
 
 from ...core.budget import spend
+from ...core.kinds import ReplyPart
 from ...core.output import FinishReason, ModelOutput
-from ...core.parts import Reasoning, ReplyPart, Text, ToolCall
+from ...core.parts import Reasoning, Text, ToolCall
 from ...core.request import ModelRequest
 from ...core.tokens import count_tokens, first_tokens
 

@@ -4,11 +4,17 @@ import zlib
 from collections.abc import Iterator
 from itertools import count
 
+from msgspec.structs import replace
+
 from ...core.budget import Forecast
-from ...core.output import ResponseDescription
-from ...core.parts import ToolCall
+from ...core.hosted import McpApproval
+from ...core.output import ModelOutput, ResponseDescription
+from ...core.parts import Reasoning, Text, ToolCall
 from ...core.request import Tool
+from .. import language
 from ..context import GenerationContext, seed_of, shared_request
+from . import hosted
+from .citing import with_citations
 from .cutting import within_limits
 from .forms import write
 from .judging.judge import Judge
@@ -36,7 +42,28 @@ def replies(context: GenerationContext, first: int) -> Iterator[ResponseDescript
         calls = _calls(choose_tools(request, writer.prompt, writer.judge), writer)
         text = None if calls else write(writer)
         thoughts = None if request.reasoning == "off" else _thoughts(writer, calls)
-        yield ResponseDescription("model", within_limits(request, thoughts, text, calls))
+        output = within_limits(request, thoughts, text, calls)
+        if request.extras.hosted_tools or request.extras.documents:
+            output = _with_hosted_parts(output, writer)
+        yield ResponseDescription("model", output)
+
+
+def _with_hosted_parts(output: ModelOutput, writer: Writer) -> ModelOutput:
+    """They come after the reasoning, and before the words or calls that rest on them."""
+    calls, is_json = list(output.tool_calls), writer.prompt.request.output_schema is not None
+    said = [] if is_json else language.sentences((output.content or "")[:SHORT_CHARS])
+    finding = said[0] if said else writer.prose.sentence()
+    thoughts = [part for part in output.parts if isinstance(part, Reasoning)]
+    used = hosted.groundwork(writer, calls, finding)
+    for tool in hosted.tools_to_use(writer, bool(calls)):
+        used += hosted.use(tool, writer, finding)
+        if isinstance(used[-1], ToolCall) or type(used[-1]) is McpApproval:
+            return ModelOutput((*thoughts, *used))  # the client has to answer first
+    rest = [
+        with_citations(part, finding, used, writer) if isinstance(part, Text) else part
+        for part in output.parts[len(thoughts) :]
+    ]
+    return replace(output, parts=(*thoughts, *used, *rest))
 
 
 def _calls(tools: list[Tool], writer: Writer) -> list[ToolCall]:

@@ -10,6 +10,7 @@ from ...core.lazy import lazy
 from ...core.parts import ToolCall
 from ...core.request import Tool
 from .cues import pattern
+from .judging.evidence import Evidence, evidence_for
 from .judging.judge import Judge
 from .judging.tools import choose_tools, says_final
 from .reading.listings import tools_in
@@ -42,9 +43,16 @@ class Writer:
     def prose(self) -> Prose:
         return Prose(self.prompt.topic, self.prompt.is_chinese, self._variant)
 
+    @lazy
+    def evidence(self) -> Evidence | None:
+        has_documents = self.prompt.request.extras.documents
+        return evidence_for(self.prompt) if has_documents and not self.prompt.small_talk else None
+
     def known_answer(self) -> list[str]:
         """Sentences that the conversation itself provides, if it does."""
         prompt, phrases = self.prompt, self.prose.phrases
+        if prompt.request.extras.documents and self.evidence and self.evidence.sentence:
+            return [self.evidence.sentence]
         if (found := answers.found_by_tools(prompt)) is not None:
             return [phrases.found.format(found.rstrip(".。")) if found else phrases.found_nothing]
         if prompt.turn.handed_over and (reported := answers.said_by_agents(prompt)):

@@ -16,6 +16,7 @@ CHAIN_PAGE_BYTES = 1024 * 1024
 LINK_OVERHEAD = 400
 """What a link takes beside its data."""
 _RESPONSE_OVERHEAD = 700
+_PREFIX_OVERHEAD = 150
 
 
 def encoded_size(item: object) -> int:
@@ -58,6 +59,25 @@ def buckets() -> Collection[tuple[float, list[float]]]:
 def own_ids() -> Collection[bool]:
     """Ids from our replies that a check would object to, if it did not know them."""
     return Collection("own-ids", bool, limits.OWN_IDS, 2**40, int)
+
+
+class CachedPrefix(Struct, frozen=True, array_like=True):
+    hashes: bytes
+    expires_ms: float
+    """By the mock's clock."""
+    seconds: int
+    """Each use keeps it for this long again."""
+
+
+def prompt_cache() -> Collection[tuple[CachedPrefix, ...]]:
+    """By the hash of a prompt's start: the longer prefixes that begin so, the newest first."""
+    return Collection(
+        "prompt-cache",
+        tuple[CachedPrefix, ...],
+        limits.CACHED_PREFIXES,
+        limits.CACHED_PREFIX_BYTES,
+        lambda prefixes: sum(_PREFIX_OVERHEAD + len(prefix.hashes) for prefix in prefixes),
+    )
 
 
 class StoredResponse(Struct, frozen=True):

@@ -39,6 +39,8 @@ class KeptRecord(Struct, eq=False):
                 size += sum(map(getsizeof, burst.frames))
         if record.metadata:
             size += decoded_size(encode(record.metadata))
+        if record.headers is not None or record.reply:
+            size += decoded_size(encode((record.headers, record.query, record.reply)))
         return size
 
     def is_plain(self) -> bool:
@@ -46,7 +48,7 @@ class KeptRecord(Struct, eq=False):
         record = self.record
         if self.request or record.error or record.metadata or record.warnings:
             return False
-        if len(record.timeline) != 1:
+        if len(record.timeline) != 1 or record.headers is not None or record.reply:
             return False
         return len(record.timeline[0].sizes) == 1 and not record.timeline[0].frames
 
@@ -60,7 +62,8 @@ class KeptRecord(Struct, eq=False):
         return encode(structs.replace(self.record, request=request))
 
     def brief_json(self) -> bytes:
-        return encode(structs.replace(self.record, request=None, timeline=[]))
+        details = {"request": None, "headers": None, "query": None, "reply": None}
+        return encode(structs.replace(self.record, timeline=[], **details))
 
 
 def in_batches(records: Sequence[KeptRecord]) -> Iterator[list[KeptRecord]]:

@@ -36,6 +36,9 @@ def rules_size(text: bytes, rules: RuleSet) -> int:
         return 0
     fields = (value for rule in rules.rules for value in structs.astuple(rule))
     pattern_chars = sum(len(value.pattern) for value in fields if type(value) is re.Pattern)
+    for rule in rules.rules:
+        wanted = (rule.header or {}).values()
+        pattern_chars += sum(len(value.pattern) for value in wanted if type(value) is re.Pattern)
     generators = sum(callable(rule.generator) for rule in rules.rules)
     return (
         2 * decoded_size(text)

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from ...core.errors import bad_request, missing_field
+from ...core.extras import NO_EXTRAS
 from ...core.jsontext import Json
 from ...core.parts import Part, Reasoning, ToolCall
 from ...core.reading import (
@@ -19,6 +20,7 @@ from ...core.reading import (
     system_message,
 )
 from ...core.request import Message, ModelRequest, ReasoningMode, Tool, ToolChoice
+from .extras.anthropic import messages_extras
 from .invoke import check_family
 from .target import Target
 
@@ -86,6 +88,8 @@ class _Body(Struct):
     output_config: _Output | None = None
     output_format: _Format | None = None
     thread: _Thread | None = None
+    mcp_servers: Json = None
+    context_management: Json = None
 
 
 class _Use(Struct):
@@ -112,11 +116,16 @@ def read_count(body: Json, target: Target) -> ModelRequest:
     if not (sent.model or target.model):
         raise missing_field("model")
     messages = [system_message(read_content(sent.system))] if sent.system else []
+    is_plain = not (sent.mcp_servers or sent.context_management)
     for at, message in enumerate(sent.messages):
         if isinstance(message.content, str):
             messages.append(Message(message.role, message.content))
         else:
-            messages += _read_blocks(message, message.content, f"messages.{at}.content", target)
+            for read in _read_blocks(message, message.content, f"messages.{at}.content", target):
+                messages.append(read)
+                is_plain = is_plain and not read.attachments
+    if sent.tools and any(tool.type for tool in sent.tools):
+        is_plain = False
     choice = sent.tool_choice or Choice()
     wanted = (sent.output_config and sent.output_config.format) or sent.output_format
     return target.request(
@@ -134,6 +143,7 @@ def read_count(body: Json, target: Target) -> ModelRequest:
         stop=read_stop(sent.stop_sequences),
         previous_id=sent.thread.previous_message_id if sent.thread else None,
         keep="thread" if sent.thread else "nothing",
+        extras=NO_EXTRAS if is_plain else messages_extras(body),
     )
 
 

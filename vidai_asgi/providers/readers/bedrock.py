@@ -5,12 +5,15 @@ from typing import Literal
 
 from msgspec import Struct, field
 
+from ...core.digging import list_at, text_at
 from ...core.errors import bad_request, missing_field
+from ...core.extras import NO_EXTRAS, Extras, HostedTool, settled
 from ...core.jsontext import Json, dumps, parse_body
 from ...core.parts import Attachment, Part, Reasoning, Text, ToolCall
 from ...core.reading import Object, TokenLimit, read_stop, shaped, system_message
 from ...core.request import Message, ModelRequest, Tool
 from . import anthropic
+from .extras.documents import converse_documents
 from .invoke import NOVA_TEXT, check_family
 from .target import Target
 
@@ -49,6 +52,7 @@ class _Block(_Shape):
     tool_result: _Result | None = None
     reasoning_content: _Thought | None = None
     cache_point: Json = None
+    citations_content: Json = None
 
 
 class _Message(_Shape):
@@ -76,6 +80,7 @@ class _Function(_Shape):
 
 class _Tool(_Shape):
     tool_spec: _Function | None = None
+    system_tool: _Function | None = None
 
 
 class _Choice(_Shape):
@@ -148,7 +153,17 @@ def read_converse(body: Json, target: Target) -> ModelRequest:
         reasoning=anthropic.read_thinking(thinks, messages),
         max_tokens=limits.max_tokens or limits.max_new_tokens,
         stop=read_stop(limits.stop_sequences),
+        extras=_read_extras(body, messages, tools),
     )
+
+
+def _read_extras(body: Json, messages: list[Message], tools: _Tools) -> Extras:
+    hosted = [
+        HostedTool("", tool.system_tool.name[:80]) for tool in tools.tools if tool.system_tool
+    ]
+    if not (hosted or any(message.attachments for message in messages)):
+        return NO_EXTRAS
+    return settled(Extras(tuple(hosted), tuple(converse_documents(body))))
 
 
 def read_count(body: Json, target: Target) -> ModelRequest:
@@ -192,6 +207,9 @@ def _content(blocks: list[_Block]) -> list[Part]:
 def _part(block: _Block) -> Part:
     if block.text is not None:
         return Text(block.text)
+    if block.citations_content:
+        cited = list_at(block.citations_content, "content")
+        return Text("".join(text_at(piece, "text") for piece in cited))
     return Attachment() if block.json is None else Text(dumps(block.json))
 
 

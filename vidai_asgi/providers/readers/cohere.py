@@ -5,10 +5,12 @@ from typing import Any
 from msgspec import Struct
 
 from ...core.errors import missing_field
+from ...core.extras import Extras, settled
 from ...core.jsontext import Json, dumps
 from ...core.parts import ToolCall
 from ...core.reading import Model, Object, TokenLimit, read_seed, read_stop, shaped
 from ...core.request import Message, ModelRequest, Role, Tool
+from .extras.documents import cohere_documents
 from .target import Target
 
 _ROLES: dict[str, Role] = {"CHATBOT": "assistant", "SYSTEM": "system"}
@@ -82,6 +84,7 @@ def read_chat_v1(body: Json, target: Target) -> ModelRequest:
         max_tokens=sent.max_tokens,
         stop=read_stop(sent.stop_sequences),
         seed=read_seed(sent.seed),
+        extras=settled(Extras(documents=cohere_documents(body, "doc_"))),
     )
 
 

@@ -5,10 +5,12 @@ from collections.abc import Iterator
 from msgspec import Struct, field
 
 from ...core.errors import missing_field
+from ...core.extras import NO_EXTRAS, Extras
 from ...core.jsontext import Json, dumps
 from ...core.parts import Attachment, Part, Reasoning, Text, ToolCall
 from ...core.reading import Choices, Object, TokenLimit, read_seed, read_stop
 from ...core.request import Message, ModelRequest, ReasoningMode, Tool, ToolChoice
+from .extras.gemini import generate_extras
 from .gemini_schema import as_json_schema
 from .proto_json import enum_name, listed, read, with_integers
 from .target import Target
@@ -80,6 +82,8 @@ class _Generation(_Shape):
     response_json_schema_ordered: Object | None = None
     unordered_json_schema: Object | None = field(default=None, name="_responseJsonSchema")
     thinking_config: Object | None = None
+    response_modalities: Json = None
+    response_logprobs: Json = None
 
 
 class _Thinking(_Shape):
@@ -122,7 +126,14 @@ def read_generate(body: Json, target: Target) -> ModelRequest:
         stop=read_stop(config.stop_sequences),
         seed=read_seed(config.seed),
         n=config.candidate_count or 1,
+        extras=_read_extras(sent, config, target.model),
     )
+
+
+def _read_extras(sent: _Body, config: _Generation, model: str) -> Extras:
+    if sent.tools or config.response_modalities or config.response_logprobs or "-image" in model:
+        return generate_extras(listed(sent.tools), sent.generation_config, model)
+    return NO_EXTRAS
 
 
 def _read_content(content: Object, at: str, called: int, results: int) -> Iterator[Message]:

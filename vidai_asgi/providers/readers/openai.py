@@ -6,9 +6,12 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, structs
 
 from ...core.chat import ROLES, Custom, Function, StreamOptions, read_chat, read_tool_choice
+from ...core.digging import dig, list_at, text_at
 from ...core.errors import missing_field
+from ...core.extras import NO_EXTRAS, Extras
+from ...core.hosted import APPROVED, DENIED
 from ...core.jsontext import Json, dumps
-from ...core.parts import ToolCall
+from ...core.parts import Attachment, Text, ToolCall
 from ...core.reading import (
     Choices,
     Content,
@@ -23,7 +26,12 @@ from ...core.reading import (
     system_message,
 )
 from ...core.request import Message, ModelRequest, ReasoningMode, Tool, input_tokens
+from .extras.openai import CHAT_KEYS, always_searches, chat_extras, response_extras, top_logprobs
 from .target import Target
+
+_CLIENT_RUN = ("shell_call", "local_shell_call", "apply_patch_call", "computer_call")
+_BUILT_IN_CALLS = (*_CLIENT_RUN, "mcp_approval_request")
+_BUILT_IN_RESULTS = (*(f"{kind}_output" for kind in _CLIENT_RUN), "mcp_approval_response")
 
 
 def _with_model(body: Json, target: Target) -> Json:
@@ -35,6 +43,9 @@ def _with_model(body: Json, target: Target) -> Json:
 
 def read_chat_completion(body: Json, target: Target) -> ModelRequest:
     request = read_chat(_with_model(body, target), target.provider, target.endpoint)
+    has_own_tools = len(body.get("tools") or ()) > len(request.tools)
+    if has_own_tools or not CHAT_KEYS.isdisjoint(body) or always_searches(request.model):
+        request = structs.replace(request, extras=chat_extras(body, request.model))
     return structs.replace(request, stream=True) if target.stream else request
 
 
@@ -64,9 +75,17 @@ def read_completion(body: Json, target: Target) -> ModelRequest:
         seed=read_seed(sent.seed),
         n=choices,
         batch=len(prompts) > 1,
+        extras=_completion_extras(body),
         token_count=sum(map(_prompt_tokens, prompts, messages)),
         include_usage=bool(sent.stream_options and sent.stream_options.include_usage),
     )
+
+
+def _completion_extras(body: Object) -> Extras:
+    """Here `logprobs` is a number, and even 0 asks for those of the chosen tokens."""
+    if type(body.get("logprobs")) is not int:
+        return NO_EXTRAS
+    return Extras(top_logprobs=top_logprobs(body, "logprobs"))
 
 
 def _prompts(sent: str | list[Json] | None) -> list[Json]:
@@ -111,6 +130,7 @@ class _Response(Struct):
     include: list[str] | None = None
     prompt: Json = None
     conversation: Json = None
+    context_management: Json = None
 
 
 class _Namespace(Struct):
@@ -148,12 +168,16 @@ def read_response(body: Json, target: Target) -> ModelRequest:
         messages += _read_items(sent.input, partial=bool(sent.conversation))
     mode, allowed = read_tool_choice(sent.tool_choice)
     wanted = sent.text and sent.text.format
+    tools = tuple(_read_tools(sent.tools, "tools")) if sent.tools else ()
+    is_plain = not (sent.include or sent.context_management) and all(
+        entry.get("type") == "function" for entry in sent.tools or ()
+    )
     return target.request(
         body,
         sent.model or "gpt-4o",  # a stored prompt brings its own model
         messages,
         sent.stream,
-        tools=tuple(_read_tools(sent.tools, "tools")) if sent.tools else (),
+        tools=tools,
         tool_choice=mode,
         allowed_tools=allowed,
         parallel_tool_calls=sent.parallel_tool_calls is not False,
@@ -162,6 +186,7 @@ def read_response(body: Json, target: Target) -> ModelRequest:
         max_tokens=sent.max_output_tokens,
         previous_id=sent.previous_response_id,
         keep="nothing" if sent.store is False else "response",
+        extras=NO_EXTRAS if is_plain else response_extras(body),
     )
 
 
@@ -183,17 +208,44 @@ def _read_items(items: list[Object], partial: bool) -> list[Message]:
         elif kind in ("function_call", "custom_tool_call"):
             called = shaped(item, _Called, place)
             arguments = called.input or read_arguments(called.arguments)
-            call = ToolCall(called.name, arguments, None if partial else called.call_id)
-            joins = (
-                messages and messages[-1].role == "assistant" and len(messages[-1].tool_calls) < 128
+            _add_call(
+                ToolCall(called.name, arguments, None if partial else called.call_id), messages
             )
-            earlier = messages.pop().parts if joins else ()
-            messages.append(Message.of("assistant", (*earlier, call)))
         elif kind in ("function_call_output", "custom_tool_call_output"):
             returned = shaped(item, _Returned, place)
             call_id = None if partial or returned.call_id in searches else returned.call_id
             messages.append(Message.of("tool", read_content(returned.output), call_id))
+        elif kind in _BUILT_IN_CALLS:
+            _add_call(_built_in_call(kind, item), messages)
+        elif kind in _BUILT_IN_RESULTS:
+            messages.append(_built_in_result(kind, item))
     return messages
+
+
+def _add_call(call: ToolCall, messages: list[Message]) -> None:
+    joins = messages and messages[-1].role == "assistant" and len(messages[-1].tool_calls) < 128
+    earlier = messages.pop().parts if joins else ()
+    messages.append(Message.of("assistant", (*earlier, call)))
+
+
+def _built_in_call(kind: str, item: Object) -> ToolCall:
+    """It gets no id, since the errors for a function's unpaired call are not those for these."""
+    if kind == "mcp_approval_request":
+        return ToolCall(text_at(item, "name"), read_arguments(item.get("arguments")))
+    arguments = item.get("operation") or item.get("action") or {}
+    if kind == "computer_call":
+        arguments = {"actions": item.get("actions") or [arguments]}
+    return ToolCall(kind.removesuffix("_call"), arguments)
+
+
+def _built_in_result(kind: str, item: Object) -> Message:
+    if kind == "mcp_approval_response":
+        return Message("tool", APPROVED if item.get("approve") else DENIED)
+    if kind == "computer_call_output":
+        return Message.of("tool", [Attachment()])
+    streams = [dig(one, key) for one in list_at(item, "output") for key in ("stdout", "stderr")]
+    texts = [text for text in (*streams, item.get("output")) if text and isinstance(text, str)]
+    return Message.of("tool", [Text(text) for text in texts or [text_at(item, "status")]])
 
 
 def _read_tools(entries: list[Object], within: str, namespace: str = "") -> Iterator[Tool]:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from ...core.digging import dig, list_at
 from ...core.jsontext import Json, parse_or
+from ...core.kinds import ReplyPart
 from ...core.output import FinishReason, ModelOutput, TokenCounts
-from ...core.parts import ReplyPart, Text, ToolCall
+from ...core.parts import Text, ToolCall
 from ...core.reading import read_arguments
 
 _BLOCK_LISTS = ("output", "output.message.content", "content", "candidates.0.content.parts")

@@ -1,79 +1,172 @@
 """Fits what a model says to the kinds of part that a spec can carry, or says why it cannot."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
 
 from ...core.errors import no_form
+from ...core.extras import NO_EXTRAS
+from ...core.hosted import Audio, HostedPart, McpCall
+from ...core.kinds import ReplyPart
 from ...core.output import ModelOutput
-from ...core.parts import Reasoning, Refusal, ReplyPart, ToolCall
+from ...core.parts import Reasoning, RedactedThinking, Refusal, Text, ToolCall
 from ...core.reply import Choice, ShownPart
 from ...core.request import ModelRequest, ToolForm
 from ..specs.fields import Spec
+from .citations import cited, joined_texts
 from .context import RenderContext
+from .hosted import as_asked, streamed_text
 from .ids import IdFormat
+from .logprobs import with_logprobs
+from .notes import notes_of
 
 Ids = Mapping[str, IdFormat]
 
 
 def choice_of(index: int, output: ModelOutput, context: RenderContext, ids: Ids) -> Choice:
-    spec = context.spec
-    parts: list[ShownPart] = []
-    calls: list[ShownPart] = []
-    texts: dict[str, str] = {}
-    for part in output.parts:
-        place = index, len(parts)
-        if isinstance(part, ToolCall):
-            calls.append(shown := _call(part, place, len(calls), context, ids))
-        elif words := _words(part, spec):
-            kind, text = words
-            texts[kind] = texts.get(kind, "") + text
-            own_id = _id("text" if kind == "refusal" else kind, place, context, ids)
-            shown = ShownPart(kind, text, len(parts), own_id)
-        else:
-            continue
-        if shown.kind not in spec.parts:
-            why = f"its spec's `parts` are {', '.join(spec.parts)}"
-            raise no_form(spec.name, f"a {shown.kind} part", why)
-        parts.append(shown)
+    spec, layout = context.spec, _Layout(index, context, ids)
+    said: Sequence[ReplyPart] = output.parts
+    if len(said) > 1 and spec.cited_text == "joined":
+        said = joined_texts(said)
+    for part in said if context.request.extras is NO_EXTRAS else _spoken(said, context):
+        layout.add(part)
+    parts, calls, texts = layout.parts, layout.calls, layout.texts
     return Choice(
         index,
         _finish_reason(output, calls, spec),
         output.stop_sequence,
         parts,
-        texts.get("text", None if calls or "refusal" in texts else ""),
+        texts.get("text", None if calls or "refusal" in texts or "audio" in texts else ""),
         texts.get("reasoning") or None,
         texts.get("refusal"),
         calls,
         len(parts) == len(calls) == 1,
+        notes_of(parts, layout.hosted) if layout.has_notes else None,
     )
 
 
-def _words(part: ReplyPart, spec: Spec) -> tuple[str, str] | None:
-    """The kind that a part goes out as, and its text; or None if it does not go out."""
-    if isinstance(part, Reasoning):
-        if spec.reasoning == "none" or (part.hidden and spec.reasoning == "text"):
-            return None
-        return part.kind, "" if part.hidden else part.text
-    if isinstance(part, Refusal) and spec.refusal == "text":
-        return "text", part.text
-    return None if part.kind == "text" and not part.text else (part.kind, part.text)
+def _spoken(said: Sequence[ReplyPart], context: RenderContext) -> Iterator[ReplyPart]:
+    """A request for audio gets the model's words as that, unless the reply has its own."""
+    wanted = context.request.extras.audio_format and "audio" in context.spec.parts
+    if not wanted or any(isinstance(part, Audio) for part in said):
+        yield from said
+        return
+    yield from (part for part in said if isinstance(part, Reasoning))
+    if words := "".join(part.text for part in said if isinstance(part, Text)):
+        yield Audio(words)
+    yield from (part for part in said if not isinstance(part, Text | Reasoning))
 
 
-def _call(
-    call: ToolCall, place: tuple[int, int], number: int, context: RenderContext, ids: Ids
-) -> ShownPart:
-    """`place` is the index of its choice and its own. `number` counts only calls."""
-    spec = context.spec
-    if spec.tool_input == "none":
-        raise no_form(spec.name, "a tool call", "this API has no tools")
-    if spec.tool_input == "object" and not isinstance(call.arguments, dict | str):
-        raise no_form(spec.name, "these arguments", "a call's arguments must be an object")
-    form, namespace = _offered_form(call.name, context.request)
-    choice, index = place
-    call_id = call.id or _id("call", (choice, number), context, ids).replace("{name}", call.name)
-    own_id = _id("custom" if form == "custom" else call.kind, place, context, ids)
-    return ShownPart(
-        call.kind, call.text, index, own_id, call.name, call_id, number, form, namespace
-    )
+class _Layout:
+    """The parts of one choice, as they are given their places and their ids."""
+
+    __slots__ = ("_choice", "_context", "_ids", "calls", "has_notes", "hosted", "parts", "texts")
+
+    def __init__(self, choice: int, context: RenderContext, ids: Ids) -> None:
+        self.parts: list[ShownPart] = []
+        self.calls: list[ShownPart] = []
+        self.hosted: list[ShownPart] = []
+        self.texts: dict[str, str] = {}
+        self.has_notes = False
+        self._choice, self._context, self._ids = choice, context, ids
+
+    def add(self, part: ReplyPart) -> None:
+        spec = self._context.spec
+        if isinstance(part, Text):
+            if part.text:
+                self._add_text(part)
+        elif isinstance(part, ToolCall):
+            self._add_call(part)
+        elif isinstance(part, Reasoning):
+            self._add_reasoning(part)
+        elif isinstance(part, Refusal):
+            self._add_words("text" if spec.refusal == "text" else part.kind, part.text, "text")
+        else:
+            self._add_hosted(part)
+
+    def _add_words(self, kind: str, text: str, id_kind: str, redacted: bool = False) -> None:
+        self._require(kind)
+        self.texts[kind] = self.texts.get(kind, "") + text
+        own_id = self._id(id_kind, len(self.parts)) if id_kind in self._ids else ""
+        self.parts.append(ShownPart(kind, text, len(self.parts), own_id, redacted=redacted))
+
+    def _add_text(self, part: Text) -> None:
+        spec, top = self._context.spec, self._context.request.extras.top_logprobs
+        if not part.citations:
+            self._add_words(part.kind, part.text, part.kind)
+        else:
+            self.has_notes = True
+            for citation in part.citations:
+                self._require(citation.kind)
+            for text, citations in cited(part, self._context):
+                self._add_words(part.kind, text, part.kind)
+                self.parts[-1] = replace(self.parts[-1], citations=citations)
+        if top is not None and "logprobs" in spec.parts:
+            self.has_notes = True
+            self.parts[-1] = with_logprobs(self.parts[-1], part.logprobs, top)
+
+    def _add_reasoning(self, part: Reasoning) -> None:
+        form, request = self._context.spec.reasoning, self._context.request
+        if form == "none" or (part.hidden and form == "text"):
+            return
+        redacted = isinstance(part, RedactedThinking) or request.reasoning == "redacted"
+        text = "" if part.hidden or (redacted and form == "block") else part.text
+        self._add_words("reasoning", text, "reasoning", redacted)
+
+    def _add_call(self, call: ToolCall) -> None:
+        spec, index, number = self._context.spec, len(self.parts), len(self.calls)
+        if spec.tool_input == "none":
+            raise no_form(spec.name, "a tool call", "this API has no tools")
+        if spec.tool_input == "object" and not isinstance(call.arguments, dict | str):
+            raise no_form(spec.name, "these arguments", "a call's arguments must be an object")
+        self._require(call.kind)
+        request, name = self._context.request, call.name
+        form, namespace = _offered_form(name, request)
+        if call.kind != "tool" and (offered := request.extras.hosted(call.kind)):
+            name = offered.name  # these tools have more than one version
+        call_id = call.id or self._id("call", number).replace("{name}", name)
+        own_id = self._id("custom" if form == "custom" else call.kind, index)
+        shown = ShownPart(
+            call.kind, call.text, index, own_id, name, call_id, number, form, namespace
+        )
+        self.parts.append(shown)
+        self.calls.append(shown)
+
+    def _add_hosted(self, part: ReplyPart) -> None:
+        assert isinstance(part, HostedPart)
+        spec, kind = self._context.spec, part.kind
+        self._require(kind)
+        self.has_notes = True
+        said, name = as_asked(part, self._context.request)
+        approval_id = self._next_approval() if kind == McpCall.kind else ""
+        text, number = streamed_text(said, spec), len(self.hosted)
+        own_id = self._id(kind, number)
+        shown = ShownPart(kind, text, len(self.parts), own_id, name, approval_id, said=said)
+        self.hosted.append(shown)
+        if isinstance(said, Audio):
+            self.texts[kind] = text
+        carried = spec.hosted_parts.get(kind, "one")
+        if carried != "noted":
+            self.parts.append(shown)
+        if carried == "two":
+            kind, at = f"{kind}_result", len(self.parts)
+            result_id = self._id(kind, number)
+            self.parts.append(ShownPart(kind, "", at, result_id, name, own_id, said=said))
+
+    def _next_approval(self) -> str:
+        """Calls follow the approvals that the client has just granted, in order."""
+        used = sum(part.kind == McpCall.kind for part in self.hosted)
+        return "".join(self._context.request.extras.approvals[used : used + 1])
+
+    def _require(self, kind: str) -> None:
+        spec = self._context.spec
+        if kind not in spec.parts:
+            why = f"its spec's `parts` are {', '.join(spec.parts)}"
+            raise no_form(spec.name, f"{'an' if kind[0] in 'ai' else 'a'} {kind} part", why)
+
+    def _id(self, kind: str, number: int) -> str:
+        made = self._ids.get(kind)
+        return made.make(self._context, b"(%d, %d)" % (self._choice, number)) if made else ""
 
 
 def _offered_form(name: str, request: ModelRequest) -> tuple[ToolForm, str]:
@@ -83,10 +176,6 @@ def _offered_form(name: str, request: ModelRequest) -> tuple[ToolForm, str]:
             return tool.form, tool.namespace
     legacy = request.tools and request.tools[0].form == "legacy"
     return "legacy" if legacy else "function", ""
-
-
-def _id(kind: str, place: tuple[int, int], context: RenderContext, ids: Ids) -> str:
-    return ids[kind].make(context, b"(%d, %d)" % place) if kind in ids else ""
 
 
 def _finish_reason(output: ModelOutput, calls: list[ShownPart], spec: Spec) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache, cached_property
-from itertools import islice, repeat
+from itertools import accumulate, islice, repeat
 from operator import itemgetter
 
 from ...core.jsontext import Json
@@ -83,6 +83,12 @@ class HookRenderer:
         self, variables: Variables, before: Position, pieces: Pieces, count: int
     ) -> Iterator[bytes]:
         """One frame for each of the first `count` pieces of the part that starts at `before`."""
+        if before.part and (before.part.citations or before.part.logprobs):
+            offsets = accumulate(map(len, pieces), initial=0)
+            return (
+                b"".join(self.frames(variables, before.further(number, piece, offset)))
+                for number, piece, offset in zip(range(1, count + 1), pieces, offsets, strict=False)
+            )
         if isinstance(pieces, Chunks):
             first = before.further(1)
             plan = self._delta_plans.fill(variables, first)

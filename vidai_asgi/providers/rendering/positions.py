@@ -1,6 +1,7 @@
 """Where in a stream a hook is rendered, and the variables that follow from that."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
 from itertools import count, repeat
 from operator import floordiv
 
@@ -8,10 +9,11 @@ from msgspec import Struct
 
 from ...core.jsontext import Json
 from ...core.outcome import Usage
-from ...core.reply import Choice, ShownPart
+from ...core.reply import Choice, ShownCitation, ShownPart, ShownToken
 
 COUNTERS = ("chunk_index", "running_output", "running_total")
-POSITIONAL = ("choice", "part", "chunk", "chunk_count", *COUNTERS)
+_OF_THE_CHUNK = ("chunk_citations", "chunk_logprobs", "chunk_offset")
+POSITIONAL = ("choice", "part", "chunk", "chunk_count", *COUNTERS, *_OF_THE_CHUNK)
 """The attributes of a Position that hooks have as variables."""
 
 
@@ -33,6 +35,23 @@ class Position(Struct, frozen=True):
     chunk: Json = ""
     last: bool = False
     """Whether it is the end of the stream."""
+    chunk_offset: int = 0
+    """In its part's text. It is known only where the part has citations or log probabilities."""
+
+    @property
+    def chunk_citations(self) -> list[ShownCitation]:
+        """Those whose words end in the chunk."""
+        if not (citations := self.part and self.part.citations):
+            return []
+        start, end = self.chunk_offset, self.chunk_offset + len(self.chunk)
+        return [citation for citation in citations if start < max(citation.end, 1) <= end]
+
+    @property
+    def chunk_logprobs(self) -> Sequence[ShownToken]:
+        if not (self.part and self.part.logprobs):
+            return ()
+        at = bisect_left(self.part.token_offsets, self.chunk_offset)
+        return self.part.logprobs[at : at + 1]
 
     @property
     def chunk_count(self) -> int:
@@ -65,9 +84,8 @@ class Position(Struct, frozen=True):
         step = 0 if self.part and self.part.kind == "reasoning" else usage.output
         return map(floordiv, count(first, step), repeat(shares))
 
-    def further(self, deltas: int, chunk: Json = "") -> "Position":
+    def further(self, deltas: int, chunk: Json = "", offset: int = 0) -> "Position":
         """That many deltas on, in the same part."""
         spoken = 0 if self.part and self.part.kind == "reasoning" else deltas
-        return Position(
-            self.totals, self.choice, self.part, self.deltas + deltas, self.spoken + spoken, chunk
-        )
+        deltas, spoken = self.deltas + deltas, self.spoken + spoken
+        return Position(self.totals, self.choice, self.part, deltas, spoken, chunk, False, offset)

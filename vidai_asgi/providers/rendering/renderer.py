@@ -65,7 +65,7 @@ class Renderer:
     def check(self, origin: Origin) -> None:
         """Read and compile every template that a user had a hand in, so that mistakes show now."""
         from_files = ("body", "failed_body", "error", "_hooks", "scenarios")
-        inline = ("status", "headers", "error_headers", "_makers")
+        inline = ("status", "chunks", "headers", "error_headers", "_makers")
         for part in from_files + inline if origin.users else from_files:
             getattr(self, part)
         if self.body is None and self.spec.action != "echo" and not self.scenarios.ids:
@@ -106,6 +106,11 @@ class Renderer:
     @cached_property
     def status(self) -> Template | None:
         return self._templates.either(None, self.spec.status_code)
+
+    @cached_property
+    def chunks(self) -> Template | None:
+        stream = self.spec.stream
+        return self._templates.either(None, stream.chunks) if stream and stream.enabled else None
 
     @cached_property
     def headers(self) -> HeaderSet:

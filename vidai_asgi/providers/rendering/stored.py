@@ -1,15 +1,17 @@
 """Responses that are kept, to be continued, fetched or deleted."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Raw, Struct, json
 
 from ...core.credentials import masked
 from ...core.errors import MockGPTError, ProviderError
+from ...core.hosted import Audio, McpApproval
 from ...core.jsontext import Json, parse_or
-from ...core.parts import Part, Text, ToolCall
+from ...core.kinds import ReplyPart
+from ...core.parts import Part, Refusal, Text, ToolCall
 from ...core.reading import read_arguments, shaped
-from ...core.reply import Choice
 from ...core.request import Message, ModelRequest
 from ...engine.state.collection import StoredResponse
 from ...engine.state.sizes import packed
@@ -41,7 +43,7 @@ class _Interaction(Struct):
 
 def completed_response(variables: Variables) -> StoredResponse:
     assert variables.answer is not None
-    request, answer = variables.context.request, _as_message(variables.answer.choices[0])
+    request, answer = variables.context.request, as_message(variables.answer.said)
     if request.keep == "thread":
         return StoredResponse((*request.messages, answer), tools=request.tools)
     return _fetchable(variables.context, variables["body"], answer)
@@ -77,12 +79,16 @@ def _fetchable(context: RenderContext, body: str, *answer: Message) -> StoredRes
     return StoredResponse(history_after(request, *answer), data, packed(given))
 
 
-def _as_message(choice: Choice) -> Message:
+def as_message(said: Iterable[ReplyPart]) -> Message:
+    """A reply as a later request would send it back. Only a function's call is paired by id."""
     parts: list[Part] = []
-    for part in choice.parts:
-        if part.kind == "tool":
-            parts.append(ToolCall(part.name, read_arguments(part.text), part.call_id))
-        elif part.kind in ("text", "refusal"):
+    for part in said:
+        if isinstance(part, ToolCall):
+            call_id = part.id if part.kind == "tool" else None
+            parts.append(ToolCall(part.name, read_arguments(part.text), call_id))
+        elif type(part) is McpApproval:
+            parts.append(ToolCall(part.name, part.arguments))
+        elif isinstance(part, Text | Refusal | Audio) and part.text:
             parts.append(Text(part.text))
     return Message.of("assistant", parts)
 

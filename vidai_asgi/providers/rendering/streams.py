@@ -6,10 +6,12 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ...core.errors import no_form
+from ...core.kinds import BASIC_KINDS
 from ...core.outcome import Answer
 from ...core.reply import Choice, ShownPart
 from ...wire.chunks import chunks_of
 from ...wire.frames import Run
+from ..specs.fields import StreamSpec
 from .context import Variables
 from .hooks import HookRenderer, Hooks, Pieces
 from .positions import Position, Totals
@@ -66,6 +68,8 @@ def runs_of(
             count -= 1
             [last_piece] = deque(deltas.pieces, maxlen=1)
             stop = replace(stop, part=part, chunk=last_piece)
+            if part.logprobs:
+                stop = replace(stop, chunk_offset=part.token_offsets[-1])
         is_call = part.kind == "tool"
         if on_open and not (part.kind in spec.start_opens and _is_first_of_its_kind(part, choice)):
             cost = 1 if is_call and not whole_calls else 0
@@ -91,7 +95,13 @@ def _cut_up(answer: Answer, hooks: Hooks, chunking: Chunking) -> tuple[list[_Del
                 continue
             is_call = part.kind == "tool"
             pieces: Pieces
-            if written and hook.text_only and (is_call or not choice.tool_calls):
+            if part.kind not in BASIC_KINDS:
+                pieces = _pieces_of_another_kind(part, hooks.spec, chunking)
+            elif part.logprobs:
+                pieces = [one.token for one in part.logprobs]
+            elif answer.draft and answer.draft.chunks is not None:
+                pieces = answer.draft.chunks
+            elif written and hook.text_only and (is_call or not choice.tool_calls):
                 pieces = [written[part.tool_index]]
             elif is_call and not cuts_calls:
                 pieces = [part.text]
@@ -101,6 +111,15 @@ def _cut_up(answer: Answer, hooks: Hooks, chunking: Chunking) -> tuple[list[_Del
             total += count
             spoken += 0 if part.kind == "reasoning" else count
     return found, Totals(total, spoken, answer.usage)
+
+
+def _pieces_of_another_kind(part: ShownPart, spec: StreamSpec, chunking: Chunking) -> Pieces:
+    """A tool's input is cut up as a call's arguments are, and speech as text is."""
+    if part.kind not in spec.delta_kinds:
+        return ()
+    if spec.tool_arguments == "fragments" and (chunking.fragments or part.kind == "audio"):
+        return chunks_of(part.text, chunking.size)
+    return [part.text]
 
 
 def _chunk_hook(part: ShownPart, hooks: Hooks) -> HookRenderer | None:

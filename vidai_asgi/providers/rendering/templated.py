@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from ...core.budget import spend
-from ...core.jsontext import parse_or
+from ...core.jsontext import Json, parse_or
 from ...core.outcome import Draft, ErrorReport, LongBody, Raw, is_transient
 from ...core.output import ModelOutput
 from ...core.parts import Text
@@ -45,6 +45,8 @@ def from_template(
     if spec.action == "echo":
         return _echo(renderer, variables, status)
     streams = context.request.stream and status < 400 and status not in NO_CONTENT
+    if streams and renderer.chunks:
+        return _in_its_own_chunks(parse_or(renderer.chunks.render(variables), []), variables)
     if not streams and len(context.request.messages) > _FEW_INPUTS:
         return _whole(renderer, variables, status, body_as_it_is_made(renderer, variables))
     body = whole_body(renderer, variables)
@@ -52,10 +54,21 @@ def from_template(
         return _whole(renderer, variables, status, body)
     spend("the length of its reply", len(body) // 10)
     output, pieces = read_reply(body.decode(errors="replace"))
-    seen = {name: value for name, value in variables.items() if name not in OF_THE_REPLY}
+    seen = _seen(variables)
     if isinstance(own_id := pick(parse_or(body, None), "id"), str):
         seen["id"] = own_id
     return Drafted(output, Draft(seen, pieces))
+
+
+def _in_its_own_chunks(chunks: Json, variables: Variables) -> Drafted:
+    """Text is cut up as a model's is. A list needs some text too, or it would get no deltas."""
+    if isinstance(chunks, str):
+        return Drafted(ModelOutput((Text(chunks),)), Draft(_seen(variables)))
+    return Drafted(ModelOutput((Text("."),)), Draft(_seen(variables), chunks=chunks))
+
+
+def _seen(variables: Variables) -> dict[str, Any]:
+    return {name: value for name, value in variables.items() if name not in OF_THE_REPLY}
 
 
 def _echo(renderer: Renderer, variables: Variables, status: int) -> Raw | Drafted:

@@ -5,14 +5,16 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
+from ...core.hosted import HostedPart, Image
 from ...core.outcome import Usage
-from ...core.output import ModelOutput
+from ...core.output import ModelOutput, TokenCounts
 from ...core.parts import Reasoning
 from ...core.request import input_tokens
-from ...core.tokens import count_tokens
+from ...core.tokens import count_tokens, estimate_tokens
 from ..readers.inputs import embedded_tokens
 from ..specs.fields import Spec
 from .context import RenderContext
+from .hosted import media_tokens
 
 
 class OutputTokens(Struct, frozen=True):
@@ -20,39 +22,68 @@ class OutputTokens(Struct, frozen=True):
 
     spoken: int
     thought: int = 0
-    read: int | None = None
-    """The input's, if the reply gives them."""
+    results: int = 0
+    """Those that the provider's own tools gave it to read."""
+    given: TokenCounts | None = None
+    """The reply's own counts, which win over these."""
 
 
-def output_tokens(outputs: Sequence[ModelOutput]) -> OutputTokens:
-    if given := outputs[0].usage:
-        return OutputTokens(given.completion_tokens, 0, given.prompt_tokens)
-    spoken = thought = 0
+def output_tokens(outputs: Sequence[ModelOutput], spec: Spec) -> OutputTokens:
+    spoken = thought = results = 0
     for output in outputs:
         for part in output.parts:
             if isinstance(part, Reasoning):
                 thought += count_tokens(part.text)
-            else:
-                spoken += count_tokens(part.text)
-    return (
-        OutputTokens(spoken, thought) if spoken or thought else OutputTokens(1)
-    )  # to stop takes a token
+                continue
+            spoken += count_tokens(part.text)
+            if isinstance(part, HostedPart):
+                results += estimate_tokens(part.result_text)
+                # An image that a tool makes, and not the model, is billed by itself.
+                if spec.tool_input_apart or not isinstance(part, Image):
+                    spoken += media_tokens(part)
+    if not (spoken or thought):
+        spoken = 1  # to stop takes a token
+    return OutputTokens(spoken, thought, results, outputs[0].usage)
 
 
 def usage_of(tokens: OutputTokens, context: RenderContext) -> Usage:
     """Counts that the request or the reply gives win over estimates."""
-    read = input_tokens(context.request) if tokens.read is None else tokens.read
-    both = tokens.spoken + tokens.thought
-    output = tokens.spoken if context.spec.reasoning_apart else both
-    usage = Usage(read, output, 0, 0, tokens.thought, read + both)
+    spec, both = context.spec, tokens.spoken + tokens.thought
+    if tokens.given:
+        usage = as_counted_by(spec, _given(tokens.given, tokens, context))
+    else:
+        apart = tokens.results if spec.tool_input_apart else 0
+        read = input_tokens(context.request) + tokens.results
+        output = tokens.spoken if spec.reasoning_apart else both
+        usage = Usage(read - apart, output, 0, 0, tokens.thought, read + both, 0, apart)
     return _overridden(usage, context) if context.overrides.usage else usage
 
 
+def _given(given: TokenCounts, tokens: OutputTokens, context: RenderContext) -> Usage:
+    cached, saved, thought = given.cached_tokens, given.cache_write_tokens, given.reasoning_tokens
+    read, written = given.prompt_tokens, given.completion_tokens
+    if read is None or written is None:
+        read = input_tokens(context.request) + tokens.results
+        read += cached + saved if cached + saved > read else 0
+        thought = tokens.thought if thought is None else thought
+        written = tokens.spoken + thought
+    return Usage(read, written, cached, saved, thought or 0, read + written)
+
+
+def with_cache(usage: Usage, spec: Spec, cached: int, saved: int, saved_for_long: int) -> Usage:
+    """Those counts are shares of the input."""
+    read = usage.input - cached - saved if spec.cache_apart else usage.input
+    return replace(
+        usage, input=read, cached=cached, cache_write=saved, long_cache_write=saved_for_long
+    )
+
+
 def as_counted_by(spec: Spec, whole: Usage) -> Usage:
-    """`whole` has the cache's tokens in its input, and the reasoning's in its output."""
-    read = whole.input - (whole.cached + whole.cache_write) * spec.cache_apart
+    """`whole` has the cache and tools' results in its input, and the reasoning in its output."""
+    apart = whole.tool_input * spec.tool_input_apart
+    read = whole.input - apart - (whole.cached + whole.cache_write) * spec.cache_apart
     written = whole.output - whole.reasoning * spec.reasoning_apart
-    return replace(whole, input=max(0, read), output=max(0, written))
+    return replace(whole, input=max(0, read), output=max(0, written), tool_input=apart)
 
 
 def recorded_usage(whole: Usage, context: RenderContext) -> Usage:
@@ -62,7 +93,7 @@ def recorded_usage(whole: Usage, context: RenderContext) -> Usage:
 
 def _overridden(usage: Usage, context: RenderContext) -> Usage:
     usage = replace(usage, **context.overrides.usage or {})
-    read, written, apart = usage.input, usage.output, 0
+    read, written, apart = usage.input, usage.output, usage.tool_input
     if context.spec.cache_apart:
         apart += usage.cached + usage.cache_write
     else:

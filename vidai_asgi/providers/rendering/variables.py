@@ -1,9 +1,8 @@
 """The variables that every template has. docs/templates.md lists them."""
 
-import re
 import string
 import zlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from functools import cache
 from itertools import count, cycle
 from operator import attrgetter
@@ -16,11 +15,11 @@ from ...core.tokens import filler
 from ..templating.environment import iso
 from ..templating.slots import Ticker
 from .context import Maker, Variables
+from .results import OF_A_RESULT
 from .usage import input_usage
 
 _ALPHABET = string.ascii_lowercase + string.ascii_uppercase + string.digits
 _PADDINGS = 256
-_USUAL_DIMENSIONS = 1536
 
 
 @cache
@@ -53,31 +52,9 @@ def _usage(variables: Variables) -> Usage:
     return variables.answer.usage if variables.answer else input_usage(variables.context)
 
 
-def _headers(variables: Variables) -> dict[str, str]:
-    headers = variables.context.incoming.headers.items()
-    return {name.decode("latin-1"): value.decode(errors="replace") for name, value in headers}
-
-
 def _base_url(variables: Variables) -> str:
     incoming = variables.context.incoming
-    return f"{incoming.scheme}://{_headers(variables).get('host')}{incoming.prefix}"
-
-
-def _vectors(variables: Variables) -> Iterable[Sequence[float]]:
-    from .media.vectors import Embeddings
-
-    request, sizes = variables.context.request, variables.context.spec.dimensions
-    fitting = sorted((pattern for pattern in sizes if re.search(pattern, request.model)), key=len)
-    size = request.dimensions or (sizes[fitting[-1]] if fitting else _USUAL_DIMENSIONS)
-    return Embeddings([message.content for message in request.messages], size)
-
-
-def _ranking(variables: Variables) -> list[dict[str, float]]:
-    from .media.vectors import ranking
-
-    request = variables.context.request
-    *documents, query = (message.content for message in request.messages)
-    return ranking(query, documents)[: request.body.get("top_n")]
+    return f"{incoming.scheme}://{incoming.header_texts.get('host')}{incoming.prefix}"
 
 
 OF_THE_REPLY: dict[str, Maker] = {
@@ -91,7 +68,7 @@ OF_THE_REPLY: dict[str, Maker] = {
 VARIABLES: dict[str, Maker] = {
     # The request
     "json": lambda v: {} if v.context.incoming.body is None else v.context.incoming.body,
-    "headers": _headers,
+    "headers": attrgetter("context.incoming.header_texts"),
     "query": attrgetter("context.incoming.query"),
     "method": attrgetter("context.incoming.method"),
     "path_segments": lambda v: list(filter(None, v.context.incoming.path.split("/"))),
@@ -112,8 +89,7 @@ VARIABLES: dict[str, Maker] = {
     "scenario": lambda _: "",
     # The response
     **OF_THE_REPLY,
-    "vectors": _vectors,
-    "ranking": _ranking,
+    **OF_A_RESULT,
     "sequence": lambda _: Ticker(map(b"%d".__mod__, count()), "number"),
     "padding": _padding,
 }

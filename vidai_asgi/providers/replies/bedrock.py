@@ -1,10 +1,11 @@
 """Bedrock's Converse, whose shapes Nova also has on InvokeModel; and Titan's text."""
 
-from ...core.digging import count_at, dig, list_at, text_at
+from ...core.digging import count_at, dig, list_at, object_at, text_at
 from ...core.jsontext import Json
+from ...core.parts import Citation, RedactedThinking
 from .transcript import Transcript
 
-_READ = ("text", "reasoningContent", "toolUse")
+_READ = ("text", "reasoningContent", "toolUse", "citationsContent", "citation")
 
 
 def read_converse(event: dict[str, Json], reply: Transcript) -> None:
@@ -31,10 +32,11 @@ def _read_block(block: Json, reply: Transcript, index: int) -> None:
     """A whole block, its start and its deltas all have one shape."""
     if not isinstance(block, dict):
         return
-    reply.say("text", text_at(block, "text"))
+    reply.say("text", text_at(block, "text"), block=index)
     thought = block.get("reasoningContent")
     reply.say("reasoning", text_at(thought, "reasoningText.text") or text_at(thought, "text"))
-    reply.leave_out_any(thought, "redactedContent")
+    if dig(thought, "redactedContent"):
+        reply.add(RedactedThinking())
     use = block.get("toolUse")
     if dig(use, "type") == "server_tool_use":
         reply.leave_out("server_tool_use")
@@ -43,8 +45,22 @@ def _read_block(block: Json, reply: Transcript, index: int) -> None:
     else:
         reply.add_arguments(text_at(use, "input"), index)
     for cited in list_at(block, "citationsContent.content"):
-        reply.say("text", text_at(cited, "text"))
+        reply.say("text", text_at(cited, "text"), block=index)
+    for citation in filter(
+        None, [*list_at(block, "citationsContent.citations"), block.get("citation")]
+    ):
+        reply.marks().cite(_citation(citation), index)
     reply.leave_out_any(block, *(name for name in block if name not in _READ))
+
+
+def _citation(given: Json) -> Citation:
+    quote = "".join(text_at(piece, "text") for piece in list_at(given, "sourceContent"))
+    if url := text_at(given, "location.web.url"):
+        return Citation(0, 0, url, title=text_at(given, "title"), quote=quote)
+    place = next(iter(object_at(given, "location").values()), None)
+    is_a_result = dig(given, "location.searchResultLocation")
+    document = text_at(given, "source") if is_a_result else count_at(place, "documentIndex")
+    return Citation(0, 0, document=document, quote=quote)
 
 
 def read_titan(event: dict[str, Json], reply: Transcript) -> None:

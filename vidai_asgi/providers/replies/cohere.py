@@ -1,7 +1,10 @@
 """Cohere's two chat APIs. Beside tool calls, the text is their plan."""
 
-from ...core.digging import count_at, dig, list_at, text_at
+from collections.abc import Sequence
+
+from ...core.digging import count_at, dig, list_at, text_at, texts_at
 from ...core.jsontext import Json
+from ...core.parts import Citation
 from .transcript import Transcript
 
 
@@ -17,7 +20,9 @@ def read_v1(event: dict[str, Json], reply: Transcript) -> None:
     reply.say("text", text_at(response, "text"))
     for call in list_at(response, "tool_calls"):
         reply.call(text_at(call, "name"), "", dig(call, "parameters"))
-    reply.leave_out_any(response, "citations", "search_queries", "search_results")
+    for citation in list_at(response, "citations"):
+        _cite(citation, texts_at(citation, "document_ids"), reply)
+    reply.leave_out_any(response, "search_queries", "search_results")
     _read_ending(event, dig(response, "meta"), text_at(response, "text"), reply)
 
 
@@ -36,8 +41,15 @@ def read_v2(event: dict[str, Json], reply: Transcript) -> None:
             reply.call(name, text_at(call, "id"), arguments, index)
         else:
             reply.add_arguments(arguments, index)
-    reply.leave_out_any(message, "citations")
+    for citation in _items(message, "citations"):
+        _cite(citation, [text_at(source, "id") for source in list_at(citation, "sources")], reply)
     _read_ending(body, dig(body, "usage"), text_at(body, "error"), reply)
+
+
+def _cite(citation: Json, ids: Sequence[str], reply: Transcript) -> None:
+    for document in ids:
+        start, end = count_at(citation, "start"), count_at(citation, "end")
+        reply.marks().cite(Citation(start, end, document=document))
 
 
 def _items(message: Json, name: str) -> list[Json]:

@@ -1,20 +1,24 @@
 """A reply as it is pieced together from a provider's events."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from typing import Literal
 
 from msgspec import Struct
 
 from ...core.digging import count_at, dig, text_at
-from ...core.jsontext import Json, dumps
+from ...core.hosted import Audio
+from ...core.jsontext import Json, dumps, parse_or
+from ...core.kinds import ReplyPart
 from ...core.outcome import Usage
 from ...core.output import ModelOutput
-from ...core.parts import Reasoning, Refusal, ReplyPart, Text, ToolCall
+from ...core.parts import Reasoning, Refusal, Text, ToolCall
+from .marks import Marks
 
 EventReader = Callable[[dict[str, Json], "Transcript"], None]
 """A whole body is read as one event."""
 
-Kind = Literal["text", "reasoning", "refusal", "tool"]
+Kind = Literal["text", "reasoning", "refusal", "tool", "audio", "hosted"]
 
 
 class _Part(Struct):
@@ -22,9 +26,17 @@ class _Part(Struct):
     pieces: list[str] = []
     name: str = ""
     call_id: str = ""
+    server: str = ""
+    sound: list[bytes] = []
+    made: ReplyPart | None = None
+    """For a provider's own tool: its part, once the result has come."""
 
-    def finished(self) -> ReplyPart:
+    def finished(self) -> ReplyPart | None:
+        if self.kind == "hosted":
+            return self.made
         text = "".join(self.pieces)
+        if self.kind == "audio":
+            return Audio(text, b"".join(self.sound))
         if self.kind == "tool":
             return ToolCall(self.name, text or {}, self.call_id or None)
         if self.kind == "reasoning":
@@ -48,6 +60,7 @@ class Transcript:
         self._choices: dict[int, list[_Part]] = {}
         self._calls: dict[tuple[int, Hashable], _Part] = {}
         self._news: list[str] = []
+        self._marks: defaultdict[int, Marks] = defaultdict(Marks)
 
     def read(self, event: Json) -> str:
         """Take in one event, and give what the model says in it."""
@@ -71,18 +84,30 @@ class Transcript:
         """One for each choice, with the provider's own word for why it ended."""
         return [
             ModelOutput(
-                tuple(part.finished() for part in self._choices.get(choice, ())),
+                self._finished(choice),
                 self.finish_reasons.get(choice) or None,
                 self.stop_sequence,
             )
             for choice in sorted({*self._choices, *self.finish_reasons})
         ]
 
+    def _finished(self, choice: int) -> tuple[ReplyPart, ...]:
+        parts = filter(None, (part.finished() for part in self._choices.get(choice, ())))
+        return tuple(self._marks[choice].applied_to(list(parts)))
+
+    @property
+    def all_left_out(self) -> list[str]:
+        """With each call to a provider's tool whose result never came, or could not be read."""
+        waiting = (part for parts in self._choices.values() for part in parts if not part.made)
+        return [*self.left_out, *(part.name[:80] for part in waiting if part.kind == "hosted")]
+
     # The rest is for readers.
 
-    def say(self, kind: Kind, text: str, choice: int = 0) -> None:
-        """Add to the last part, if it is of that kind."""
+    def say(self, kind: Kind, text: str, choice: int = 0, block: int | None = None) -> None:
+        """Add to the last part, if it is of that kind. A citation may back a whole `block`."""
         if text:
+            if kind == "text":
+                self._marks[choice].advance(len(text), block)
             self.open(kind, choice).pieces.append(text)
             self._news.append(text)
 
@@ -102,6 +127,33 @@ class Transcript:
             text = arguments if isinstance(arguments, str) else dumps(arguments)
             self.add_arguments(text, key, choice)
 
+    def speak(self, words: str, sound: bytes, choice: int = 0) -> None:
+        self.open("audio", choice).sound.append(sound)
+        self.say("audio", words, choice)
+
+    def marks(self, choice: int = 0) -> Marks:
+        return self._marks[choice]
+
+    def add(self, part: ReplyPart, choice: int = 0, first: bool = False) -> None:
+        """A part that is complete. One that is told of only afterwards goes `first`."""
+        parts = self._choices.setdefault(choice, [])
+        thoughts = next((at for at, one in enumerate(parts) if one.kind != "reasoning"), len(parts))
+        parts.insert(thoughts if first else len(parts), _Part("hosted", made=part))
+
+    def last(self, choice: int = 0) -> _Part:
+        return (self._choices.get(choice) or [_Part("text")])[-1]
+
+    def begin_hosted(self, name: str, call_id: str, given: Json, key: Hashable) -> None:
+        """A call to a provider's own tool. Its input comes as a function's arguments do."""
+        self.call(name, call_id, given, key)
+        self._calls[0, call_id] = part = self._calls[0, key]
+        part.kind = "hosted"
+
+    def hosted(self, call_id: str) -> tuple[_Part, Json]:
+        """That call, which takes its part as `made`; and its input."""
+        part = self._calls.get((0, call_id)) or _Part("hosted")
+        return part, parse_or("".join(part.pieces), {})
+
     def call_id(self, key: Hashable, choice: int = 0) -> str | None:
         """None if no call with that key has begun."""
         part = self._calls.get((choice, key))
@@ -116,6 +168,7 @@ class Transcript:
         """For a last event that repeats the whole reply."""
         self._choices.clear()
         self._calls.clear()
+        self._marks.clear()
 
     def leave_out(self, name: str) -> None:
         self.left_out[name[:80] or "a part with no type"] = None
@@ -126,9 +179,17 @@ class Transcript:
                 self.leave_out(name)
 
     def count(
-        self, read: int, written: int, cached: int = 0, cache_write: int = 0, reasoning: int = 0
+        self,
+        read: int,
+        written: int,
+        cached: int = 0,
+        cache_write: int = 0,
+        reasoning: int = 0,
+        tool_input: int = 0,
     ) -> None:
-        self.usage = Usage(read, written, cached, cache_write, reasoning, read + written)
+        self.usage = Usage(
+            read, written, cached, cache_write, reasoning, read + written, 0, tool_input
+        )
 
     def fail(self, error: Json) -> None:
         """`error` is a message, or an object with a message and perhaps a status."""

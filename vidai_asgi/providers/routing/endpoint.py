@@ -2,9 +2,10 @@
 
 from ...core.errors import bad_config, unknown
 from ...core.lazy import lazy
+from ...core.request import CHAT
 from ..checks.checker import Checker
 from ..readers import READERS, Reader
-from ..readers.inputs import read_anything
+from ..readers.tasks import reader_for
 from ..rendering.renderer import Renderer
 from ..specs.fields import Origin, Spec
 from ..templating.template import TemplateSet
@@ -18,9 +19,10 @@ class Endpoint:
         self.provider = spec.provider or spec.name
         self.methods = [method.upper() for method in spec.methods] or ["POST"]
         self.action = spec.action or ("generate" if spec.api else "render")
+        self.task = CHAT if self.action == "generate" else spec.endpoint or spec.name
         if spec.api and spec.api.text not in READERS:
             raise bad_config(f"{spec.api.where()}: {unknown('api', spec.api.text, READERS)}")
-        self.reader: Reader = READERS[spec.api.text] if spec.api else read_anything
+        self.reader: Reader = READERS[spec.api.text] if spec.api else reader_for(self.task)
         self.renderer = Renderer(spec, templates)
 
     @lazy

@@ -57,6 +57,10 @@ class Router:
             yield from (structs.replace(route, condition=None) for route in prefixed)
         yield from (route for route in direct if route.endpoint.spec.priority < 0)
 
+    def serving(self, path: str) -> list[Endpoint]:
+        """By any method."""
+        return [route.endpoint for route in self._routes(path) if route.served]
+
     def choose(self, incoming: Incoming) -> Route:
         method, path = incoming.method, incoming.path
         for route in self.candidates(method, path):

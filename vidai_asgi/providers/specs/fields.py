@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, field
 
 from ...core.documents import line_of
+from ...core.kinds import BASIC_KINDS
 from ...core.options import ErrorStatus, Name
-from ...core.parts import REPLY_KINDS
 
 FrameFormat = Literal["data", "sse", "raw"]
 Claim = Literal[
@@ -96,6 +96,10 @@ class StreamSpec(Struct, frozen=True):
     """Faults that only some providers' streams have."""
     rewrites: dict[str, tuple[str, str]] = {}
     """For a quirk: a pattern in each frame, and what replaces it."""
+    delta_kinds: list[str] = []
+    """The kinds of part beyond the basic ones that get `on_chunk`."""
+    chunks: SpecText | None = None
+    """For a spec with no model: JSON that is the text to cut up, or a list of the chunks."""
 
 
 class Match(Struct, frozen=True):
@@ -110,6 +114,19 @@ class Match(Struct, frozen=True):
 class Scenarios(Struct, frozen=True):
     dir: SpecText | None = None
     key: SpecText | None = None
+
+
+class Caching(Struct, frozen=True):
+    """Each mapping has, for a pattern of models, the fewest tokens that are cached; 0 for never."""
+
+    marked: dict[str, int] = {}
+    """Prefixes that end at a `cache_control` or a `cachePoint`."""
+    repeated: dict[str, int] = {}
+    """Prefixes that the provider finds by itself."""
+    seconds: dict[str, int] = {}
+    """How long those last, where that is not five minutes."""
+    counts_writes: str | None = None
+    """The models that also say how much of those they have written."""
 
 
 class CheckSpec(Struct, frozen=True, forbid_unknown_fields=True):
@@ -181,6 +198,8 @@ class Spec(Struct, frozen=True):
     required: list[str] = []
     tool_pairs: Literal["adjacent", "anywhere", "unchecked"] = "unchecked"
     store: bool = False
+    endpoint: Name | None = None
+    """What a rule's `endpoint` calls it. One that generates is `chat`."""
 
     # What the provider refuses
     checks: dict[str, CheckSpec | None] = {}
@@ -190,11 +209,17 @@ class Spec(Struct, frozen=True):
     """Other makers' models. A request for one is for a compatible server, and gets no sets."""
 
     # What a reply can hold
-    parts: list[str] = field(default_factory=lambda: list(REPLY_KINDS))
+    parts: list[str] = field(default_factory=lambda: list(BASIC_KINDS))
     """The kinds of part that its templates word. Any other is refused."""
     reasoning: Literal["block", "text", "none"] = "text"
     refusal: Literal["part", "text"] = "text"
     tool_input: Literal["text", "object", "none"] = "text"
+    hosted_parts: dict[str, Literal["one", "two", "noted"]] = {}
+    """By kind: a call and its result are one part, as by default; two; or only in the notes."""
+    cited_text: Literal["as_written", "split", "joined"] = "as_written"
+    """Whether cited words are a part by themselves; or texts side by side become one."""
+    caching: Caching | None = None
+    tool_input_apart: bool = False
     cache_apart: bool = False
     reasoning_apart: bool = False
     finish_reasons: dict[str, str | None] = {}

@@ -47,6 +47,12 @@ class Family:
                 return self._check_sets(parent, fields)
         return []
 
+    def has_users(self, document: Document, key: str) -> bool:
+        """Whether a user wrote that field, in the document or in one that it extends."""
+        parents = (self._find(name, document) for name in _parents(document))
+        inherits = any(self.has_users(parent, key) for parent in parents)
+        return document.origin.users and (key in document.fields or inherits)
+
     def whole(self, document: Document, heirs: tuple[Document, ...] = ()) -> Fields:
         """Its fields, over those that it inherits from all but the base."""
         if any(document is heir for heir in heirs):

@@ -3,8 +3,8 @@
 import re
 
 from ...core.errors import bad_config, unknown
+from ...core.kinds import SPEC_KINDS
 from ...core.options import compile_regex
-from ...core.parts import REPLY_KINDS
 from .fields import Origin, Spec
 from .files import Document
 from .paths import path_regex
@@ -36,9 +36,11 @@ def check_spec(spec: Spec, origin: Origin) -> None:
         raise bad_config(f"{origin.where(*keys)}: `{name}`: not a valid pattern: {error}") from None
     for model in spec.dimensions:
         compile_regex(f"{origin.where('dimensions')}: dimensions", model)
+    for model in (*spec.caching.marked, *spec.caching.repeated) if spec.caching else ():
+        compile_regex(f"{origin.where('caching')}: caching", model)
     for kind in spec.parts:
-        if kind not in REPLY_KINDS:
-            problem = unknown("kind of part", kind, REPLY_KINDS)
+        if kind not in SPEC_KINDS:
+            problem = unknown("kind of part", kind, SPEC_KINDS)
             raise bad_config(f"{origin.where('parts')}: `parts`: {problem}")
     for name, snippet in spec.snippets.items():
         if name.startswith("chat.") and snippet.text.strip()[:1] not in ("", "{"):

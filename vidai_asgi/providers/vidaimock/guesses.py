@@ -4,9 +4,11 @@ import logging
 import re
 
 from jinja2 import nodes
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
+from ...core.kinds import BASIC_KINDS
 from ..specs.fields import Hook, Lifecycle, Origin, Spec, SpecText, StreamSpec
+from ..templating.library import Library, Source
 from ..templating.template import Template, TemplateSet
 
 logger = logging.getLogger("vidai_asgi")
@@ -22,6 +24,7 @@ _DEFAULT_HOOKS = {"on_chunk": "{{ chunk|tojson }}", "on_stop": "[DONE]"}
 _OPENS_TEXT = re.compile(r"content_block_start|output_item\.added|content-start|contentBlockStart")
 _OPENS_A_CALL = re.compile(r'"(tool_use|function_call|toolUse)"')
 _CLOSES = re.compile(r"content_block_stop|output_item\.done|content-end|contentBlockStop")
+_INCLUDED = re.compile(r'include "([^"]+)"')
 _EVENT_NAME = re.compile(r"^event: *([\w.-]+)$", re.MULTILINE)
 
 
@@ -39,6 +42,34 @@ def declared(spec: Spec, origin: Origin, templates: TemplateSet, tera: bool) -> 
     elif not stream.enabled:
         return spec
     return replace(spec, stream=_declared_stream(replace(stream, enabled=True), origin, templates))
+
+
+def with_known_parts(spec: Spec, templates: TemplateSet) -> Spec:
+    """A user's templates word only the basic kinds of part, unless their spec lists others."""
+    if set(spec.parts) <= set(BASIC_KINDS):
+        return spec
+    lifecycle = spec.stream and spec.stream.lifecycle
+    hooks = filter(None, astuple(lifecycle)) if lifecycle else ()
+    used = [templates.either(hook.template_path, hook.template_body) for hook in hooks]
+    used.append(templates.either(spec.response_template, spec.response_body))
+    if not _has_users_text([one.source for one in used if one], spec, templates.library):
+        return spec
+    return replace(spec, parts=[kind for kind in spec.parts if kind in BASIC_KINDS])
+
+
+def _has_users_text(sources: list[Source], spec: Spec, library: Library) -> bool:
+    """Whether a user wrote any of them, or what they include. To parse them all would be slow."""
+    seen: set[str] = set()
+    while sources:
+        if (source := sources.pop()).users:
+            return True
+        for name in set(_INCLUDED.findall(source.text)) - seen:
+            seen.add(name)
+            if name in spec.snippets:
+                sources.append(Source.inline(spec.snippets[name]))
+            elif found := library.own(name) if name in library.users else library.built_in(name):
+                sources.append(found)
+    return False
 
 
 def _ignores_the_reply(template: Template) -> bool:

@@ -51,12 +51,12 @@ def best_sentence(prompt: Prompt) -> str | None:
     if prompt.context and prompt.task != prompt.context[:SHORT_CHARS]:
         question = prompt.question or prompt.task
         text = "\n".join([prompt.context, *prompt.user.texts["subject"]])
-        near = _sharing_words(text, stems(question))
+        near = sharing_words(text, stems(question))
         if not near and (elsewhere := _unmarked_answer(prompt)):
             return elsewhere
         facts = statements(near + text[:SHORT_CHARS])
         facts = [s for s in facts if s not in question and not is_about_the_reply(s)]
-        return _best(question, list(dict.fromkeys(facts)))
+        return best_of(question, list(dict.fromkeys(facts)))
     return _unmarked_answer(prompt)
 
 
@@ -67,13 +67,13 @@ def _unmarked_answer(prompt: Prompt) -> str | None:
     if not (text := "\n".join([*pages, prompt.earlier])):
         return None
     wanted = stems(question)
-    facts = statements(_sharing_words(text, wanted, least=_ON_TOPIC * len(wanted)))
+    facts = statements(sharing_words(text, wanted, least=_ON_TOPIC * len(wanted)))
     facts = [_EARLIER_ANSWER.sub("", sentence) for sentence in facts]
     facts = [s for s in facts if len(stems(s) & wanted) >= _ON_TOPIC * len(wanted)]
-    return _best(question, [s for s in facts if _is_fact(s) and question not in s])
+    return best_of(question, [s for s in facts if _is_fact(s) and question not in s])
 
 
-def _sharing_words(text: str, wanted: set[str], least: float = 1) -> str:
+def sharing_words(text: str, wanted: set[str], least: float = 1) -> str:
     """The lines that may have that many of the stems. This spares the rest a slower look."""
     sought = sorted(wanted)[:_SOUGHT]
     spend("reading its prompt", (1 + len(sought)) * (len(text) // 500 + text.count("\n") // 10))
@@ -91,7 +91,7 @@ def _is_fact(sentence: str) -> bool:
     return not (is_template or is_order(sentence))
 
 
-def _best(question: str, sentences: list[str]) -> str | None:
+def best_of(question: str, sentences: list[str]) -> str | None:
     if not sentences:
         return None
     # A sentence that starts with `It` is also about whatever the one before it names.
@@ -116,7 +116,7 @@ def is_supported(claim: str, context: str) -> bool:
     if support(claim, context) < _SUPPORTED or any(e not in context for e in _EXACT.findall(claim)):
         return False
     sentences = statements(context)
-    nearest = _best(claim, sentences) or ""
+    nearest = best_of(claim, sentences) or ""
     is_one_claim = len(language.sentences(claim)) == 1
     return not is_one_claim or bool(_NEGATION.search(claim)) == bool(_NEGATION.search(nearest))
 

@@ -5,6 +5,7 @@ import struct
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from hashlib import shake_128
+from itertools import zip_longest
 
 from ....core import limits
 from ....core.budget import may_pause, spend
@@ -20,15 +21,21 @@ _OWN_SHARE = 0.25
 class Embeddings:
     """Each vector is made when it is read, so that few are in memory at a time."""
 
-    def __init__(self, texts: Sequence[str], size: int) -> None:
-        if (numbers := len(texts) * size) > limits.EMBEDDING_VALUES:
+    def __init__(
+        self, texts: Sequence[str], size: int, given: Sequence[Sequence[float] | None]
+    ) -> None:
+        """A text that is `given` a vector gets that one."""
+        if (
+            numbers := len(texts) * size + sum(len(one or ()) for one in given)
+        ) > limits.EMBEDDING_VALUES:
             most = limits.EMBEDDING_VALUES
             raise bad_request(f"One request may ask for {most:,} numbers at most.")
         spend("the texts to embed", _cost_of_reading(texts) + numbers // 8)
-        self._texts, self._size = texts, size
+        self._texts, self._size, self._given = texts, size, given
 
     def __iter__(self) -> Iterator[Sequence[float]]:
-        return (_embedding(text, self._size) for text in self._texts)
+        pairs = zip_longest(self._texts, self._given)
+        return (given or _embedding(text, self._size) for text, given in pairs)
 
 
 def _cost_of_reading(texts: Sequence[str]) -> int:
