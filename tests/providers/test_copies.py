@@ -91,9 +91,18 @@ def text_of(name):
     return (SPECS / "templates" / NAMES[name]).read_text()
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_copied_template_gives_the_same_bytes(folder, usual, name):
-    sent = everything_sent(paths_of(name), config_dir=folder({f"templates/{name}": text_of(name)}))
+def in_batches(size):
+    """Names that serve the same paths. An app takes a second to load, however many it is given."""
+    for paths in PATHS.values():
+        names = [name for name in NAMES if paths_of(name) == paths]
+        count = -(-len(names) // size)
+        yield from (names[start::count] for start in range(count))
+
+
+@pytest.mark.parametrize("names", list(in_batches(8)), ids=lambda names: names[0])
+def test_some_copied_templates_give_the_same_bytes(folder, usual, names):
+    files = {f"templates/{name}": text_of(name) for name in names}
+    sent = everything_sent(paths_of(names[0]), config_dir=folder(files))
     assert sent and sent == {key: usual[key] for key in sent}
 
 
