@@ -28,6 +28,8 @@ RULES = [
     {"model": "summary", "generator": "summary"},
     {"model": "filtered", "when": lambda request: False, "reply": "never"},
     {"model": "long", "reply": "海" * MB},
+    {"endpoint": "moderation", "regex": "w1", "generator": {"moderation": "violence"}},
+    {"endpoint": "embedding", "model": "scripted", "reply": [0.5] * 3072},
 ]
 
 
@@ -221,6 +223,71 @@ WORST = {
     "30 MB of white space": Request(lambda: chat(" " * 30 * MB, max_tokens=9), "/v1/messages"),
     "A 30 MB prompt with no word JSON": Request(
         lambda: chat("é" * 15 * MB, response_format={"type": "json_object"})
+    ),
+    # Parts, media and caching
+    "Log probabilities of a million tokens": Request(
+        lambda: chat(model="long", logprobs=True, top_logprobs=20)
+    ),
+    "Log probabilities of 10,000 tokens, streamed": Request(
+        lambda: chat("Write 10000 words", logprobs=True, top_logprobs=20, stream=True)
+    ),
+    "Gemini's log probabilities of 10,000 tokens": Request(
+        lambda: {
+            "contents": [{"parts": [{"text": "Write 10000 words"}]}],
+            "generationConfig": {"responseLogprobs": True, "logprobs": 20},
+        },
+        "/v1beta/models/m:generateContent",
+    ),
+    "128 choices of audio": Request(
+        lambda: chat("Write 700 words", n=128, modalities=["audio"], audio={"format": "wav"})
+    ),
+    "30,000 MCP servers": Request(
+        lambda: {
+            "model": "m",
+            "input": [{"type": "mcp_list_tools", "server_label": "a"}] * 10_000,
+            "tools": [{"type": "mcp", "server_label": f"s{n}"} for n in range(30_000)],
+        },
+        "/v1/responses",
+    ),
+    "30,000 searches for 20,000 tools": Request(
+        lambda: {
+            "model": "m",
+            "input": "hi",
+            "tools": [{"type": "tool_search"}] * 30_000
+            + [{"type": "function", "name": "f", "defer_loading": True}] * 20_000,
+        },
+        "/v1/responses",
+    ),
+    "20,000 documents to cite": Request(
+        lambda: chat("What is w7?", documents=[words(100, n) for n in range(20_000)]), "/v2/chat"
+    ),
+    "40,000 cached blocks": Request(
+        lambda: chat(
+            messages=[{"role": "user", "content": [{"type": "text", "text": "a" * 500}] * 40_000}],
+            max_tokens=9,
+            cache_control={"type": "ephemeral"},
+        ),
+        "/v1/messages",
+    ),
+    "Five minutes of speech, streamed": Request(
+        lambda: {
+            "model": "m",
+            "input": "a" * 5000,
+            "response_format": "wav",
+            "stream_format": "sse",
+        },
+        "/v1/audio/speech",
+    ),
+    "Ten images of 4,096 a side": Request(
+        lambda: {"model": "m", "prompt": "a", "n": 10, "size": "4096x4096"},
+        "/v1/images/generations",
+    ),
+    "2,048 flagged inputs": Request(lambda: {"input": ["w1"] * 2048}, "/v1/moderations"),
+    "1,000 scripted embeddings": Request(
+        lambda: {"model": "scripted", "input": ["a"] * 1000}, EMBED
+    ),
+    "Compacting 100,000 turns": Request(
+        lambda: {"model": "m", "input": turns(100_000)}, "/v1/responses/compact"
     ),
     # Vectors
     "2,048 embeddings of 3,072, 4 at once": Request(

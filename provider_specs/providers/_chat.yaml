@@ -7,7 +7,7 @@ reasoning: none
 refusal: part
 ids: {id: "chatcmpl-{base62:29}", audio: "audio_{hex:32}"}
 hosted_parts: {web_search: noted, web_fetch: noted}
-variables: {role_with_lone_call: true}
+variables: {role_with_lone_call: true, quotes_pages: false}
 response_template: openai/chat.json.j2
 stream:
   frame_format: raw

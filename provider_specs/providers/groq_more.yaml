@@ -18,6 +18,7 @@ provider: groq
 description: Speech
 extends: [openai_audio_speech, _groq]
 paths: [/openai/v1/audio/speech]
+variables: {formats: [mp3, opus, aac, flac, wav, pcm, mulaw]}
 stream: null
 ---
 name: groq_transcriptions

@@ -55,6 +55,13 @@ def test_a_scripts_text_stays_text(client, api):
         assert json.dumps(data).count(json.dumps(AWKWARD)) >= 5
 
 
+def test_chat_refuses_a_second_audio_part_and_does_not_drop_it(client):
+    assert (
+        "second audio part"
+        in post(client(app_saying({"audio": "a"}, {"audio": "b"})), "openai").text
+    )
+
+
 def test_parts_keep_their_order(client):
     call = {"tool_call": {"name": "f", "arguments": {}}}
     mock = client(app_saying("One", SEARCH, {"reasoning": "Hm"}, call, {"code_execution": "1"}))

@@ -239,6 +239,11 @@ def test_faster_speech_is_shorter():
         assert sound.getnframes() / sound.getframerate() == 2
 
 
+def test_speech_refuses_a_format_that_only_chat_has(client):
+    reply = client().post("/v1/audio/speech", json=SPEECH | {"response_format": "pcm16"})
+    assert (reply.status_code, reply.json()["error"]["param"]) == (400, "response_format")
+
+
 def test_speech_streams_as_events(client):
     mock = client()
     *deltas, done = payloads(mock.post("/v1/audio/speech", json=SPEECH | {"stream_format": "sse"}))

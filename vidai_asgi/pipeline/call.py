@@ -53,6 +53,7 @@ class Call(Struct, eq=False):
     cancellation: Cancellation
     sent: Incoming
     hits: tuple[Rule, ...] = ()
+    keeps_its_reply: bool = False
     faults: tuple[Fault, ...] = ()
     failed_checks: tuple[str, ...] = ()
     history: History | None = None
@@ -112,7 +113,7 @@ class Call(Struct, eq=False):
         return (_digest(purpose, label) >> 16) / 2**48
 
     def _note_request(self, request: ModelRequest, incoming: Incoming | None) -> None:
-        record = self.record
+        record, self.keeps_its_reply = self.record, True
         self._request_bytes = len(incoming.raw if incoming else encode(request.body))
         self._record_mask = FrameMask(request.body)
         if self._request_bytes <= limits.RECORDED_BODY_BYTES:
@@ -173,10 +174,6 @@ class Call(Struct, eq=False):
             message = f"A call's metadata is limited to {limits.METADATA_BYTES} bytes."
             raise MockGPTError("MOCK_METADATA_LIMIT", message)
         self.record.metadata = merged
-
-    @property
-    def keeps_its_reply(self) -> bool:
-        return self.engine.settings.record_bodies
 
     def note_reply(self, parts: Sequence[ReplyPart]) -> None:
         """One that is too large to record loses its media; and if that is not enough, all."""

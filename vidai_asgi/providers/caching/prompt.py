@@ -25,7 +25,7 @@ class CacheUse(Struct, frozen=True):
 class Prompt(Protocol):
     @property
     def start(self) -> bytes:
-        """A hash of the shortest prefix that can be cached, which every longer one shares."""
+        """The hash of the shortest prefix that can be cached, which every longer one shares."""
 
     def use(self, cached: Sequence[CachedPrefix], now_ms: float) -> CacheUse: ...
 

@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from functools import cache
 from hashlib import sha256
-from itertools import pairwise, starmap
+from itertools import islice, pairwise, starmap
+from operator import attrgetter
 from zlib import crc32
 
 from msgspec import Struct
@@ -24,6 +25,7 @@ _ROLES = {
     role: role.encode().ljust(TOKENS_PER_MESSAGE * _BYTES_PER_TOKEN, b"\0")
     for role in ("system", "user", "assistant", "tool")
 }
+_TOOL_FIELDS = attrgetter("name", "description", "parameters")
 _ATTACHMENT_KEYS = frozenset(
     {"image_url", "input_audio", "file", "file_id", "file_url", "file_data"}
     | {"inlineData", "inline_data", "fileData", "mime_type"}
@@ -50,7 +52,8 @@ class RepeatedPrompt(Struct, frozen=True):
 def repeated_prompt(
     request: ModelRequest, minimum: int, seconds: int, counts_writes: bool
 ) -> RepeatedPrompt | None:
-    data = memoryview(b"".join(_pieces(request)))
+    spend(_PURPOSE, len(request.messages))
+    data = b"".join(_pieces(request))
     if len(data) < (first := minimum * _BYTES_PER_TOKEN):
         return None
     spend(_PURPOSE, len(data) // 2000, len(data))
@@ -58,7 +61,7 @@ def repeated_prompt(
     pieces = map(data.__getitem__, steps[: bisect_right(ends, len(data)) - 1])
     hashes = array("I", map(crc32, pieces)).tobytes()
     start = hashes[: first // _STEP_BYTES * _HASH_BYTES]
-    return RepeatedPrompt(sha256(start).digest(), hashes, seconds, counts_writes)
+    return RepeatedPrompt(start, hashes, seconds, counts_writes)
 
 
 @cache
@@ -81,29 +84,27 @@ def _shared_bytes(one: bytes, other: bytes) -> int:
     return size - (difference.bit_length() + 7) // 8
 
 
-def _pieces(request: ModelRequest) -> Iterator[bytes]:
+def _pieces(request: ModelRequest) -> list[bytes]:
     """The prompt, in about four bytes for each of its tokens."""
-    spend(_PURPOSE, len(request.messages))
-    if request.tools:
-        yield encode([(tool.name, tool.description, tool.parameters) for tool in request.tools])
+    pieces = [encode(list(map(_TOOL_FIELDS, request.tools)))] if request.tools else []
     if request.output_schema:
-        yield sha256(encode(request.output_schema)).digest()
+        pieces.append(sha256(encode(request.output_schema)).digest())
     attachments = _attachment_hashes(request)
     for message in request.messages:
-        yield _ROLES[message.role]
-        yield message.content.encode()
+        pieces += _ROLES[message.role], message.content.encode()
         for call in message.tool_calls:
-            yield (call.name + call.text).encode()
-        for _ in range(message.attachments if message.role != "assistant" else 0):
-            yield next(attachments).ljust(TOKENS_PER_ATTACHMENT * _BYTES_PER_TOKEN)
+            pieces += call.name.encode(), encode(call.arguments)
+        if message.attachments and message.role != "assistant":
+            pieces += islice(attachments, message.attachments)
+    return pieces
 
 
 def _attachment_hashes(request: ModelRequest) -> Iterator[bytes]:
     """Messages do not keep their attachments. The body has them, but not a stored history's."""
     found = [sha256(encode(block)).digest() for block in _attachments_in(request.body)]
     count = sum(one.attachments for one in request.messages if one.role != "assistant")
-    yield from [b""] * (count - len(found))
-    yield from found[-count:]
+    for digest in [b""] * (count - len(found)) + found[-count:]:
+        yield digest.ljust(TOKENS_PER_ATTACHMENT * _BYTES_PER_TOKEN)
 
 
 def _attachments_in(value: Json) -> Iterator[Json]:

@@ -144,6 +144,8 @@ class _Layout:
         shown = ShownPart(kind, text, len(self.parts), own_id, name, approval_id, said=said)
         self.hosted.append(shown)
         if isinstance(said, Audio):
+            if kind in self.texts and spec.api and spec.api.text == "chat":
+                raise no_form(spec.name, "a second audio part", "a message has only one")
             self.texts[kind] = text
         carried = spec.hosted_parts.get(kind, "one")
         if carried != "noted":

@@ -44,7 +44,7 @@ class Renderer:
     def __init__(self, spec: Spec, templates: TemplateSet) -> None:
         self.spec = spec
         self._templates = templates
-        usual = {"request", "model", "choices", "usage"}
+        usual = {"request", "model", "choices", "choice", "usage"}
         self._keeps_the_usual_names = usual.isdisjoint(
             [*spec.ids, *spec.variables, *spec.request_mapping]
         )
@@ -54,10 +54,9 @@ class Renderer:
         variables = Variables(timestamp=context.timestamp)
         variables.makers, variables.context, variables.answer = self._makers, context, answer
         if answer and self._keeps_the_usual_names:
-            request = context.request
-            variables.update(
-                request=request, model=request.model, choices=answer.choices, usage=answer.usage
-            )
+            variables["request"], variables["model"] = context.request, context.request.model
+            variables["choices"], variables["choice"] = answer.choices, answer.choices[0]
+            variables["usage"] = answer.usage
         if context.id:
             variables["id"] = context.id
         return variables

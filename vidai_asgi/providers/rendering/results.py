@@ -6,13 +6,14 @@ from itertools import cycle, islice
 from typing import Any
 
 from ...core.digging import dig
-from ...core.errors import no_form
+from ...core.errors import bad_request, no_form
 from ...core.hosted import Audio, Image
 from ...core.results import Ranking
 from .context import Maker, Variables
 from .hosted import drawn
 
 _USUAL_DIMENSIONS = 1536
+_FORMATS = ("mp3", "opus", "aac", "flac", "wav", "pcm")
 
 
 def _first(variables: Variables) -> Any:
@@ -67,8 +68,12 @@ def _sound(variables: Variables) -> bytes:
     from .media.sound import speech
 
     body, scripted = variables.context.request.body, _first(variables) or Audio()
+    format, formats = dig(body, "response_format") or "mp3", variables["formats"] or _FORMATS
+    if format not in formats:
+        message = f"'response_format' must be one of: {', '.join(formats)}."
+        raise bad_request(message, "response_format")
     words = scripted.transcript or dig(body, "input")
-    return scripted.data or speech(words, dig(body, "response_format"), dig(body, "speed"))
+    return scripted.data or speech(words, format, dig(body, "speed"))
 
 
 def _pictures(variables: Variables) -> Callable[[int, object, object], list[Image]]:
