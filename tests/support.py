@@ -85,6 +85,11 @@ APIS = {
     "openai_compatible": (_chat_at("/other/api/chat/completions"), *_CHOICES),
     "anthropic": (_chat_at("/v1/messages", max_tokens=999), *_MESSAGES),
     "gemini": (_gemini_at("/v1beta/models/gemini-2.5-pro"), *_CANDIDATES),
+    "gemini_interactions": (
+        _field_at("/v1beta/interactions", "input"),
+        "steps.1.content.0.text",
+        "delta.text",
+    ),
     "gemini_openai": (_chat_at("/v1beta/openai/chat/completions"), *_CHOICES),
     "vertex": (_gemini_at(_VERTEX), *_CANDIDATES),
     "azure": (_chat_at("/openai/deployments/d/chat/completions"), *_CHOICES),

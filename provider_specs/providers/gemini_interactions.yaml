@@ -12,6 +12,18 @@ variables:
       Request blocked due to safety violations (harmful content). Please modify your input and
       retry.
     malformed_function_call: The model generated a function call that could not be parsed.
+  # The step for each kind of part that Google's own tools make.
+  hosted_steps:
+    web_search: google_search_call
+    web_search_result: google_search_result
+    web_fetch: url_context_call
+    web_fetch_result: url_context_result
+    code_execution: code_execution_call
+    code_execution_result: code_execution_result
+    file_search: file_search_call
+    file_search_result: file_search_result
+    mcp_call: mcp_server_tool_call
+    mcp_call_result: mcp_server_tool_result
 errors:
   4xx: {code: invalid_request}
   5xx: {code: api_error}
@@ -36,14 +48,20 @@ errors:
 name: gemini_interactions
 provider: gemini
 description: Interactions
-extends: _interaction_errors
+extends: [_interaction_errors, _gemini_caching]
 paths: [/v1beta/interactions, /v1/interactions, /v1alpha/interactions, /interactions]
 api: interactions
 tool_pairs: anywhere
 store: true
-parts: [text, reasoning, tool]
+parts: [
+  text, reasoning, tool, web_search, web_fetch, code_execution, file_search, mcp_call, image, audio,
+  url_citation, file_citation,
+]
+hosted_parts: {web_search: two, web_fetch: two, code_execution: two, file_search: two, mcp_call: two}
+cited_text: joined
 reasoning: block
 tool_input: object
+tool_input_apart: true
 reasoning_apart: true
 finish_reasons:
   stop: completed
@@ -53,7 +71,14 @@ finish_reasons:
   length: incomplete
   content_filter: safety
   bad_tool_json: malformed_function_call
-ids: {id: "v1_Chd{base62:64}", call: "{base36:8}"}
+ids:
+  id: v1_Chd{base62:64}
+  call: &call "{base36:8}"
+  web_search: *call
+  web_fetch: *call
+  code_execution: *call
+  file_search: *call
+  mcp_call: *call
 response_template: gemini/interactions/interaction.json.j2
 failed_template: gemini/interactions/failed.json.j2
 stream:
@@ -61,6 +86,10 @@ stream:
   content_type: text/event-stream
   tool_arguments: whole
   error_kinds: [server_error, overloaded, rate_limit, quota_exhausted]
+  delta_kinds: [
+    web_search, web_search_result, web_fetch, web_fetch_result, code_execution,
+    code_execution_result, file_search, file_search_result, mcp_call, mcp_call_result, image, audio,
+  ]
   delta_event: step.delta
   lifecycle:
     on_start: {template_path: gemini/interactions/start.j2}

@@ -29,7 +29,8 @@ CONFIG = {
 }
 
 GEMINI = ("gemini", "vertex")
-GOOGLE = (*GEMINI, "gemini_openai")
+INTERACTIONS = "gemini_interactions"
+GOOGLE = (*GEMINI, "gemini_openai", INTERACTIONS)
 CLAUDE = ("anthropic", "bedrock")
 BEDROCK = ("bedrock", "bedrock_converse")
 COHERE = ("cohere", "cohere_v2")
@@ -69,7 +70,7 @@ ERRORS = {
     "overloaded": ("overloaded", by_api(503, {"anthropic": 529})),
     "invalid_key": (
         "(?i)API.(key|token)|subscription key|security token|credentials|Unauthorized",
-        by_api(401, {("gemini", "gemini_openai"): 400, BEDROCK: 403}),
+        by_api(401, {("gemini", "gemini_openai", INTERACTIONS): 400, BEDROCK: 403}),
     ),
     "model_not_found": (
         "does not exist|not.found|valid model|model identifier",
@@ -83,7 +84,7 @@ STREAM_ERROR_STATUS = by_api(500, {"anthropic": 529, GOOGLE: 503, "openrouter": 
 USUAL_ENDING = by_api(
     "stop",
     {
-        "openai_responses": "completed",
+        ("openai_responses", INTERACTIONS): "completed",
         (*CLAUDE, "bedrock_converse"): "end_turn",
         GEMINI: "STOP",
         COHERE: "COMPLETE",
@@ -99,6 +100,7 @@ FILTERED_ENDING = by_api(
     {
         CLAUDE: "refusal",
         GEMINI: "SAFETY",
+        INTERACTIONS: "safety",
         "bedrock_converse": "content_filtered",
         "cohere": "ERROR_TOXIC",
     },
@@ -187,6 +189,9 @@ class Case:
         if self.api == "openai_responses":
             last = dig(data[-1], "response") if self.stream else data
             return dig(last, "incomplete_details.reason") or dig(last, "status")
+        if self.api == INTERACTIONS:
+            last = data[-1] if self.stream else data
+            return dig(last, "error.code") or dig(last, "interaction.status") or dig(last, "status")
         keys = ("finish_reason", "finishReason", "stop_reason", "stopReason", "done_reason")
         return [None, *values(data, *keys)][-1]
 
@@ -306,7 +311,16 @@ def refusal(case):
     assert case.ending(response) == REFUSED_ENDING[case.api]
 
 
+def assert_refused_as(case, code):
+    """Interactions tells of some endings as errors, which only a stream can send in a 200."""
+    response = case.post(case.fault)
+    assert (response.status_code, case.ending(response)) == (200 if case.stream else 400, code)
+
+
 def content_filter(case):
+    if case.api == INTERACTIONS and not case.stream:
+        assert_refused_as(case, FILTERED_ENDING[case.api])
+        return
     response = case.faulty()
     assert (case.text(response), case.ending(response)) == ("海 🌊", FILTERED_ENDING[case.api])
 
@@ -317,6 +331,9 @@ def empty_reply(case):
 
 
 def bad_tool_json(case):
+    if case.api == INTERACTIONS:
+        assert_refused_as(case, "malformed_function_call")
+        return
     response = case.faulty()
     data = case.data(response)
     if case.api in GEMINI:

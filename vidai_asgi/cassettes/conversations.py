@@ -10,6 +10,12 @@ from .loosening import is_users_data
 
 _LISTS = ("messages", "contents", "input", "chat_history")
 _MODELS_ROLES = ("assistant", "model", "CHATBOT")
+_MODELS_TYPES = (
+    *("reasoning", "thought", "model_output", "google_search_result", "google_maps_result"),
+    *("url_context_result", "code_execution_result", "file_search_result"),
+    "mcp_server_tool_result",
+)
+"""Besides calls. The results of Google's own tools are part of the model's reply."""
 _HELD_ELSEWHERE = ("conversation", "cachedContent", "cached_content", "documents")
 _MEDIA = (
     *("url", "uri", "image_url", "file_url", "fileUri", "file_uri", "file_id"),
@@ -103,7 +109,7 @@ def _is_the_models(item: Json) -> bool:
     if not isinstance(item, dict):
         return False
     kind = str(item.get("type"))
-    return item.get("role") in _MODELS_ROLES or kind == "reasoning" or kind.endswith("_call")
+    return item.get("role") in _MODELS_ROLES or kind in _MODELS_TYPES or kind.endswith("_call")
 
 
 def _media(value: Json, key: str = "") -> Iterator[str]:

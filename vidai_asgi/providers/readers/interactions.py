@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from ...core.errors import missing_field
+from ...core.extras import NO_EXTRAS, Extras
 from ...core.jsontext import Json, dumps
 from ...core.parts import Part, Reasoning, Text, ToolCall
 from ...core.reading import (
@@ -22,6 +23,7 @@ from ...core.reading import (
     system_message,
 )
 from ...core.request import Message, ModelRequest, ReasoningMode, Tool, ToolChoice
+from .extras.interactions import interaction_extras
 from .target import Target
 
 Input = str | Object | list[Object] | None
@@ -65,6 +67,7 @@ class _Body(Struct):
     generation_config: _Generation | None = None
     agent_config: _Agent | None = None
     response_format: Object | list[Object] | None = None
+    response_modalities: Json = None
     response_mime_type: str | None = None
     previous_interaction_id: str | None = None
     service_tier: str | None = None
@@ -129,7 +132,14 @@ def read_interaction(body: Json, target: Target) -> ModelRequest:
         seed=read_seed(config.seed),
         previous_id=sent.previous_interaction_id or None,
         keep="nothing" if sent.store is False else "response",
+        extras=_read_extras(sent, body, model),
     )
+
+
+def _read_extras(sent: _Body, body: Json, model: str) -> Extras:
+    if sent.tools or sent.response_format or sent.response_modalities or "-image" in model:
+        return interaction_extras(body, model)
+    return NO_EXTRAS
 
 
 def steps_of(given: Input) -> Iterator[tuple[int, Object]]:
