@@ -144,11 +144,8 @@ name: gemini_interactions_cancel
 provider: gemini
 description: Cancel an interaction; a 400, since each has finished
 extends: _stored_interaction
-paths:
-  - /v1beta/interactions/{id}/cancel
-  - /v1/interactions/{id}/cancel
-  - /v1alpha/interactions/{id}/cancel
-  - /interactions/{id}/cancel
+# It takes no body, and each POST in the public `routes` refuses an empty one. So it has no `paths`.
+matcher: ^(/v1(alpha)?(beta)?)?/interactions/(?P<id>[^/]+)/cancel$
 action: load
 response_body: '{{ refuse("Only a background interaction that is still running can be cancelled.") }}'
 ---
@@ -184,6 +181,4 @@ name: vertex_interactions_cancel
 provider: vertex
 description: Cancel an interaction; a 400, since each has finished
 extends: [gemini_interactions_cancel, _vertex_key]
-paths:
-  - /{version}/projects/{project}/locations/{location}/interactions/{id}/cancel
-  - /v1beta1/interactions/{id}/cancel
+matcher: ^(?!/v1/interactions)/v1(beta1)?(/projects/[^/]+/locations/[^/]+)?/interactions/(?P<id>[^/]+)/cancel$

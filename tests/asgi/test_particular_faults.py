@@ -22,7 +22,7 @@ GOOGLE = {"gemini", "vertex"}
 CLAUDE_AND_BEDROCK = {"anthropic", "bedrock", "bedrock_converse"}
 HAVE_IT = {
     "error_in_200": {"openrouter"},
-    "prompt_filtered": {"azure", *GOOGLE},
+    "prompt_filtered": {"azure", "gemini_interactions", *GOOGLE},
     "tool_use_failed": {"groq"},
     "no_finish_reason": COMPATIBLE,
     "empty_data": COMPATIBLE,
@@ -33,11 +33,17 @@ HAVE_IT = {
     "stream_error; kind=overloaded": {
         "openai_responses",
         "openrouter",
+        "gemini_interactions",
         *GOOGLE,
         *CLAUDE_AND_BEDROCK,
     },
-    "stream_error; kind=rate_limit": {"openai_responses", "openrouter", *CLAUDE_AND_BEDROCK},
-    "stream_error; kind=quota_exhausted": {"openai_responses"},
+    "stream_error; kind=rate_limit": {
+        "openai_responses",
+        "openrouter",
+        "gemini_interactions",
+        *CLAUDE_AND_BEDROCK,
+    },
+    "stream_error; kind=quota_exhausted": {"openai_responses", "gemini_interactions"},
 }
 
 

@@ -1,7 +1,6 @@
 """Google's Interactions API."""
 
 from collections import defaultdict
-from weakref import WeakKeyDictionary
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -36,9 +35,6 @@ class _OpenStep(Struct):
     text: list[str] = []
     hosted: dict[str, Json] = {}
     """A step of one of Google's own tools. Its deltas fill it in, and it is read when it stops."""
-
-
-_OPEN_STEPS: WeakKeyDictionary[Transcript, defaultdict[int, _OpenStep]] = WeakKeyDictionary()
 
 
 def read(event: dict[str, Json], reply: Transcript) -> None:
@@ -89,7 +85,9 @@ def _start(step: dict[str, Json], reply: Transcript, index: int) -> None:
 
 
 def _open_steps(reply: Transcript) -> defaultdict[int, _OpenStep]:
-    return _OPEN_STEPS.setdefault(reply, defaultdict(_OpenStep))
+    steps: defaultdict[int, _OpenStep] = reply.readers_own or defaultdict(_OpenStep)
+    reply.readers_own = steps
+    return steps
 
 
 def _stop(reply: Transcript, index: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 
@@ -56,6 +56,8 @@ class Transcript:
         self.finish_reasons: dict[int, str] = {}
         """By choice, in the provider's word."""
         self.stop_sequence: str | None = None
+        self.readers_own: Any = None
+        """Whatever its reader has to remember between events."""
         self._reader = reader
         self._choices: dict[int, list[_Part]] = {}
         self._calls: dict[tuple[int, Hashable], _Part] = {}
