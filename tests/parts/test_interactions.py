@@ -243,10 +243,10 @@ def test_the_default_model_calls_a_tool_that_an_mcp_server_allows():
     assert (call.server_name, call.name) == ("wiki", "ask")
 
 
-def test_a_tool_that_has_no_part_is_warned_of():
+def test_a_tool_that_has_no_part_is_left_unused():
     sdk = google()
     sdk.ask(tools=[{"type": "google_maps"}])
-    assert "google_maps" in str(sdk.app.mock.records[0].warnings)
+    assert [part.kind for part in sdk.app.mock.records[0].reply] == ["text"]
 
 
 def test_an_image_has_the_format_that_was_asked_for():
