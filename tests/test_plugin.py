@@ -284,3 +284,8 @@ def test_it(vidai):
     )
     result.assert_outcomes(passed=1, skipped=1)
     result.stdout.fnmatch_lines(["*openai has no form for tool_use_failed*"])
+
+
+def test_a_rule_that_can_never_apply_is_in_the_summary(run):
+    result = run("def test_it(vidai): vidai.add({'reply': 'a'}, {'prompt': 'b', 'reply': 'c'})")
+    result.stdout.fnmatch_lines(["*warnings summary*", "*rule 2 can never apply*"])

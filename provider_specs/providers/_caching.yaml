@@ -4,6 +4,8 @@ name: _claude_caching
 caching:
   marked:
     "": 1024
+    '(^|[./])(ai21|amazon|cohere|deepseek|meta|mistral|openai|qwen|writer)\.|^[\w-]+/': 0
+    claude|nova: 1024
     claude-(opus|sonnet|haiku|fable|mythos)-5: 512
     claude-sonnet-5(?![-.]\d\b): 1024
     claude-(3-haiku|3[-.]5-haiku|opus-4[-.]7|mythos-preview): 2048

@@ -20,6 +20,7 @@ finish_reasons:
   tool_calls: tool_use
   refusal: refusal
   content_filter: refusal
+  compaction: compaction
 ids:
   id: msg_01{base62:22}
   call: toolu_01{base62:22}

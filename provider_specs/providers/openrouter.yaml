@@ -40,12 +40,14 @@ snippets:
       "native_finish_reason":{{ choice.finish_reason|tojson }}}
   chat.body: '{"provider":{{ upstream|tojson }},"service_tier":null,"system_fingerprint":null}'
   usage: |
-    {"prompt_tokens":{{ usage.input }},"completion_tokens":{{ usage.output }},
-      "total_tokens":{{ usage.total }},"cost":{{ usage.total / 1000000 }},"is_byok":false,
+    {% set prompt_price = 100 * usage.input - 90 * usage.cached + 25 * usage.cache_write %}
+      {% set cost = (prompt_price + 100 * usage.output) / 100000000 %}
+      {"prompt_tokens":{{ usage.input }},"completion_tokens":{{ usage.output }},
+      "total_tokens":{{ usage.total }},"cost":{{ cost }},"is_byok":false,
       "prompt_tokens_details":{"cached_tokens":{{ usage.cached }},
         "cache_write_tokens":{{ usage.cache_write }},"audio_tokens":0,"video_tokens":0},
-      "cost_details":{"upstream_inference_cost":{{ usage.total / 1000000 }},
-        "upstream_inference_prompt_cost":{{ usage.input / 1000000 }},
+      "cost_details":{"upstream_inference_cost":{{ cost }},
+        "upstream_inference_prompt_cost":{{ prompt_price / 100000000 }},
         "upstream_inference_completions_cost":{{ usage.output / 1000000 }}},
       "completion_tokens_details":{"reasoning_tokens":{{ usage.reasoning }},"image_tokens":0,
         "audio_tokens":0}

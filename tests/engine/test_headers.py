@@ -79,7 +79,8 @@ def test_a_record_has_no_credential(client, name):
 def test_the_key_is_masked_in_any_header_that_repeats_it(client):
     mock, key = client(record_bodies=True), "sk-0123456789abcdef"
     mock.post(CHAT, json=chat(), headers={"authorization": f"Bearer {key}", "x-config": f"a={key}"})
-    assert key not in repr(mock.llm.mock.records)
+    [record] = mock.llm.mock.records
+    assert "<redacted>" in record.headers["x-config"] and key not in repr(record)
 
 
 def test_without_record_bodies_a_record_has_neither(client):

@@ -133,7 +133,7 @@ def test_the_default_model_cites_nothing_unless_citations_are_on():
     ("source", "why"),
     [
         ({"document": 1}, "has no document 1"),
-        ({"document": 0, "quote": "absent"}, "quote is not in"),
+        ({"document": 0, "quote": "absent"}, "'absent' is not in"),
     ],
 )
 def test_a_citation_that_the_request_cannot_back_is_refused(client, source, why):
@@ -141,6 +141,37 @@ def test_a_citation_that_the_request_cannot_back_is_refused(client, source, why)
     reply = post(client(app_saying(citing(**source))), "anthropic", messages=messages)
     assert reply.status_code == 400
     assert why in reply.text
+
+
+def test_a_script_cannot_cite_a_document_whose_citations_are_off(client):
+    messages = [{"role": "user", "content": [{"type": "document", "source": PLAIN}]}]
+    reply = post(client(app_saying(citing(document=0))), "anthropic", messages=messages)
+    assert (reply.status_code, "turned citations on" in reply.text) == (400, True)
+
+
+FETCH = {"type": "web_fetch_20250910", "name": "web_fetch"}
+
+
+def test_a_fetched_page_is_not_cited_unless_citations_are_on(client):
+    blocks = post(client(), "anthropic", f"Read {URL}", tools=[FETCH]).json()["content"]
+    assert [block.get("citations") for block in blocks] == [None] * 3
+
+
+@pytest.mark.parametrize("stream", [False, True])
+def test_anthropic_cites_a_fetched_page_as_a_document(stream):
+    fetched = {"web_fetch": {"url": URL, "content": DOCUMENT}}
+    sdk = anthropic_on(app_saying(fetched, citing(url=URL, quote=QUOTE)))
+    asked = {"model": "m", "max_tokens": 99, "messages": USER, "tools": [FETCH | CITABLE]}
+    if stream:
+        with sdk.messages.stream(**asked) as events:
+            message = events.get_final_message()
+    else:
+        message = sdk.messages.create(**asked)
+    [cited] = message.content[3].citations
+    assert (cited.document_index, DOCUMENT[cited.start_char_index : cited.end_char_index]) == (
+        0,
+        QUOTE,
+    )
 
 
 @pytest.mark.parametrize("app", APPS)

@@ -150,12 +150,56 @@ def test_a_deferred_tool_is_found_before_it_is_called():
     assert [tool.name for tool in response.output[1].tools] == ["get_weather"]
 
 
-@pytest.mark.parametrize(("words", "compacts"), [(10, False), (2000, True)])
-def test_a_conversation_is_compacted_past_its_threshold(words, compacts):
-    management = [{"type": "compaction", "compact_threshold": 1000}]
-    assert (
-        "compaction" in kinds(respond("word " * words, context_management=management))
-    ) == compacts
+def test_a_deferred_tool_is_a_namespace_of_its_own():
+    deferred = WEATHER | {"defer_loading": True}
+    call = respond("Get the weather", {"type": "tool_search"}, deferred).output[-1]
+    assert call.namespace == "get_weather"
+
+
+@pytest.mark.parametrize("is_listed", [True, False])
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_the_clients_own_search_loads_a_tool_that_is_then_called(is_listed, is_stored):
+    schema = {"type": "object", "properties": {"goal": {"type": "string"}}, "required": ["goal"]}
+    deferred, sdk = WEATHER | {"defer_loading": True}, openai_on(app_saying(validate="full"))
+    search = {
+        "type": "tool_search",
+        "execution": "client",
+        "description": "d",
+        "parameters": schema,
+    }
+    tools, said = (
+        [search, *[deferred] * is_listed],
+        [{"role": "user", "content": "Get the weather"}],
+    )
+    first = respond(said, *tools, sdk=sdk)
+    [call] = first.output
+    assert (call.execution, list(call.arguments)) == ("client", ["goal"])
+    found = {"type": "tool_search_output", "execution": "client", "call_id": call.call_id}
+    found["tools"] = [deferred]
+    if is_stored:
+        second = respond([found], *tools, sdk=sdk, previous_response_id=first.id)
+    else:
+        second = respond([*said, call, found], *tools, sdk=sdk)
+    assert [item.name for item in second.output] == ["get_weather"]
+
+
+def test_a_scripted_search_is_left_to_a_client_that_runs_its_own():
+    sdk = openai_on(app_saying({"tool_search": {"query": "weather"}}))
+    events = list(
+        respond("Hi", {"type": "tool_search", "execution": "client"}, sdk=sdk, stream=True)
+    )
+    [call] = events[-1].response.output
+    assert (call.arguments, call.call_id[:5]) == ({"query": "weather"}, "call_")
+
+
+@pytest.mark.parametrize("approve", [True, False])
+def test_an_approval_is_not_taken_for_what_the_tool_found(approve):
+    sdk = openai_on(app_saying())
+    first = respond("Ask the wiki a question", MCP, sdk=sdk)
+    asked = first.output[-1]
+    answer = {"type": "mcp_approval_response", "approval_request_id": asked.id, "approve": approve}
+    said = respond([answer], MCP, sdk=sdk, previous_response_id=first.id).output_text
+    assert said and not re.search("approved|denied", said)
 
 
 def test_an_image_has_the_size_and_format_of_its_tool():

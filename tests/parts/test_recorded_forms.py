@@ -23,7 +23,6 @@ UNRELATED = {
 # What the recordings have and a script cannot say
 UNSCRIPTED = {
     "page_age",  # is always null
-    "namespace",  # of a tool that was deferred without one
     "content",  # an empty list, on reasoning
 }
 # In this one, code calls another tool. A script has the two one after the other.

@@ -62,6 +62,29 @@ def test_chat_refuses_a_second_audio_part_and_does_not_drop_it(client):
     )
 
 
+def test_the_preview_tool_refuses_a_second_action_and_does_not_drop_it(client):
+    mock = client(app_saying({"computer": [{"type": "screenshot"}, {"type": "wait"}]}))
+    reply = post(mock, "openai_responses", tools=[{"type": "computer_use_preview"}])
+    assert (reply.status_code, "one at a time" in reply.text) == (400, True)
+
+
+@pytest.mark.parametrize(
+    ("rule", "fix"),
+    [
+        ({"parts": ["a"]}, "generator: {parts:"),
+        ({"generator": {"web_search": "a"}}, "{parts: [{web_search:"),
+        ({"generator": ["a"]}, "`parts`"),
+        ({"generator": {"parts": {"web_search": "a"}}}, "give a list"),
+        ({"reply": "a", "usage": {}}, "generator: {text:"),
+    ],
+    ids=str,
+)
+def test_a_part_in_the_wrong_place_is_shown_the_right_one(rule, fix):
+    with pytest.raises(MockGPTError) as raised:
+        VidaiASGI({"rules": [rule]})
+    assert fix in raised.value.message
+
+
 def test_parts_keep_their_order(client):
     call = {"tool_call": {"name": "f", "arguments": {}}}
     mock = client(app_saying("One", SEARCH, {"reasoning": "Hm"}, call, {"code_execution": "1"}))
@@ -117,6 +140,11 @@ def test_a_stream_of_parts_takes_a_fault(client, api):
         ({"image": {"size": "9999x1"}}, "4096 at most"),
         ({"image": {"data": "not base64!"}}, "base64"),
         ({"computer": [{"x": 1}]}, "needs a `type`"),
+        ({"computer": [{"type": "clik"}]}, "did you mean 'click'"),
+        ({"computer": [{"type": "click", "x": 1}]}, "a click needs: button, y"),
+        ({"image": {"format": "jpg"}}, "use one of: png, jpeg, webp"),
+        ({"web_search": {"query": "a", "error": "timeout"}}, "use one of: unavailable"),
+        ({"text": "a", "citations": []}, "options go under their kind"),
         ({"text": "\ud800"}, "part 2"),
     ],
 )

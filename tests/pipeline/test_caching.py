@@ -40,10 +40,7 @@ def test_a_marked_prefix_is_written_and_then_read(mock):
 
 def test_what_comes_after_the_mark_may_change(mock):
     written = claude(mock)[1]
-    assert claude(mock, messages=[{"role": "user", "content": "Something else"}])[:2] == (
-        written,
-        0,
-    )
+    assert claude(mock, messages=[{"role": "user", "content": "Something else"}])[0] == written > 0
 
 
 @pytest.mark.parametrize(
@@ -59,7 +56,8 @@ def test_what_comes_after_the_mark_may_change(mock):
 )
 def test_another_prefix_model_key_or_scope_reads_nothing(mock, change):
     claude(mock)
-    assert claude(mock, **change)[0] == 0
+    read, written, _ = claude(mock, **change)
+    assert read == 0 < written
 
 
 @pytest.mark.parametrize(
@@ -98,7 +96,7 @@ def test_a_prefix_can_be_kept_for_an_hour(mock, clock):
         model="claude-sonnet-4-5",
     ).json()["usage"]
     for_long, brief = (usage["cache_creation"][f"ephemeral_{t}_input_tokens"] for t in ("1h", "5m"))
-    assert for_long + brief == usage["cache_creation_input_tokens"]
+    assert for_long + brief == usage["cache_creation_input_tokens"] > for_long > 0
     clock[0] += 3_000_000
     assert claude(mock, mark=mark, messages=messages)[:2] == (for_long, brief)
 
@@ -114,6 +112,14 @@ def test_a_mark_that_moves_on_finds_a_prefix_up_to_twenty_blocks_back(
     assert (written > 2000, read) == (True, written * is_found)
 
 
+def test_with_tools_a_turn_reads_just_what_the_last_one_cached(mock):
+    tools = [{"name": name, "description": "Be kind.", "input_schema": {}} for name in "abc"]
+    first = [{"role": "user", "content": "One"}]
+    later = [*first, {"role": "assistant", "content": "Two"}, {"role": "user", "content": LONG}]
+    written = claude(mock, mark={}, tools=tools, messages=first, **MARK)[1]
+    assert claude(mock, mark={}, tools=tools, messages=later, **MARK)[0] == written > 0
+
+
 def test_a_marked_document_is_cached(mock):
     source = {"type": "text", "media_type": "text/plain", "data": LONG}
     messages = [
@@ -127,7 +133,7 @@ def test_a_stream_tells_of_the_cache_at_its_start(mock):
     reply = post(
         mock, "anthropic", stream=True, model="claude-sonnet-4-5", system=[block(LONG, **MARK)]
     )
-    assert payloads(reply)[0]["message"]["usage"]["cache_read_input_tokens"] == written
+    assert payloads(reply)[0]["message"]["usage"]["cache_read_input_tokens"] == written > 0
 
 
 def test_a_cache_point_is_counted_apart_and_within_the_total(mock):
@@ -138,6 +144,25 @@ def test_a_cache_point_is_counted_apart_and_within_the_total(mock):
     assert first["cacheDetails"] == [{"inputTokens": second["cacheReadInputTokens"], "ttl": "5m"}]
     counts = [second[f"{kind}Tokens"] for kind in ("input", "output", "cacheReadInput")]
     assert counts[0] < 20 and sum(counts) == second["totalTokens"]
+
+
+POINT = {"cachePoint": {"type": "default"}}
+
+
+def test_novas_cache_point_may_share_a_block_with_its_text(mock):
+    body = {"messages": [{"role": "user", "content": [{"text": LONG, **POINT}]}]}
+    usage = mock.post("/model/amazon.nova-pro-v1:0/invoke", json=body).json()["usage"]
+    assert usage["cacheWriteInputTokenCount"] > 2000
+
+
+@pytest.mark.parametrize(
+    ("model", "caches"),
+    [("us.amazon.nova-pro-v1:0", True), ("us.meta.llama3-3-70b-instruct-v1:0", False)],
+)
+def test_on_converse_only_some_makers_cache(mock, model, caches):
+    body = {"messages": [{"role": "user", "content": [{"text": LONG}, POINT]}]}
+    usage = mock.post(f"/model/{model}/converse", json=body).json()["usage"]
+    assert bool(usage.get("cacheWriteInputTokens")) == caches
 
 
 def test_invoke_model_tells_of_the_cache_in_its_headers(mock):
@@ -156,6 +181,15 @@ def test_openrouter_counts_a_marked_prefix_within_the_prompt(mock):
     assert first["prompt_tokens"] == second["prompt_tokens"]
     written = first["prompt_tokens_details"]["cache_write_tokens"]
     assert written == second["prompt_tokens_details"]["cached_tokens"] > 2000
+
+
+def test_openrouters_cost_rises_with_a_write_and_falls_with_a_read(mock):
+    def cost(**mark):
+        messages = [{"role": "user", "content": [block(LONG, **mark)]}]
+        reply = post(mock, "openrouter", model="anthropic/claude-sonnet-4.5", messages=messages)
+        return reply.json()["usage"]["cost"]
+
+    assert cost(**MARK) > cost() > cost(**MARK)
 
 
 def gpt(mock, prompt, **more):
@@ -232,9 +266,9 @@ def test_one_setting_turns_it_off(client):
 
 
 def test_a_reset_empties_the_cache(mock):
-    claude(mock)
+    written = claude(mock)[1]
     mock.llm.mock.reset()
-    assert claude(mock)[0] == 0
+    assert claude(mock)[1] == written > 0
 
 
 def test_workers_share_the_cache_in_redis_which_holds_no_text(client, redis_server):

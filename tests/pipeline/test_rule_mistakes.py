@@ -1,5 +1,7 @@
 """A rule that can never apply is reported at load."""
 
+import json
+
 import pytest
 
 from vidai_asgi import MockGPTError, VidaiASGI
@@ -51,6 +53,10 @@ def test_a_rule_added_over_http_is_refused_too(client):
             [{"regex": "a", "reply": "a"}, {"regex": "a", "model": "m", "reply": "c"}],
             "rule 1 answers",
         ),
+        (
+            [{"regex": "order", "reply": "a"}, {"prompt": "my order", "reply": "c"}],
+            "rule 1 answers",
+        ),
         ([{"endpoint": "ocr", "reply": "a"}] * 2, "rule 1 answers all"),
     ],
 )
@@ -58,6 +64,15 @@ def test_one_that_the_first_release_loaded_is_warned_of(caplog, rules, why):
     VidaiASGI({"rules": rules})
     [warning] = caplog.messages
     assert f"rule {len(rules)} can never apply" in warning and why in warning
+
+
+HIDDEN = [{"reply": "a"}, {"prompt": "b", "reply": "c"}]
+
+
+def test_a_warning_names_its_file(caplog, tmp_path):
+    (file := tmp_path / "mock.json").write_text(json.dumps({"rules": HIDDEN}))
+    VidaiASGI(file)
+    assert caplog.messages[0].startswith(f"{file}: rule 2")
 
 
 def test_such_a_rule_leaves_the_usual_result(client):
@@ -69,6 +84,7 @@ def test_such_a_rule_leaves_the_usual_result(client):
 @pytest.mark.parametrize(
     "rules",
     [
+        [{"regex": "order", "reply": "a"}, {"prompt": "my parcel", "reply": "c"}],
         [{"reply": "a", "times": 1}, {"reply": "b"}],
         [{"reply": "a"}, {"endpoint": "ocr", "reply": "b"}],
         [{"reply": "a"}, {"provider": "embeddings", "reply": [1]}],

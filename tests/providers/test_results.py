@@ -323,3 +323,9 @@ def test_a_raw_response_that_http_cannot_carry_fails_at_load(options, problem):
 def test_a_rule_added_over_http_cannot_set_the_hosts_cookies(client):
     rule = {"generator": {"raw": {"headers": {"Set-Cookie": "a=b"}}}}
     assert "cannot set `set-cookie`" in client(control=True).post("/_vidai/rules", json=[rule]).text
+
+
+def test_a_path_also_names_its_route_under_a_providers_prefix(client):
+    mock = client(rules=[{"endpoint": "/v1/embeddings", "reply": [1.0]}])
+    reply = mock.post("/mistral/v1/embeddings", json={"model": "mistral-embed", "input": "a"})
+    assert reply.json()["data"][0]["embedding"] == [1.0]

@@ -36,8 +36,9 @@ class VidaiASGI:
             raise bad_config(f"`{clash}`: with `mock=`, this is the MockGPT's to set; remove it")
         self.mock = mock
         self._runtime = Runtime(settings, engine_of(mock), Metrics())
-        with within(os.fspath(config) if isinstance(config, str | os.PathLike) else "`rules`"):
-            self._runtime.check_rules(self._runtime.engine.rules.rules)
+        file = os.fspath(config) if isinstance(config, str | os.PathLike) else ""
+        with within(file or "`rules`"):
+            self._runtime.check_rules(self._runtime.engine.rules.rules, file)
 
     @property
     def config(self) -> Config:

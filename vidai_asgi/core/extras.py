@@ -28,6 +28,14 @@ class HostedTool(Struct, frozen=True, omit_defaults=True):
     """Of an image; or `bash`, where code can only be that."""
     threshold: int = 0
     """The input tokens past which a conversation is compacted."""
+    client_schema: Json = None
+    """Of the arguments of a tool search that the client runs."""
+    answered: bool = False
+    """Whether the client has just sent that search's result."""
+    pauses: bool = False
+    """Whether the reply ends with the compaction."""
+    citable: bool = True
+    """Whether a page that it fetches may be cited."""
 
 
 class Document(Struct, frozen=True, omit_defaults=True):

@@ -158,15 +158,18 @@ class McpCall(McpApproval, frozen=True, tag="mcp_call"):
 
 
 class ToolSearch(HostedPart, frozen=True, tag="tool_search"):
-    """It loads some of the tools that the request deferred."""
+    """It loads some of the tools that the request deferred, or asks the client to."""
 
     kind = "tool_search"
-    tools: tuple[Name, ...]
+    tools: tuple[Name, ...] = ()
     query: str = ""
+    arguments: dict[str, Json] | None = None
+    """For a search that the client runs."""
 
     @property
     def input(self) -> dict[str, Json]:
-        return {"query": self.query or " ".join(self.tools)}
+        usual = {"query": self.query or " ".join(self.tools)}
+        return usual if self.arguments is None else self.arguments
 
 
 class Compaction(HostedPart, frozen=True, tag="compaction"):

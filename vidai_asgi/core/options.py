@@ -49,14 +49,26 @@ def check(key: str, value: Any, annotation: Any) -> Any:
         problem = problem[0].lower() + problem[1:].replace(" | null", "")
         if data in (None, types.NoneType):
             problem = "expected a function, which only Python can give"
+        elif problem == "expected `str | array`, got `bool`":
+            problem += "; give a name, or a list of names"
         elif re.match(r"expected `(bool \| )?str.*got `(int|float|bool)`", problem):
             problem += "; put the value in quotes"
+        elif "base64" in problem:
+            problem += "; this is for a file's bytes, and words go in another option"
+        elif "enum value" in problem and (choices := _choices(_type_at(place, data))):
+            problem = f"got {problem.partition('value ')[2]:.80}; use one of: {', '.join(choices)}"
         elif choices := _choices(data):
             choices[:0] = ["true", "false"] if bool in get_args(data) else []
             problem = f"got {value!r:.80}; use one of: {', '.join(choices)}"
         elif ", got" not in problem and not place:
             problem += f", got {value!r:.80}"
         raise bad_config(f"`{key}{place.rstrip('`')}`: {problem}") from None
+
+
+def _type_at(place: str, annotation: Any) -> Any:
+    """That of a struct's own field, from where msgspec says that an error is."""
+    is_a_struct = isinstance(annotation, type) and issubclass(annotation, msgspec.Struct)
+    return hints(annotation).get(place.strip(".`")) if is_a_struct else None
 
 
 def _choices(annotation: Any) -> list[str]:

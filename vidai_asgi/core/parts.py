@@ -103,11 +103,15 @@ class ComputerCall(ToolCall, frozen=True, tag="computer"):
     kind = "computer"
 
 
-class Attachment(BasePart, frozen=True, tag="attachment"):
+class Attachment(BasePart, frozen=True, tag="attachment", omit_defaults=True):
     """An image, a file, or any other block of a message that has no text."""
 
     kind = "attachment"
+    is_summary: bool = False
 
+
+SUMMARY = Attachment(is_summary=True)
+"""What a compaction leaves. Rules still see the messages before it, but those are not counted."""
 
 Part = Text | Reasoning | Refusal | ToolCall | Attachment
 """Of a message."""

@@ -8,7 +8,7 @@ from msgspec.structs import force_setattr, replace
 
 from .extras import NO_EXTRAS, Document, Extras
 from .jsontext import Json, copied, encode
-from .parts import Attachment, Part, Text, ToolCall
+from .parts import SUMMARY, Attachment, Part, Text, ToolCall
 from .tokens import estimate_tokens
 from .tool_names import looks_final
 
@@ -53,7 +53,8 @@ class Message(Struct, frozen=True, gc=False):
     def of(cls, role: Role, parts: Sequence[Part], tool_call_id: str | None = None) -> "Message":
         content = "\n".join([part.text for part in parts if isinstance(part, Text)])
         calls = tuple([part for part in parts if isinstance(part, ToolCall)])
-        return cls(role, content, calls, tool_call_id, parts.count(Attachment()), tuple(parts))
+        attachments = list(map(type, parts)).count(Attachment)
+        return cls(role, content, calls, tool_call_id, attachments, tuple(parts))
 
     @property
     def is_blank(self) -> bool:
@@ -246,6 +247,8 @@ def input_tokens(request: ModelRequest) -> int:
         if message.content:
             total += estimate_tokens(message.content)
         if message.attachments:
+            if SUMMARY in message.parts:
+                return input_tokens(_compacted(request))
             total += TOKENS_PER_ATTACHMENT * message.attachments
         for call in message.tool_calls:
             total += estimate_tokens(call.name + call.text)
@@ -254,6 +257,15 @@ def input_tokens(request: ModelRequest) -> int:
     for document in request.extras.documents:
         total += document_tokens(document)
     return total
+
+
+def _compacted(request: ModelRequest) -> ModelRequest:
+    """Its instructions and what follows its last summary, which is now a plain attachment."""
+    messages = request.messages
+    at = max(at for at, message in enumerate(messages) if SUMMARY in message.parts)
+    instructions = [Message("system", one.content) for one in messages[:at] if one.role == "system"]
+    summary = replace(messages[at], parts=_ATTACHMENT)
+    return replace(request, messages=(*instructions, summary, *messages[at + 1 :]))
 
 
 def document_tokens(document: Document) -> int:

@@ -144,13 +144,31 @@ class _Patch(_Options):
         )
 
 
+_ACTION_KEYS = {
+    "click": ("button", "x", "y"),
+    "double_click": ("x", "y"),
+    "drag": ("path",),
+    "keypress": ("keys",),
+    "move": ("x", "y"),
+    "screenshot": (),
+    "scroll": ("scroll_x", "scroll_y", "x", "y"),
+    "type": ("text",),
+    "wait": (),
+}
+
+
 class _Computer(_Options):
     actions: Annotated[list[dict[str, Json]], Meta(min_length=1)]
     id: Name | None = None
 
     def part(self, earlier: Sequence[ReplyPart]) -> ComputerCall:
-        if not all(isinstance(action.get("type"), str) for action in self.actions):
-            raise bad_config("`actions`: each needs a `type`, such as `screenshot` or `click`")
+        for action in self.actions:
+            if not isinstance(kind := action.get("type"), str):
+                raise bad_config("`actions`: each needs a `type`, such as `screenshot` or `click`")
+            if kind not in _ACTION_KEYS:
+                raise bad_config(f"`actions`: {unknown('type', kind, _ACTION_KEYS)}")
+            if missing := [key for key in _ACTION_KEYS[kind] if key not in action]:
+                raise bad_config(f"`actions`: a {kind} needs: {', '.join(missing)}")
         return ComputerCall("computer", {"actions": self.actions}, self.id)
 
 
@@ -186,7 +204,10 @@ def parts(
 
 def _part(item: Any, earlier: Sequence[ReplyPart]) -> ReplyPart:
     if not isinstance(item, Mapping) or len(item) != 1:
-        raise bad_config("expected text, or one kind with its options, as in `{web_search: ...}`")
+        raise bad_config(
+            "expected text, or one kind with its options; options go under their kind, as in "
+            "`{text: {content: ..., citations: ...}}`"
+        )
     [(kind, given)] = item.items()
     if kind not in PART_OPTIONS:
         raise bad_config(unknown("kind of part", kind, PART_OPTIONS))

@@ -12,7 +12,7 @@ from ..core.errors import bad_config, unknown, within
 from ..core.jsontext import Json, snapshot
 from ..core.options import check, check_keys, compile_regex
 from ..core.raw import BEYOND_THE_MOCK, raw
-from ..core.scripting import parts
+from ..core.scripting import PART_OPTIONS, parts
 from .context import Generator, Written
 from .faults import fault_data
 from .generators import GENERATORS
@@ -28,6 +28,7 @@ RESPONSES: dict[str, Callable[..., Any]] = {
 BUILDERS = GENERATORS | RESPONSES
 PATTERN_KEYS = ("prompt", "model", "system", "tool", "tool_result")
 KEYS = {"regex", "reply", *Rule.__struct_fields__}
+_MISPLACED = {"parts": "{parts: [...]}", "usage": "{text: {content: ..., usage: ...}}"}
 
 
 def parse_rules(items: Any, *, trusted: bool = True) -> tuple[Rule, ...]:
@@ -45,6 +46,8 @@ def parse_rules(items: Any, *, trusted: bool = True) -> tuple[Rule, ...]:
 def parse_rule(item: Any, trusted: bool = True) -> Rule:
     if not isinstance(item, Mapping):
         raise bad_config("expected a mapping, such as `{prompt: hello, reply: Hi there}`")
+    for key in _MISPLACED.keys() & item.keys():
+        raise bad_config(f"unknown key {key!r}; write `generator: {_MISPLACED[key]}`")
     check_keys(item, KEYS)
     fields = dict(item)
     for one, other in (("prompt", "regex"), ("reply", "generator")):
@@ -88,7 +91,12 @@ def parse_generator(data: Any, *, trusted: bool = True) -> Generator:
     elif isinstance(data, Mapping) and len(data) == 1:
         [(name, options)] = data.items()
     else:
-        raise bad_config("expected one name with its options; for fixed data, use `reply`")
+        raise bad_config(
+            "expected one name with its options; for fixed data, use `reply`, and for a list of "
+            "parts, `parts`"
+        )
+    if name not in BUILDERS and name in PART_OPTIONS:
+        raise bad_config(f"{name!r} is a kind of part; write `{{parts: [{{{name}: ...}}]}}`")
     if name not in BUILDERS:
         raise bad_config(f"{unknown('generator', name, BUILDERS)} (for fixed data, use `reply`)")
     builder, options = BUILDERS[name], snapshot(options, "MOCK_CONFIG")
@@ -96,6 +104,8 @@ def parse_generator(data: Any, *, trusted: bool = True) -> Generator:
     if not isinstance(options, dict):
         options = {} if options is None else {next((p.name for p in parameters), name): options}
     with within(name):
+        if name == "parts" and "items" not in options:
+            raise bad_config("give a list, as in `[{web_search: ferries}, Some text]`, or `items`")
         if not any(p.kind is p.VAR_KEYWORD for p in parameters):
             check_keys(options, [p.name for p in parameters], "option")
         for p in parameters:

@@ -89,7 +89,7 @@ def is_for(rule: Rule, request: ModelRequest) -> bool:
 
 def unmet(rule: Rule, request: ModelRequest, prompt: str, sent: Incoming) -> Iterator[str]:
     """The names of the rule's conditions that the request fails, cheapest first, but `when`."""
-    if rule.endpoint and rule.endpoint not in (request.task, request.endpoint, sent.path):
+    if rule.endpoint and not _is_at(rule.endpoint, request, sent.path):
         yield "endpoint"
     if rule.header and any(_unmet_headers(rule.header, sent)):
         yield "header"
@@ -107,6 +107,11 @@ def unmet(rule: Rule, request: ModelRequest, prompt: str, sent: Incoming) -> Ite
         yield "system"
     if rule.tool_result is not None and not _contains(rule.tool_result, request.tool_result):
         yield "tool_result"
+
+
+def _is_at(endpoint: str, request: ModelRequest, path: str) -> bool:
+    unprefixed = path.removeprefix(f"/{request.provider}")
+    return endpoint in (request.task, request.endpoint, path, unprefixed)
 
 
 def _unmet_headers(header: Mapping[str, Any], sent: Incoming) -> Iterator[str]:

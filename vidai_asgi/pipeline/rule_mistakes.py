@@ -4,8 +4,9 @@ A rule that the first release would have loaded still loads, so its mistake is o
 """
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
-from itertools import combinations, islice
+from itertools import chain, combinations, islice
 from typing import Any
 
 from msgspec import UNSET, structs
@@ -17,17 +18,20 @@ from ..core.request import CHAT
 from ..core.results import Result, Verdict, result_for
 from ..engine.context import ByHistory, Generator, InTurn, Written
 from ..engine.faults.model import ModelFault
-from ..engine.rules import Rule
+from ..engine.rules import Pattern, Rule
 from ..providers.routing.endpoint import Endpoint
 from ..providers.routing.router import Router
 
 logger = logging.getLogger("vidai_asgi")
 
 _NOT_CONDITIONS = ("generator", "fault", "id", "times")
+_PATTERNS_TRIED, _CHARS_TRIED = 30, 500
+"""Each exact prompt is searched for each earlier pattern, so these keep loading quick."""
 _Conditions = frozenset[tuple[str, Any]]
 
 
-def check_rules(rules: Sequence[Rule], router: Router) -> None:
+def check_rules(rules: Sequence[Rule], router: Router, file: str = "") -> list[str]:
+    """Gives back the warnings that it has logged."""
     providers = {name for e in router.endpoints for name in (e.provider, e.name)}
     warnings = []
     for position, rule in enumerate(rules, 1):
@@ -39,8 +43,10 @@ def check_rules(rules: Sequence[Rule], router: Router) -> None:
             elif problem := _problem_without_endpoint(rule, router):
                 warnings.append(f"rule {position} can never apply: {problem}")
     warnings += islice(_hidden_rules(rules), limits.WARNINGS)
-    for warning in warnings[: limits.WARNINGS]:
-        logger.warning("%s", warning)
+    del warnings[limits.WARNINGS :]
+    for warning in warnings:
+        logger.warning("%s", f"{file}: {warning}" if file else warning)
+    return warnings
 
 
 def _named_by_endpoint(rule: Rule, router: Router) -> list[Endpoint]:
@@ -141,14 +147,16 @@ def _hidden_rules(rules: Sequence[Rule]) -> Iterator[str]:
     """Those whose every request is answered by an earlier rule, with some of its conditions."""
     answering: dict[_Conditions, int] = {}
     sizes: set[int] = set()
+    patterns: list[Pattern] = []
     for position, rule in enumerate(rules, 1):
         conditions = _conditions(rule)
         # A rule that names no endpoint replies only in chat, and a fault strikes everywhere.
-        needed = {one for one in conditions if one[0] in ("endpoint", "provider")}
+        needed = frozenset(one for one in conditions if one[0] in ("endpoint", "provider"))
         if rule.generator is UNSET and not needed:
             continue
         subsets = (frozenset(some) for size in sizes for some in combinations(conditions, size))
-        if earlier := [answering[some] for some in subsets if some in answering and needed <= some]:
+        wider = chain(subsets, _with_a_pattern(rule, needed, patterns))
+        if earlier := [answering[some] for some in wider if some in answering and needed <= some]:
             if rule.generator is not UNSET or rule.endpoint:
                 yield (
                     f"rule {position} can never apply: rule {min(earlier)} answers all of its "
@@ -157,6 +165,15 @@ def _hidden_rules(rules: Sequence[Rule]) -> Iterator[str]:
         elif rule.generator is not UNSET and rule.times is None and rule.when is None:
             answering[conditions] = position
             sizes.add(len(conditions))
+            if isinstance(rule.prompt, re.Pattern) and len(patterns) < _PATTERNS_TRIED:
+                patterns.append(rule.prompt)
+
+
+def _with_a_pattern(rule: Rule, needed: _Conditions, patterns: list[Pattern]) -> list[_Conditions]:
+    """The conditions of a rule that asks only for a pattern which this one's exact prompt meets."""
+    if not isinstance(rule.prompt, str) or len(rule.prompt) > _CHARS_TRIED:
+        return []
+    return [needed | {("prompt", one)} for one in patterns if one.search(rule.prompt)]
 
 
 def _conditions(rule: Rule) -> _Conditions:

@@ -64,8 +64,8 @@ class Service:
             return given
         return _REALISTIC[key] if self.realistic else 0.0
 
-    def check_rules(self, rules: Sequence[Rule]) -> None:
-        check_rules(rules, self.router)
+    def check_rules(self, rules: Sequence[Rule], file: str = "") -> list[str]:
+        return check_rules(rules, self.router, file)
 
 
 def _router(config: Config) -> Router:

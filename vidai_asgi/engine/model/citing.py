@@ -13,6 +13,9 @@ def with_citations(part: Text, finding: str, used: Sequence[ReplyPart], writer: 
     """`finding` is what the tools' results say. A text that lacks it is cited as a whole."""
     if writer.prompt.request.output_schema is not None or not part.text:
         return part
+    fetch = writer.prompt.request.extras.hosted("web_fetch")
+    if fetch and not fetch.citable:
+        used = [one for one in used if not isinstance(one, WebFetch)]
     citations = list(_of_tools(*_span(part.text, finding), used))
     if evidence := writer.evidence:
         start, end = _span(part.text, evidence.sentence)

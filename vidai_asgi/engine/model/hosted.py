@@ -21,9 +21,10 @@ from ...core.hosted import (
     WebFetch,
     WebSearch,
 )
+from ...core.jsontext import Json
 from ...core.kinds import ReplyPart
 from ...core.parts import ComputerCall, PatchCall, ShellCall, ToolCall
-from ...core.request import input_tokens
+from ...core.request import Tool, input_tokens
 from ...core.scripting import file_id_of
 from ...core.tool_names import name_words
 from .. import language
@@ -129,13 +130,38 @@ def groundwork(writer: Writer, calls: list[ToolCall], finding: str) -> list[Repl
         servers = (t.name for t in extras.hosted_tools if call.name in t.tools)
         arguments = call.arguments if isinstance(call.arguments, dict) else {}
         parts.append(McpCall(call.name, arguments, next(servers, ""), finding))
-    if (search := extras.hosted("tool_search")) and calls:
+    search = extras.hosted("tool_search")
+    if search and (names := _tools_to_load(search, writer, calls)) is not None:
+        parts.append(ToolSearch(names, _query(writer), _search_arguments(search, writer)))
+    return parts
+
+
+def _tools_to_load(
+    search: HostedTool, writer: Writer, calls: list[ToolCall]
+) -> tuple[str, ...] | None:
+    """None if there is no call for a search. A client's own may find tools that are not listed."""
+    prompt, request = writer.prompt, writer.prompt.request
+    if search.answered or request.tool_choice == "none":
+        return None
+    if calls:
         known = {call.name for message in request.messages for call in message.tool_calls}
         needed = {call.name for call in calls}.intersection(search.tools) - known
-        parts += [ToolSearch(tuple(sorted(needed)), _query(writer))] if needed else []
-    elif search and search.forced and not turn.calls:
-        parts.append(ToolSearch(search.tools[:_RESULTS], _query(writer)))
-    return parts
+        return tuple(sorted(needed)) or None
+    may_find_more = search.client_schema is not None and not prompt.small_talk
+    is_wanted = (search.forced or may_find_more) and not prompt.turn.calls
+    return search.tools[:_RESULTS] if is_wanted else None
+
+
+def _search_arguments(search: HostedTool, writer: Writer) -> Json:
+    if search.client_schema is None:
+        return None
+    return writer.call(Tool(search.name, parameters=search.client_schema)).arguments
+
+
+def waits_for_the_client(part: ReplyPart) -> bool:
+    if isinstance(part, ToolSearch):
+        return part.arguments is not None
+    return isinstance(part, ToolCall) or type(part) is McpApproval
 
 
 def _query(writer: Writer) -> str:

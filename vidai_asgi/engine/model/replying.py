@@ -7,7 +7,7 @@ from itertools import count
 from msgspec.structs import replace
 
 from ...core.budget import Forecast
-from ...core.hosted import McpApproval
+from ...core.hosted import Compaction
 from ...core.output import ModelOutput, ResponseDescription
 from ...core.parts import Reasoning, Text, ToolCall
 from ...core.request import Tool
@@ -55,10 +55,14 @@ def _with_hosted_parts(output: ModelOutput, writer: Writer) -> ModelOutput:
     finding = said[0] if said else writer.prose.sentence()
     thoughts = [part for part in output.parts if isinstance(part, Reasoning)]
     used = hosted.groundwork(writer, calls, finding)
+    compaction = writer.prompt.request.extras.hosted("compaction")
+    if compaction and compaction.pauses and used and isinstance(used[0], Compaction):
+        return ModelOutput((used[0],))
     for tool in hosted.tools_to_use(writer, bool(calls)):
-        used += hosted.use(tool, writer, finding)
-        if isinstance(used[-1], ToolCall) or type(used[-1]) is McpApproval:
-            return ModelOutput((*thoughts, *used))  # the client has to answer first
+        if not any(map(hosted.waits_for_the_client, used)):
+            used += hosted.use(tool, writer, finding)
+    if any(map(hosted.waits_for_the_client, used)):
+        return ModelOutput((*thoughts, *used))
     rest = [
         with_citations(part, finding, used, writer) if isinstance(part, Text) else part
         for part in output.parts[len(thoughts) :]

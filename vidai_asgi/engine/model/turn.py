@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from ...core.budget import spend
+from ...core.hosted import APPROVED, DENIED
 from ...core.lazy import lazy
 from ...core.parts import ToolCall
 from ...core.request import Message, ModelRequest, Tool, is_spacer, is_working, user_turns
@@ -93,7 +94,8 @@ def read_turns(request: ModelRequest, prompt: str) -> Iterator[Turn]:
             awaits_answer = is_working(message) or (awaits_answer and is_spacer(message))
             _note_reply(turn, message, previous, is_last=at == len(messages) - 1)
         elif message.role == "tool":
-            if not (turn.calls and is_hand_off(turn.calls[-1].name)):
+            is_approval = text in (APPROVED, DENIED) and _answers_a_server(message, request)
+            if not (is_approval or (turn.calls and is_hand_off(turn.calls[-1].name))):
                 turn.results.append(text[:_READ_CHARS])
         elif at in spoken:
             if turn.has_spoken and _is_result(text, previous):
@@ -111,6 +113,11 @@ def read_turns(request: ModelRequest, prompt: str) -> Iterator[Turn]:
         if message.role != "system":
             previous = message
     yield turn
+
+
+def _answers_a_server(result: Message, request: ModelRequest) -> bool:
+    spend(_PURPOSE, len(request.extras.hosted_tools))
+    return result.tool_call_id is None and request.extras.hosted("mcp_call") is not None
 
 
 def _note_reply(turn: Turn, message: Message, previous: Message, is_last: bool) -> None:

@@ -72,14 +72,14 @@ def marked_prompt(body: Json, minimum: int) -> MarkedPrompt | None:
     for before, overhead, block in _blocks(body):
         running.update(before)
         tokens += overhead
-        if point := dig(block, "cachePoint"):  # it is a block by itself, after the one it marks
+        if (point := dig(block, "cachePoint")) and len(block) == 1:  # it marks the block before
             if ends:
                 ends[-1].seconds = _seconds(point)
             continue
         data, mark = _unmarked(block)
         spend(_PURPOSE, 10 + len(data) // 1000)
         running.update(b"%d:%b" % (len(data), data))
-        tokens += len(data) // 4 if overhead == TOKENS_PER_TOOL else _tokens(block)
+        tokens += _tool_tokens(block) if overhead == TOKENS_PER_TOOL else _tokens(block)
         ends.append(_End(running.digest()[:12], tokens, _seconds(mark) if mark else 0))
     if ends and (mark := dig(body, "cache_control")):  # for the whole request
         ends[-1].seconds = _seconds(mark)
@@ -110,8 +110,8 @@ def _unmarked(block: Json) -> tuple[bytes, Json]:
     """A block's bytes without its mark, and that mark. Text is the same in a block or bare."""
     if not isinstance(block, dict):
         return encode(block), None
-    mark = block.get("cache_control")
-    if block.get("type") == "text":
+    mark = block.get("cache_control") or block.get("cachePoint")
+    if "text" in block:
         return encode(block.get("text")), mark
     rest = {key: value for key, value in block.items() if key != "cache_control"}
     if inner := [_unmarked(one) for one in list_at(block, "content")]:
@@ -122,6 +122,13 @@ def _unmarked(block: Json) -> tuple[bytes, Json]:
 
 def _seconds(mark: Json) -> int:
     return _HOUR if dig(mark, "ttl") == "1h" else USUAL_SECONDS
+
+
+def _tool_tokens(tool: Json) -> int:
+    tool = dig(tool, "toolSpec") or dig(tool, "function") or tool
+    schemas = (dig(tool, path) for path in ("input_schema", "inputSchema.json", "parameters"))
+    schema = next((one for one in schemas if one is not None), None)
+    return len(encode((dig(tool, "name"), text_at(tool, "description"), schema))) // 4
 
 
 def _tokens(block: Json) -> int:

@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from ...core.errors import bad_request, missing_field
 from ...core.extras import NO_EXTRAS
 from ...core.jsontext import Json
-from ...core.parts import Part, Reasoning, ToolCall
+from ...core.parts import SUMMARY, Part, Reasoning, ToolCall
 from ...core.reading import (
     Content,
     Model,
@@ -183,6 +183,8 @@ def _read_blocks(
                 parts.append(Reasoning(str(block.get("thinking") or "")))
             case "redacted_thinking":
                 parts.append(Reasoning("", hidden=True))
+            case "compaction" if block.get("content"):
+                parts.append(SUMMARY)
             case _:
                 parts.append(read_block(block))
     rest = Message.of(message.role, parts)

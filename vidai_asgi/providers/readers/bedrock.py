@@ -201,7 +201,8 @@ def _read_message(message: _Message, at: int, target: Target) -> Iterator[Messag
 
 
 def _content(blocks: list[_Block]) -> list[Part]:
-    return [_part(block) for block in blocks if block.cache_point is None]
+    """In Nova's InvokeModel body, a cache point may share a block with text."""
+    return [_part(block) for block in blocks if block.cache_point is None or block.text]
 
 
 def _part(block: _Block) -> Part:

@@ -11,7 +11,7 @@ from ...core.errors import missing_field
 from ...core.extras import NO_EXTRAS, Extras
 from ...core.hosted import APPROVED, DENIED
 from ...core.jsontext import Json, dumps
-from ...core.parts import Attachment, Text, ToolCall
+from ...core.parts import SUMMARY, Attachment, Text, ToolCall
 from ...core.reading import (
     Choices,
     Content,
@@ -172,6 +172,8 @@ def read_response(body: Json, target: Target) -> ModelRequest:
     is_plain = not (sent.include or sent.context_management) and all(
         entry.get("type") == "function" for entry in sent.tools or ()
     )
+    if not is_plain and isinstance(sent.input, list):
+        tools = _with_loaded_tools(tools, sent.input)
     return target.request(
         body,
         sent.model or "gpt-4o",  # a stored prompt brings its own model
@@ -219,6 +221,8 @@ def _read_items(items: list[Object], partial: bool) -> list[Message]:
             _add_call(_built_in_call(kind, item), messages)
         elif kind in _BUILT_IN_RESULTS:
             messages.append(_built_in_result(kind, item))
+        elif kind == "compaction":
+            messages.append(Message.of("assistant", [SUMMARY]))
     return messages
 
 
@@ -253,12 +257,25 @@ def _read_tools(entries: list[Object], within: str, namespace: str = "") -> Iter
         place = f"{within}[{at}]"
         match entry.get("type"):
             case "function":
-                yield shaped(entry, Function, place).as_tool(namespace)
+                function = shaped(entry, Function, place)
+                own = function.name if entry.get("defer_loading") else ""  # is its own namespace
+                yield function.as_tool(namespace or own)
             case "custom":
                 yield shaped(entry, Custom, place).as_tool(namespace)
             case "namespace":
                 group = shaped(entry, _Namespace, place)
                 yield from _read_tools(group.tools, f"{place}.tools", group.name)
+
+
+def _with_loaded_tools(tools: tuple[Tool, ...], items: list[Object]) -> tuple[Tool, ...]:
+    """A search that the client runs may bring tools that the request does not list."""
+    known, loaded = {tool.name for tool in tools}, dict[str, Tool]()
+    for at, item in enumerate(items):
+        if item.get("type") == "tool_search_output":
+            place = f"input[{at}].tools"
+            entries = shaped(item.get("tools") or [], list[Object], place)
+            loaded |= {t.name: t for t in _read_tools(entries, place) if t.name not in known}
+    return (*tools, *loaded.values())
 
 
 def _read_reasoning(sent: _Reasoning | None) -> ReasoningMode:

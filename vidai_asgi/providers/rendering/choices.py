@@ -4,6 +4,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from ...core import limits
+from ...core.digging import list_at
 from ...core.errors import no_form
 from ...core.extras import NO_EXTRAS
 from ...core.hosted import Audio, HostedPart, McpCall
@@ -124,6 +126,8 @@ class _Layout:
         form, namespace = _offered_form(name, request)
         if call.kind != "tool" and (offered := request.extras.hosted(call.kind)):
             name = offered.name  # these tools have more than one version
+            if name == "computer_use_preview" and len(list_at(call.arguments, "actions")) > 1:
+                raise no_form(spec.name, "several actions", f"{name} takes one at a time")
         call_id = call.id or self._id("call", number).replace("{name}", name)
         own_id = self._id("custom" if form == "custom" else call.kind, index)
         shown = ShownPart(
@@ -138,16 +142,20 @@ class _Layout:
         self._require(kind)
         self.has_notes = True
         said, name = as_asked(part, self._context.request)
-        approval_id = self._next_approval() if kind == McpCall.kind else ""
         text, number = streamed_text(said, spec), len(self.hosted)
+        call_id = self._next_approval() if kind == McpCall.kind else ""
+        offered = self._context.request.extras.hosted(kind)
+        by_client = offered is not None and offered.client_schema is not None
+        if by_client:
+            call_id = self._id("call", limits.REPLY_PARTS + number)  # apart from the functions'
         own_id = self._id(kind, number)
-        shown = ShownPart(kind, text, len(self.parts), own_id, name, approval_id, said=said)
+        shown = ShownPart(kind, text, len(self.parts), own_id, name, call_id, said=said)
         self.hosted.append(shown)
         if isinstance(said, Audio):
             if kind in self.texts and spec.api and spec.api.text == "chat":
                 raise no_form(spec.name, "a second audio part", "a message has only one")
             self.texts[kind] = text
-        carried = spec.hosted_parts.get(kind, "one")
+        carried = "one" if by_client else spec.hosted_parts.get(kind, "one")
         if carried != "noted":
             self.parts.append(shown)
         if carried == "two":
@@ -163,7 +171,7 @@ class _Layout:
     def _require(self, kind: str) -> None:
         spec = self._context.spec
         if kind not in spec.parts:
-            why = f"its spec's `parts` are {', '.join(spec.parts)}"
+            why = "give its rule a `provider` that has one, as docs/parts.md lists them"
             raise no_form(spec.name, f"{'an' if kind[0] in 'ai' else 'a'} {kind} part", why)
 
     def _id(self, kind: str, number: int) -> str:
@@ -182,6 +190,8 @@ def _offered_form(name: str, request: ModelRequest) -> tuple[ToolForm, str]:
 
 def _finish_reason(output: ModelOutput, calls: list[ShownPart], spec: Spec) -> str:
     usual = "tool_calls" if calls else "stop_sequence" if output.stop_sequence else "stop"
+    if "compaction" in spec.finish_reasons and [p.kind for p in output.parts] == ["compaction"]:
+        usual = "compaction"
     reason = output.finish_reason or usual
     if calls and calls[0].form == "legacy":
         if len(calls) > 1:

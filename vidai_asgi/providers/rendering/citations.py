@@ -81,7 +81,7 @@ def located(
 
     With no quote, that is the reply's own `words` if the document has them, or else its start.
     """
-    if (at := _index_of(citation.document, documents)) is None:
+    if (at := _index_of(citation.document, documents)) is None or not documents[at].citable:
         return None
     document = documents[at]
     is_a_result = document.form == "search_result"
@@ -108,6 +108,8 @@ def _index_of(name: int | str | None, documents: Sequence[Document]) -> int | No
 
 def _why_not(citation: Citation, documents: Sequence[Document]) -> str:
     name = f"{citation.document!r:.80}"
-    if _index_of(citation.document, documents) is None:
+    if (at := _index_of(citation.document, documents)) is None:
         return f"the request has no document {name}; it has {len(documents)}, counted from 0"
-    return f"its quote is not in the request's document {name}"
+    if not documents[at].citable:
+        return f"the request has not turned citations on for document {name}"
+    return f"the quote {citation.quote!r:.80} is not in the request's document {name}"

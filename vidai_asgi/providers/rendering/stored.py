@@ -7,10 +7,10 @@ from msgspec import Meta, Raw, Struct, json
 
 from ...core.credentials import masked
 from ...core.errors import MockGPTError, ProviderError
-from ...core.hosted import Audio, McpApproval
+from ...core.hosted import Audio, Compaction, McpApproval
 from ...core.jsontext import Json, parse_or
 from ...core.kinds import ReplyPart
-from ...core.parts import Part, Refusal, Text, ToolCall
+from ...core.parts import SUMMARY, Part, Refusal, Text, ToolCall
 from ...core.reading import read_arguments, shaped
 from ...core.request import Message, ModelRequest
 from ...engine.state.collection import StoredResponse
@@ -88,6 +88,8 @@ def as_message(said: Iterable[ReplyPart]) -> Message:
             parts.append(ToolCall(part.name, read_arguments(part.text), call_id))
         elif type(part) is McpApproval:
             parts.append(ToolCall(part.name, part.arguments))
+        elif isinstance(part, Compaction):
+            parts.append(SUMMARY)
         elif isinstance(part, Text | Refusal | Audio) and part.text:
             parts.append(Text(part.text))
     return Message.of("assistant", parts)

@@ -33,7 +33,9 @@ def hosted_part(item: Json) -> ReplyPart | None:
                 error = text_at(error, "message") or dumps(error)
             name, output = text_at(item, "name"), text_at(item, "output")
             return hosted.McpCall(name, _arguments(item), server, output, error or None)
-        case "tool_search_call" if dig(item, "execution") != "client":
+        case "tool_search_call" if dig(item, "execution") == "client":
+            return hosted.ToolSearch(arguments=object_at(item, "arguments"))
+        case "tool_search_call":
             return hosted.ToolSearch(texts_at(item, "arguments.paths"))
         case "compaction":
             return hosted.Compaction()

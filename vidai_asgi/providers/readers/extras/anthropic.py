@@ -21,14 +21,16 @@ _USUAL_THRESHOLD = 150_000
 
 
 def messages_extras(body: Object) -> Extras:
-    blocks = list(_blocks(body))
-    tools = [*_hosted_tools(body), *_mcp_servers(body)]
-    if not any(dig(block, "type") == "compaction" for block in blocks):
-        for edit in list_at(body, "context_management.edits"):
-            if text_at(edit, "type").startswith("compact_"):
-                threshold = count_at(edit, "trigger.value") or _USUAL_THRESHOLD
-                tools.append(HostedTool("compaction", "compaction", threshold=threshold))
-    return settled(Extras(tuple(tools), tuple(filter(None, map(anthropic_document, blocks)))))
+    tools = (*_hosted_tools(body), *_mcp_servers(body), *_compactions(body))
+    return settled(Extras(tools, tuple(filter(None, map(anthropic_document, _blocks(body))))))
+
+
+def _compactions(body: Object) -> Iterator[HostedTool]:
+    for edit in list_at(body, "context_management.edits"):
+        if text_at(edit, "type").startswith("compact_"):
+            threshold = count_at(edit, "trigger.value") or _USUAL_THRESHOLD
+            pauses = bool(dig(edit, "pause_after_compaction"))
+            yield HostedTool("compaction", "compaction", threshold=threshold, pauses=pauses)
 
 
 def _blocks(body: Object) -> Iterator[Json]:
@@ -55,6 +57,7 @@ def _hosted_tools(body: Object) -> Iterator[HostedTool]:
             forced=bool(name) and name == chosen,
             tools=deferred if kind == "tool_search" else (),
             format="bash" if kind == "code_execution" and version != _ONLY_PYTHON else None,
+            citable=kind != "web_fetch" or bool(dig(entry, "citations.enabled")),
         )
 
 

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from ....core import limits
 from ....core.budget import spend
-from ....core.digging import count_at, dig, list_at, text_at, texts_at
+from ....core.digging import count_at, dig, list_at, object_at, text_at, texts_at
 from ....core.extras import Extras, HostedTool, settled
 from ....core.jsontext import Json
 from ....core.reading import Object
@@ -64,7 +64,7 @@ def response_extras(body: Object) -> Extras:
     items = list_at(body, "input")
     tools = list(_hosted_tools(body))
     for entry in list_at(body, "context_management"):
-        if dig(entry, "type") == "compaction" and not _of_type("compaction", items):
+        if dig(entry, "type") == "compaction":
             threshold = count_at(entry, "compact_threshold") or 200_000
             tools.append(HostedTool("compaction", "compaction", threshold=threshold))
     wants_logprobs = "message.output_text.logprobs" in list_at(body, "include")
@@ -96,7 +96,7 @@ def _hosted_tools(body: Object) -> Iterator[HostedTool]:
             if is_chosen and (called := text_at(choice, "name")):
                 tool = replace(tool, tools=(called,))
         elif tool.kind == "tool_search":
-            tool = replace(tool, tools=tuple(_deferred(entries)))
+            tool = _tool_search(entry, body)
         elif tool.kind == "image":
             size, format = text_at(entry, "size"), text_at(entry, "output_format")
             tool = replace(tool, size=size or None, format=format or None)
@@ -108,9 +108,9 @@ def _type_of(entry: Json) -> str:
 
 
 def _kind_of(name: str, entry: Json) -> str:
-    """We have no part for a search that the client runs, or for a shell that the provider does."""
+    """We have no part for a shell that the provider runs."""
     in_a_container = text_at(entry, "environment.type").startswith("container")
-    return "" if in_a_container or dig(entry, "execution") == "client" else _KINDS.get(name, "")
+    return "" if in_a_container else _KINDS.get(name, "")
 
 
 def _mcp_server(entry: Json, body: Object) -> HostedTool:
@@ -124,6 +124,17 @@ def _mcp_server(entry: Json, body: Object) -> HostedTool:
         tools=texts_at(entry, "allowed_tools") or texts_at(entry, "allowed_tools.tool_names"),
         unattended=approval == "never" or texts_at(approval, "never.tool_names"),
         listed=not (is_known or body.get("previous_response_id")),
+    )
+
+
+def _tool_search(entry: Json, body: Object) -> HostedTool:
+    by_client = dig(entry, "execution") == "client"
+    return HostedTool(
+        "tool_search",
+        "tool_search",
+        tools=tuple(_deferred(list_at(body, "tools"))),
+        client_schema=object_at(entry, "parameters") if by_client else None,
+        answered=bool(_of_type("tool_search_output", list_at(body, "input")[-1:])),
     )
 
 
