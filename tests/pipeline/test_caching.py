@@ -120,6 +120,20 @@ def test_with_tools_a_turn_reads_just_what_the_last_one_cached(mock):
     assert claude(mock, mark={}, tools=tools, messages=later, **MARK)[0] == written > 0
 
 
+def test_calls_and_their_results_count_in_a_cached_prefix(mock):
+    call = {"type": "tool_use", "id": "toolu_1", "name": "read", "input": {"path": "a" * 400}}
+    result = {"type": "tool_result", "tool_use_id": "toolu_1", "content": [block("Text. " * 100)]}
+    first = [
+        {"role": "user", "content": "One"},
+        {"role": "assistant", "content": [call]},
+        {"role": "user", "content": [result]},
+    ]
+    later = [*first, {"role": "assistant", "content": "Two"}, {"role": "user", "content": LONG}]
+    whole = sum(claude(mock, mark={}, messages=first))
+    claude(mock, mark={}, messages=first, **MARK)
+    assert claude(mock, mark={}, messages=later, **MARK)[0] == pytest.approx(whole, abs=10)
+
+
 def test_a_marked_document_is_cached(mock):
     source = {"type": "text", "media_type": "text/plain", "data": LONG}
     messages = [

@@ -82,6 +82,10 @@ def _read_grounding(grounding: Json, reply: Transcript, choice: int) -> None:
     chunks = list_at(grounding, "groundingChunks")
     sources = [_source(chunk) for chunk in chunks]
     pages = tuple(Page(one.url, one.title) for one in sources if one and one.url)
+    titles = {page.url: page.title for page in pages}
+    for part in reply.parts(choice) if titles else ():
+        if isinstance(part.made, WebFetch) and part.made.url in titles:
+            part.made = replace(part.made, title=titles[part.made.url])
     for number, query in reversed(list(enumerate(texts_at(grounding, "webSearchQueries")))):
         reply.add(WebSearch(query, () if number else pages), choice, first=True)
     if found := [Passage(s.title, s.quote, s.file_id) for s in sources if s and s.file_id]:

@@ -77,7 +77,8 @@ def _read_item(item: Json, reply: Transcript, place: int) -> None:
         arguments = dig(item, "arguments") or dig(item, "input")
         reply.call(text_at(item, "name"), text_at(item, "call_id"), arguments, place)
     elif kind == "tool_search_output" and isinstance(search := reply.last().made, ToolSearch):
-        reply.last().made = ToolSearch(tuple(loaded_names(list_at(item, "tools"))), search.query)
+        loaded = tuple(loaded_names(list_at(item, "tools")))
+        reply.last().made = ToolSearch(loaded or search.tools, search.query)
     elif part := hosted_part(item):
         reply.add(part)
     else:

@@ -1,5 +1,6 @@
 """The items of OpenAI's own tools, in a Responses reply."""
 
+import re
 import shlex
 from collections.abc import Iterator
 
@@ -40,7 +41,7 @@ def hosted_part(item: Json) -> ReplyPart | None:
         case "compaction":
             return hosted.Compaction()
         case "image_generation_call":
-            return hosted.Image(text_at(item, "revised_prompt"), media(text_at(item, "result")))
+            return _image(item)
         case "shell_call" if dig(item, "environment.type") != "container_reference":
             return ShellCall("shell", {"commands": texts_at(item, "action.commands")}, call_id)
         case "local_shell_call":
@@ -64,6 +65,12 @@ def _web_part(item: Json) -> ReplyPart:
     return hosted.WebSearch(
         query, tuple(p for p in pages if p.url), "unavailable" if failed else None
     )
+
+
+def _image(item: Json) -> hosted.Image:
+    prompt, data = text_at(item, "revised_prompt"), media(text_at(item, "result"))
+    size = text_at(item, "size")
+    return hosted.Image(prompt, data, size=size if re.match(hosted.IMAGE_SIZE, size) else None)
 
 
 def _passage(result: Json) -> hosted.Passage:

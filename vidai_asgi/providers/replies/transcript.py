@@ -142,8 +142,11 @@ class Transcript:
         thoughts = next((at for at, one in enumerate(parts) if one.kind != "reasoning"), len(parts))
         parts.insert(thoughts if first else len(parts), _Part("hosted", made=part))
 
+    def parts(self, choice: int = 0) -> list[_Part]:
+        return self._choices.get(choice, [])
+
     def last(self, choice: int = 0) -> _Part:
-        return (self._choices.get(choice) or [_Part("text")])[-1]
+        return (self.parts(choice) or [_Part("text")])[-1]
 
     def begin_hosted(self, name: str, call_id: str, given: Json, key: Hashable) -> None:
         """A call to a provider's own tool. Its input comes as a function's arguments do."""
