@@ -13,6 +13,9 @@ LOWEST_TESTS = tests/test_server.py tests/test_plugin.py tests/providers/test_vi
 	tests/recording/test_marker.py::test_a_miss_fails_and_names_a_command_that_mends_it \
 	-k 'not (every_sdk or example or xdist or django)'
 
+# Bytecode is kept, since many tests start a process.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test test-lowest test-frameworks javascript check bench bench-worst soak
 
 run: .venv/.run
@@ -22,9 +25,9 @@ run: .venv/.run
 test: .venv/.dev $(if $(shell command -v npm),javascript)
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(or $(ARGS),--cov)
 
-# Anyio's plugin fails on this old pytest. Bytecode is kept, since many tests start a process.
+# Anyio's plugin fails on this old pytest.
 test-lowest: .venv/.lowest
-	PYTHONDONTWRITEBYTECODE= $(LOWEST)/bin/pytest -p no:anyio $(or $(ARGS),$(LOWEST_TESTS))
+	$(LOWEST)/bin/pytest -p no:anyio $(or $(ARGS),$(LOWEST_TESTS))
 
 # These frameworks are large, and pin other versions of the SDKs, so they have their own environment.
 test-frameworks: .venv/.frameworks

@@ -45,6 +45,7 @@ def test_multipart_fields(client):
     assert [status(1000), status(1001)] == [200, 400]
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_configured_rules():
     with pytest.raises(MockGPTError, match="more than 100,000 rules"):
         MockGPT([Rule(generator="a")] * 100_001)
@@ -77,6 +78,7 @@ def test_the_text_of_one_recorded_frame(client):
     assert len(mock.llm.mock.records[0].timeline[0].frames[0]) == 2000
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_rule_ids_in_metrics(client):
     mock = client(rules=[Rule(times=1, generator="a")] * 1002)
     for _ in range(1002):

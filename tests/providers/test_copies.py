@@ -7,6 +7,7 @@ import shutil
 import pytest
 
 from vidai_asgi import MockGPTError, Rule, VidaiASGI, routes
+from vidai_asgi.providers.templating.library import Library
 from vidai_asgi.providers.vidaimock.names import NAMING
 
 from ..support import APIS, ROOT, Caller, chat, on_a_fake_clock, payloads
@@ -140,6 +141,23 @@ def test_a_copy_of_all_the_specs_gives_the_same_bytes(tmp_path, usual, isolated)
 def test_a_mistake_in_a_file_that_only_a_built_in_template_includes_shows_at_load(folder):
     with pytest.raises(MockGPTError, match=r"part\.j2:1: unknown filter"):
         VidaiASGI({"config_dir": folder({"templates/gemini/part.j2": "{{ chunk|nope }}"})})
+
+
+def test_an_edit_is_read_only_with_the_templates_that_include_it(folder, monkeypatch):
+    parsed, parse = [], Library.parse
+    monkeypatch.setattr(
+        Library, "parse", lambda self, source: parsed.append(source.where(1)) or parse(self, source)
+    )
+    VidaiASGI({"config_dir": folder({"templates/gemini/part.j2": "{}"})})
+    assert any("part.j2" in where for where in parsed)
+    assert [where for where in parsed if "templates/openai" in where] == []
+
+
+def test_built_in_templates_refer_to_others_in_one_way():
+    """It is how an edit is traced to the templates that it changes, without parsing them."""
+    texts = "".join(path.read_text() for path in SPECS.rglob("*.*") if path.suffix != ".pyc")
+    statements = re.findall(r"\{%[-+]? *((?:include|import|from|extends)\b.*?) *-?%\}", texts)
+    assert statements and all(re.fullmatch(r'include "[^"]+"', one) for one in statements)
 
 
 def extending(client, folder, parent, snippets, reply):

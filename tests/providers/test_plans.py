@@ -59,6 +59,7 @@ def outcome(send):
     return response.status_code, response.headers.raw, response.content
 
 
+@pytest.mark.usefixtures("unmeasured")
 @pytest.mark.parametrize("api", APIS)
 @settings(max_examples=20)
 @given(

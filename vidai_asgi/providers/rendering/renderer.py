@@ -75,10 +75,11 @@ class Renderer:
                 template.check()
 
     def check_includes(self) -> None:
-        """Read every template, since even a built-in one may include a user's file."""
+        """Read each template that includes a user's file, as even a built-in one may."""
         _ = self._makers
         for template in self._templates.made.values():
-            _ = template.linked
+            if template.has_users_text:
+                _ = template.linked
 
     @cached_property
     def body(self) -> Template | None:

@@ -1,5 +1,6 @@
 """A template of one spec, ready to render: by a plan where it can be, and otherwise by Jinja."""
 
+import re
 import traceback
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
@@ -18,6 +19,8 @@ from .printing import Layout
 Variables = Mapping[str, Any]
 """It gives Jinja's undefined value for a name that it does not have."""
 _NO_NAMES: Variables = {}
+_INCLUDED = re.compile(r'include "([^"]+)"')
+"""The one way in which a built-in template refers to another."""
 
 
 class TemplateSet:
@@ -32,6 +35,7 @@ class TemplateSet:
     ) -> None:
         """`known` names every variable. The `constants` among them are the same for all calls."""
         self.library = library
+        self.snippets = snippets
         self.linker = Linker(library, snippets, known)
         self.constants = constants
         self.made: dict[Source | SpecText, Template] = {}
@@ -65,6 +69,24 @@ class Template:
     @cached_property
     def linked(self) -> Linked:
         return self._family.linker.link(self.source)
+
+    @property
+    def has_users_text(self) -> bool:
+        """Whether a user wrote it, or anything that it includes. To link it would be slow."""
+        library, snippets = self._family.library, self._family.snippets
+        sources, seen = [self.source], set[str]()
+        while sources:
+            if (source := sources.pop()).users:
+                return True
+            for name in set(_INCLUDED.findall(source.text)) - seen:
+                seen.add(name)
+                if name in snippets:
+                    sources.append(Source.inline(snippets[name]))
+                elif name in library.users:
+                    sources.append(library.own(name))
+                elif built_in := library.built_in(name):
+                    sources.append(built_in)
+        return False
 
     @cached_property
     def _compiled(self) -> jinja2.Template:

@@ -8,7 +8,6 @@ from msgspec.structs import astuple, replace
 
 from ...core.kinds import BASIC_KINDS
 from ..specs.fields import Hook, Lifecycle, Origin, Spec, SpecText, StreamSpec
-from ..templating.library import Library, Source
 from ..templating.template import Template, TemplateSet
 
 logger = logging.getLogger("vidai_asgi")
@@ -24,7 +23,6 @@ _DEFAULT_HOOKS = {"on_chunk": "{{ chunk|tojson }}", "on_stop": "[DONE]"}
 _OPENS_TEXT = re.compile(r"content_block_start|output_item\.added|content-start|contentBlockStart")
 _OPENS_A_CALL = re.compile(r'"(tool_use|function_call|toolUse)"')
 _CLOSES = re.compile(r"content_block_stop|output_item\.done|content-end|contentBlockStop")
-_INCLUDED = re.compile(r'include "([^"]+)"')
 _EVENT_NAME = re.compile(r"^event: *([\w.-]+)$", re.MULTILINE)
 
 
@@ -52,24 +50,9 @@ def with_known_parts(spec: Spec, templates: TemplateSet) -> Spec:
     hooks = filter(None, astuple(lifecycle)) if lifecycle else ()
     used = [templates.either(hook.template_path, hook.template_body) for hook in hooks]
     used.append(templates.either(spec.response_template, spec.response_body))
-    if not _has_users_text([one.source for one in used if one], spec, templates.library):
+    if not any(one.has_users_text for one in used if one):
         return spec
     return replace(spec, parts=[kind for kind in spec.parts if kind in BASIC_KINDS])
-
-
-def _has_users_text(sources: list[Source], spec: Spec, library: Library) -> bool:
-    """Whether a user wrote any of them, or what they include. To parse them all would be slow."""
-    seen: set[str] = set()
-    while sources:
-        if (source := sources.pop()).users:
-            return True
-        for name in set(_INCLUDED.findall(source.text)) - seen:
-            seen.add(name)
-            if name in spec.snippets:
-                sources.append(Source.inline(spec.snippets[name]))
-            elif found := library.own(name) if name in library.users else library.built_in(name):
-                sources.append(found)
-    return False
 
 
 def _ignores_the_reply(template: Template) -> bool:
