@@ -103,13 +103,21 @@ def test_a_custom_tool_has_its_own_events(vidai):
     assert "".join(event.delta for event in deltas) == done.input == ASK
 
 
-@BOTH
-async def test_an_agent_runs_a_tool_in_a_namespace(vidai, stream):
-    def get_weather(city: str) -> str:
-        return f"Sunny in {city}"
+def get_weather(city: str) -> str:
+    return f"Sunny in {city}"
 
-    group = [agents.function_tool(get_weather)]
-    tools = agents.tool_namespace(name="sky", description="Weather", tools=group)
+
+AGENTS_TOOLS = {
+    "in a namespace": agents.tool_namespace(
+        name="sky", description="Weather", tools=[agents.function_tool(get_weather)]
+    ),
+    "deferred": [agents.ToolSearchTool(), agents.function_tool(get_weather, defer_loading=True)],
+}
+
+
+@BOTH
+@pytest.mark.parametrize("tools", AGENTS_TOOLS.values(), ids=AGENTS_TOOLS)
+async def test_an_agent_runs_a_tool(vidai, stream, tools):
     model = agents.OpenAIResponsesModel("gpt-5", openai.AsyncOpenAI())
     agent = agents.Agent("Forecaster", tools=tools, model=model)
     if stream:
