@@ -53,6 +53,11 @@ CARRIED = {
     "gemini": ["web_search", "web_fetch", "code_execution", "file_search", "image", "audio"],
     "chat": ["web_search", "audio"],
 }
+INCLUDE = [
+    *("web_search_call.action.sources", "web_search_call.results"),
+    *("code_interpreter_call.outputs", "file_search_call.results"),
+]
+"""Makes Responses show all that its tools found."""
 USER = [{"role": "user", "content": "When do ferries run?"}]
 
 

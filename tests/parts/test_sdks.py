@@ -3,12 +3,8 @@
 import pytest
 from google.genai import types
 
-from .scripts import CARRIED, SCRIPTS, USER, anthropic_on, app_saying, gemini_on, openai_on
+from .scripts import CARRIED, INCLUDE, SCRIPTS, USER, anthropic_on, app_saying, gemini_on, openai_on
 
-INCLUDE = [
-    *("web_search_call.action.sources", "web_search_call.results"),
-    *("code_interpreter_call.outputs", "file_search_call.results"),
-]
 LOOKUP = {"type": "function", "name": "lookup", "parameters": {}, "strict": False}
 RESPONSES = {"model": "gpt-5", "input": USER, "include": INCLUDE, "tools": [LOOKUP]}
 MESSAGES = {"model": "claude-sonnet-4-5", "max_tokens": 99, "messages": USER}

@@ -154,7 +154,7 @@ def test_an_edit_is_read_only_with_the_templates_that_include_it(folder, monkeyp
 
 
 def test_built_in_templates_refer_to_others_in_one_way():
-    """It is how an edit is traced to the templates that it changes, without parsing them."""
+    """`Template.has_users_text` searches for `include "name"`, and would miss any other form."""
     texts = "".join(path.read_text() for path in SPECS.rglob("*.*") if path.suffix != ".pyc")
     statements = re.findall(r"\{%[-+]? *((?:include|import|from|extends)\b.*?) *-?%\}", texts)
     assert statements and all(re.fullmatch(r'include "[^"]+"', one) for one in statements)

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from ..parts.scripts import CARRIED, SCRIPTS, saying
+from ..parts.scripts import CARRIED, INCLUDE, SCRIPTS, saying
 from ..support import payloads, post
 from .making import OPENAI, exchange
 
@@ -16,11 +16,6 @@ APIS = {
     "openai": CARRIED["chat"],
 }
 CASES = [(api, name) for api, names in APIS.items() for name in names]
-INCLUDE = [
-    "web_search_call.action.sources",
-    "file_search_call.results",
-    "code_interpreter_call.outputs",
-]
 SAID = {
     "openai_responses": "output",
     "anthropic": "content",
@@ -30,9 +25,8 @@ SAID = {
 MADE_ANEW = re.compile("^id$|_id$|_at$|^encrypted_|Signature$")
 
 
-def ask(mock, api, stream, **fields):
-    if api == "openai_responses":
-        fields["include"] = INCLUDE
+def ask(mock, api, stream):
+    fields = {"include": INCLUDE} if api == "openai_responses" else {}
     reply = post(mock, api, stream=stream, **fields)
     assert reply.status_code == 200, reply.text
     return reply
@@ -69,7 +63,7 @@ def test_a_whole_recording_is_streamed_with_nothing_left_out(client, replaying, 
 
 
 @pytest.mark.parametrize("size", ["auto", "wide", "99999x1"])
-def test_an_images_size_is_kept_only_if_it_is_one(replaying, size):
+def test_a_recorded_image_with_no_usable_size_gets_the_usual_one(replaying, size):
     item = {"type": "image_generation_call", "result": "iVBOR...", "size": size}
     answer = {"status": "completed", "output": [item]}
     mock = replaying(exchange({"model": "m", "input": "hi"}, answer, uri=f"{OPENAI}/v1/responses"))

@@ -15,9 +15,10 @@ APPROVED, DENIED = "approved", "denied"
 """In a history, a request for approval is a call, and one of these is its result."""
 
 Url = Annotated[str, Meta(min_length=1, max_length=8192)]
-IMAGE_SIZE = r"\A[1-9][0-9]{0,3}x[1-9][0-9]{0,3}\Z"
+IMAGE_SIZE_PATTERN = r"\A([1-9][0-9]{0,3})x([1-9][0-9]{0,3})\Z"
+"""A width and a height, as in 1024x768."""
 ImageFormat = Literal["png", "jpeg", "webp"]
-ImageSize = Annotated[str, Meta(pattern=IMAGE_SIZE)]
+ImageSize = Annotated[str, Meta(pattern=IMAGE_SIZE_PATTERN)]
 
 
 class HostedPart(BasePart, frozen=True, forbid_unknown_fields=True):

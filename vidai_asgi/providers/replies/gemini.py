@@ -35,7 +35,8 @@ def read(event: dict[str, Json], reply: Transcript) -> None:
                 text_at(fetched, "retrievedUrl"), error="unavailable" if failed else None
             )
             reply.add(page, choice, first=True)
-        _read_grounding(dig(candidate, "groundingMetadata"), reply, choice)
+        if grounding := dig(candidate, "groundingMetadata"):
+            _read_grounding(grounding, reply, choice)
         _read_logprobs(dig(candidate, "logprobsResult"), reply.marks(choice))
         reply.leave_out_any(candidate, "citationMetadata")
         if reason := text_at(candidate, "finishReason"):
@@ -82,10 +83,7 @@ def _read_grounding(grounding: Json, reply: Transcript, choice: int) -> None:
     chunks = list_at(grounding, "groundingChunks")
     sources = [_source(chunk) for chunk in chunks]
     pages = tuple(Page(one.url, one.title) for one in sources if one and one.url)
-    titles = {page.url: page.title for page in pages}
-    for part in reply.parts(choice) if titles else ():
-        if isinstance(part.made, WebFetch) and part.made.url in titles:
-            part.made = replace(part.made, title=titles[part.made.url])
+    _title_fetched_pages(pages, reply, choice)
     for number, query in reversed(list(enumerate(texts_at(grounding, "webSearchQueries")))):
         reply.add(WebSearch(query, () if number else pages), choice, first=True)
     if found := [Passage(s.title, s.quote, s.file_id) for s in sources if s and s.file_id]:
@@ -97,6 +95,14 @@ def _read_grounding(grounding: Json, reply: Transcript, choice: int) -> None:
         for index in list_at(support, "groundingChunkIndices"):
             if index in range(len(sources)) and (source := sources[int(index)]):
                 reply.marks(choice).cite(replace(source, start=start), words=words)
+
+
+def _title_fetched_pages(pages: tuple[Page, ...], reply: Transcript, choice: int) -> None:
+    """Gemini lists a fetched page by its URL alone. Its title is among the grounding's pages."""
+    titles = {page.url: page.title for page in pages}
+    for part in reply.parts(choice):
+        if isinstance(part.made, WebFetch) and part.made.url in titles:
+            part.made = replace(part.made, title=titles[part.made.url])
 
 
 def _source(chunk: Json) -> Citation | None:

@@ -70,7 +70,8 @@ def _web_part(item: Json) -> ReplyPart:
 def _image(item: Json) -> hosted.Image:
     prompt, data = text_at(item, "revised_prompt"), media(text_at(item, "result"))
     size = text_at(item, "size")
-    return hosted.Image(prompt, data, size=size if re.match(hosted.IMAGE_SIZE, size) else None)
+    is_in_pixels = re.match(hosted.IMAGE_SIZE_PATTERN, size)  # it may also be `auto`
+    return hosted.Image(prompt, data, size=size if is_in_pixels else None)
 
 
 def _passage(result: Json) -> hosted.Passage:

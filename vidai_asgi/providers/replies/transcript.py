@@ -94,7 +94,7 @@ class Transcript:
         ]
 
     def _finished(self, choice: int) -> tuple[ReplyPart, ...]:
-        parts = filter(None, (part.finished() for part in self._choices.get(choice, ())))
+        parts = filter(None, (part.finished() for part in self.parts(choice)))
         return tuple(self._marks[choice].applied_to(list(parts)))
 
     @property

@@ -72,7 +72,10 @@ class Template:
 
     @property
     def has_users_text(self) -> bool:
-        """Whether a user wrote it, or anything that it includes. To link it would be slow."""
+        """Whether a user wrote this template, or any that it includes.
+
+        It searches the text for includes, which is much faster than parsing.
+        """
         library, snippets = self._family.library, self._family.snippets
         sources, seen = [self.source], set[str]()
         while sources:

@@ -6,6 +6,7 @@ from functools import lru_cache
 from ....core import limits
 from ....core.budget import spend
 from ....core.errors import bad_request
+from ....core.hosted import IMAGE_SIZE_PATTERN
 from .jpeg import jpeg
 from .mp4 import mp4
 from .png import png
@@ -29,9 +30,7 @@ def video(size: object = None) -> bytes:
 
 
 def _sides(size: object) -> tuple[int, int]:
-    found = re.fullmatch(
-        r"([1-9][0-9]{0,3})x([1-9][0-9]{0,3})", "1024x1024" if size in (None, "auto") else str(size)
-    )
+    found = re.match(IMAGE_SIZE_PATTERN, "1024x1024" if size in (None, "auto") else str(size))
     if not found or max(map(int, found.groups())) > limits.IMAGE_SIDE:
         raise bad_request(
             f"'size' must be like 1024x1024, up to {limits.IMAGE_SIDE} a side.", "size"
