@@ -3,6 +3,8 @@
 import pytest
 
 from vidai_asgi import Rule, responses
+from vidai_asgi.core import limits
+from vidai_asgi.pipeline import caching
 
 from ..support import payloads, post
 
@@ -277,6 +279,34 @@ def test_gemini_finds_a_repeated_prefix(mock):
 def test_one_setting_turns_it_off(client):
     mock = client(prompt_caching=False)
     assert [claude(mock)[:2], gpt(mock, LONG), gpt(mock, LONG)] == [(0, 0), 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("limit", "value"),
+    [("CACHED_PREFIXES", 2), ("CACHED_PREFIX_BYTES", 500)],
+    ids=["count", "size"],
+)
+def test_past_its_limit_the_cache_drops_the_oldest_prompt(client, monkeypatch, limit, value):
+    monkeypatch.setattr(limits, limit, value)
+    mock = client()
+    for start in "abc":
+        gpt(mock, start + LONG)
+    assert [gpt(mock, start + LONG) > 0 for start in "ca"] == [True, False]
+
+
+def test_past_its_limit_a_prefix_drops_its_oldest_branch(mock, monkeypatch):
+    monkeypatch.setattr(limits, "CACHED_BRANCHES", 2)
+    for ending in "abc":
+        gpt(mock, LONG + ending * 4000)
+    assert [gpt(mock, LONG + ending * 4000) > 3000 for ending in "ca"] == [True, False]
+
+
+def test_only_a_long_prompt_is_looked_up(mock, monkeypatch):
+    looked_up = []
+    monkeypatch.setattr(caching, "_prompt", lambda _, context: looked_up.append(context.request))
+    for prompt in ("Short", LONG):
+        gpt(mock, prompt)
+    assert [request.messages[0].content for request in looked_up] == [LONG]
 
 
 def test_a_reset_empties_the_cache(mock):
