@@ -105,6 +105,12 @@ def redis_server(tmp_path):
     server.stop()
 
 
+@pytest.fixture(params=["memory", "redis"])
+def state(request):
+    """A value for the setting `state`: each kind in turn."""
+    return "memory" if request.param == "memory" else request.getfixturevalue("redis_server").url
+
+
 @pytest.fixture
 def unmeasured():
     """For wide sweeps, which coverage makes twice as slow. `no_cover` saves no time under xdist."""

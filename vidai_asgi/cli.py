@@ -202,7 +202,7 @@ def _as_settings(flags: dict[str, Any]) -> dict[str, Any]:
 
 def _banner(url: str, config: "Config", of_sources: Sequence[str] = ()) -> str:
     lines = [f"vidai-asgi {__version__} is serving on {url}"]
-    if config.control or (config.control is None and config.control_token):
+    if config.has_control:
         lines.append(f"Watch its calls at {url}/_vidai/")
     lines += of_sources
     lines.append("\nPoint an SDK at it:")

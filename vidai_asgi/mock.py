@@ -138,7 +138,7 @@ async def _described(call: Call, request: ModelRequest) -> Any:
     if fault := striking_fault(call):
         return structs.replace(fault.describe(), faults=call.faults)
     [made] = await generate(call, await or_the_fallback(call, match, budget), budget)
-    if call.keeps_its_reply and made.description.kind == "model":
+    if call.keeps_bodies and made.description.kind == "model":
         call.note_reply(made.description.value.parts)
     return copy.deepcopy(
         structs.replace(made.description, faults=call.faults) if call.faults else made.result

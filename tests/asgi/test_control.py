@@ -28,6 +28,12 @@ def test_a_token_is_needed_as_a_bearer(client, authorization, status):
     assert response.status_code == status
 
 
+def test_a_wrong_token_is_told_from_none(client):
+    mock = client(control_token="t")
+    assert "Send the control token" in mock.get(RULES).text
+    assert "is wrong" in mock.get(RULES, headers={"authorization": "Bearer x"}).text
+
+
 @pytest.mark.parametrize("header", [{"origin": "http://evil.test"}, {"host": "evil.test"}])
 def test_a_foreign_origin_or_host_is_refused(client, header):
     assert client(control=True).post("/_vidai/reset", headers=header).status_code == 403
@@ -167,7 +173,7 @@ def test_no_key_is_ever_shown(client):
     assert "sk-" not in "".join(page.text for page in pages) + repr(mock.llm.config)
 
 
-@pytest.mark.parametrize("path", [RULES, "/_vidai/records"])
+@pytest.mark.parametrize("path", [RULES, "/_vidai/records", "/_vidai/scopes"])
 def test_the_description_fits_the_api(client, path):
     mock = client(control=True, record_bodies=True, rules=[Rule(generator=len, fault="truncate")])
     mock.post(RULES, json=[{"regex": "a", "generator": "summary"}, {"reply": "a"}])
@@ -177,7 +183,7 @@ def test_the_description_fits_the_api(client, path):
     schema = content["application/json"]["schema"] | {"components": document["components"]}
     jsonschema.validate(mock.get(path).json(), schema)
     with pytest.raises(jsonschema.ValidationError):  # an empty schema would fit anything
-        jsonschema.validate([1] if path == RULES else {"records": [1], "next": None}, schema)
+        jsonschema.validate({"records": [1], "next": None} if "records" in path else [1], schema)
 
 
 @pytest.fixture

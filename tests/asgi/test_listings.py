@@ -11,11 +11,6 @@ from vidai_asgi import VidaiASGI
 from ..support import Caller, chat, post
 
 
-@pytest.fixture(params=["memory", "redis"])
-def state(request):
-    return "memory" if request.param == "memory" else request.getfixturevalue("redis_server").url
-
-
 async def listing(app, path, query=""):
     return await Caller({}, path, method="GET", query_string=query.encode())(app)
 

@@ -38,3 +38,24 @@ async def test_a_websocket_is_recorded_unless_the_guard_would_stop_it(host, reco
     await caller(app)
     assert [event["type"] for _, event in caller.sent] == ["websocket.close"]
     assert [record.error_code for record in app.mock.records] == records
+
+
+def test_the_root_points_to_the_inspector(client):
+    response = client(control=True).get("/")
+    assert response.status_code == 404 and "at /_vidai/" in response.text
+
+
+def test_the_root_says_how_to_turn_the_inspector_on(client):
+    assert "`control: true`" in client().get("/", headers={"accept": "text/html"}).text
+
+
+def test_a_browser_is_led_from_the_root_to_the_inspector_and_leaves_no_record(client):
+    mock = client(control=True)
+    response = mock.get("/", headers={"accept": "text/html"}, follow_redirects=True)
+    assert (response.status_code, response.url.path, mock.llm.mock.records) == (200, "/_vidai/", [])
+
+
+def test_a_spec_for_the_root_is_not_hidden(client, folder):
+    spec = "name: home\nmatcher: ^/$\nmethods: [GET]\nresponse_body: mine"
+    mock = client(control=True, config_dir=folder({"providers/home.yaml": spec}))
+    assert mock.get("/", headers={"accept": "text/html"}).text == "mine"

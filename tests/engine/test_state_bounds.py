@@ -14,11 +14,6 @@ from ..support import CHAT, Caller, chat, post
 SMALL, LARGE = {"x-vidai-scope": "small"}, {"x-vidai-scope": "large"}
 
 
-@pytest.fixture(params=["memory", "redis"])
-def state(request):
-    return "memory" if request.param == "memory" else request.getfixturevalue("redis_server").url
-
-
 @pytest.fixture
 def mock(client, state):
     return client(state=state, control=True, record_bodies=True, fallback="ok")

@@ -14,11 +14,6 @@ from ..support import Caller, payloads, post, until_cut
 ASKED = {"model": "m", "input": "hi", "stream": True}
 
 
-@pytest.fixture(params=["memory", "redis"])
-def state(request):
-    return "memory" if request.param == "memory" else request.getfixturevalue("redis_server").url
-
-
 def id_in(sent):
     return re.search(rb"resp_\w+", sent)[0].decode()
 

@@ -64,6 +64,8 @@ class VidaiASGI:
                 return await channel.reply(204, preflight_headers(head), b"")
             if operations.owns(head.path):
                 return await operations.serve(runtime, channel, head)
+            if head.path == "/" and operations.is_a_visit(runtime, head):
+                return await operations.lead_to_the_inspector(runtime, channel, head)
             timeout_ms = runtime.config.request_timeout_ms
             raw = await channel.read(head, runtime.max_body_bytes, timeout_ms)
             await serve_call(runtime, channel, head, raw, began)

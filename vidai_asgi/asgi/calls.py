@@ -15,15 +15,20 @@ from ..core.incoming import Incoming
 from ..core.outcome import ErrorReport, Failure
 from ..core.overrides import NO_OVERRIDES
 from ..core.request import ModelRequest
+from ..engine.state.collection import LAST, Refusal, refusals
 from ..pipeline.call import Call
 from ..pipeline.inputs import CallInput, read_request, unread_request
 from ..pipeline.preparing import prepare
 from ..pipeline.serving import serve
 from ..providers.rendering.context import RenderContext
 from .channel import Channel
+from .operations import owns, with_the_way_in
 from .overrides import read_overrides, read_scope
 from .reading import read_head
 from .runtime import Runtime
+
+_OVER_A_LIMIT = ("MOCK_BODY_LIMIT", "MOCK_TIMEOUT", "MOCK_LIMIT")
+_REFUSAL_SECONDS = 3600
 
 
 class _Unserved(Struct, frozen=True):
@@ -41,8 +46,9 @@ async def serve_call(
     given = await budget.run(_read, runtime, head, raw, budget)
     incoming = given.incoming
     if isinstance(given, _Unserved):
-        await _record_unserved(runtime, incoming, given.error)
-        return await refuse(runtime, channel, incoming, given.error, began)
+        error = with_the_way_in(runtime, given.error) if incoming.path == "/" else given.error
+        await _record_unserved(runtime, incoming, error)
+        return await refuse(runtime, channel, incoming, error, began)
     try:
         if len(runtime.engine.active) >= runtime.config.max_streams:
             message = f"{runtime.config.max_streams:,} calls are open, which is max_streams."
@@ -103,12 +109,22 @@ async def record_websocket(runtime: Runtime, connection: Any) -> None:
             await _record_unserved(runtime, head, MockGPTError("MOCK_ROUTE", message, 403))
 
 
+async def _note_refusal(runtime: Runtime, incoming: Incoming, error: MockGPTError) -> None:
+    """It has no record, so this is how the inspector can tell of it."""
+    engine, route = runtime.engine, f"{incoming.method:.20} {incoming.path:.200}"
+    refusal = Refusal(engine.clock(), route, error.status, error.message)
+    with suppress(MockGPTError):
+        await engine.store.put(read_scope(incoming), refusals(), LAST, refusal, _REFUSAL_SECONDS)
+
+
 async def refuse(
     runtime: Runtime, channel: Channel, incoming: Incoming, error: MockGPTError, began: float
 ) -> None:
     """For a request that never became a call. It is worded by the provider that it was for."""
     if len(incoming.path) > limits.PATH_CHARS:
         incoming = replace(incoming, path="/")
+    if error.code in _OVER_A_LIMIT and runtime.config.has_control and not owns(incoming.path):
+        await _note_refusal(runtime, incoming, error)
     route = runtime.router.nearest(incoming)
     endpoint, request, now_ms = route.endpoint, ModelRequest(route.model), runtime.engine.clock()
     context = RenderContext(endpoint.spec, incoming, route.params, request, now_ms)

@@ -3,12 +3,14 @@
 import time
 
 from ..core import limits
+from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
 from ..core.jsontext import Json, encode
 from ..core.version import __version__
 from ..providers.routing.router import wrong_method
 from . import metrics
 from .channel import JSON, Channel
+from .reading import as_a_folder
 from .runtime import Runtime
 
 PATHS = ("/health", "/status", "/metrics")
@@ -16,6 +18,25 @@ PATHS = ("/health", "/status", "/metrics")
 
 def owns(path: str) -> bool:
     return path in PATHS or (path.startswith("/_vidai") and path[7:8] in ("", "/"))
+
+
+def is_a_visit(runtime: Runtime, incoming: Incoming) -> bool:
+    """For `/`: whether a browser has opened it, with nothing there but a way to the inspector."""
+    is_a_browser = incoming.method == "GET" and b"text/html" in incoming.headers.get(b"accept", b"")
+    return is_a_browser and runtime.config.has_control and not runtime.router.serving("/")
+
+
+async def lead_to_the_inspector(runtime: Runtime, channel: Channel, incoming: Incoming) -> None:
+    await channel.read(incoming, runtime.max_body_bytes, runtime.config.request_timeout_ms)
+    await channel.reply(302, [(b"location", f"{as_a_folder(incoming)}_vidai/".encode())], b"")
+
+
+def with_the_way_in(runtime: Runtime, error: MockGPTError) -> MockGPTError:
+    """For whoever asks for `/`, and has not been led on."""
+    advice = "This is a mock of LLM APIs, and its inspector is at /_vidai/ under this address"
+    if not runtime.config.has_control:
+        advice += ", once `control_token` or `control: true` is set"
+    return MockGPTError(error.code, f"{error.message} {advice}.", error.status, error.details)
 
 
 async def serve(runtime: Runtime, channel: Channel, incoming: Incoming) -> None:

@@ -1,6 +1,6 @@
 """Reads the head of an ASGI connection into an `Incoming`."""
 
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, quote
 
 from ..core.incoming import Incoming
 from .types import Connection
@@ -17,6 +17,16 @@ def split_path(connection: Connection) -> tuple[str, str]:
             if f"{path}/".startswith(f"{prefix}/"):
                 return root, path.removeprefix(prefix)
     return root, path
+
+
+def as_a_folder(incoming: Incoming) -> str:
+    """A relative URL for the request's own path, with a final slash.
+
+    A proxy may have cut off a prefix that we know nothing of, so no absolute one would do.
+    """
+    path = incoming.raw_path or f"{incoming.prefix}{incoming.path}".encode()
+    last = quote(path.partition(b"?")[0].rpartition(b"/")[2], safe="%")
+    return f"./{last}/" if last else "./"
 
 
 def read_head(connection: Connection) -> Incoming:

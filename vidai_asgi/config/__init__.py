@@ -153,6 +153,10 @@ class Config(Struct, frozen=True, kw_only=True):
         values = ((field, getattr(self, field.name)) for field in structs.fields(self))
         return {field.name: value for field, value in values if value != field.default}
 
+    @property
+    def has_control(self) -> bool:
+        return bool(self.control_token) if self.control is None else self.control
+
     def engine_settings(self) -> EngineSettings:
         given = {key: getattr(self, key) for key in EngineSettings.__struct_fields__}
         if self.fallback is None and not self.strict:

@@ -22,7 +22,7 @@ def with_body(head: Incoming, raw: bytes) -> tuple[Incoming, MockGPTError | None
     content_type = head.headers.get(b"content-type", b"")
     kind = content_type.lower()
     try:
-        if kind.startswith(b"multipart/form-data"):
+        if head.is_multipart:
             return replace(head, raw=raw, body=_read_form(content_type, raw)), None
         # `curl -d` gives JSON this type too, so the body has to look like a form.
         if kind.startswith(b"application/x-www-form-urlencoded") and _FIRST_FIELD.match(raw):

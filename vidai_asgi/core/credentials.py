@@ -57,6 +57,11 @@ _SECRET_FIELD = re.compile(
 _PAGE_TOKEN = re.compile(r"(?i)(page|next|continuation)_?token$")
 _SHORTEST_KEY = 12
 """A shorter one is a placeholder, which may also be a word."""
+_NAME_IN_TEXT = re.compile(r"""(?<![\w-])([\w-]{1,64})\\?["']?(?:\s{0,40}[:=]\s{0,40}|\r\n\r\n)""")
+"""As JSON, Python, YAML and forms have it before a value."""
+_STRING = r"""\\?"(?:[^"\\]|\\.)*"?|'(?:[^'\\]|\\.)*'?"""
+_VALUE_IN_TEXT = re.compile(_STRING + r"|[^,&}\]\r\n]*")
+_STRING_OR_BRACKET = re.compile(_STRING + r"|[][{}]")
 _FOLLOWED_SECRETS = 64
 _FOLLOWED_BYTES = 64 * limits.KIB
 
@@ -83,6 +88,39 @@ def masked_fields(fields: Mapping[str, str], key: str) -> dict[str, str]:
             value = _masked_url(value[: limits.RECORDED_TEXT_CHARS])
         shown[name[: limits.SCOPE_CHARS]] = value[: limits.RECORDED_TEXT_CHARS]
     return shown
+
+
+def masked_text(text: str, key: str) -> str:
+    """For a body that cannot be parsed. Its conversation cannot be told apart, so is masked too."""
+    pieces: list[str] = []
+    done = 0
+    for name in _NAME_IN_TEXT.finditer(text):
+        kind, start = _kind_of(name[1]), name.end()
+        if name.start() < done or not (kind in ("secret", "secrets", "url") or name[1] == "key"):
+            continue
+        value = text[start : _end_of_value(text, start)]
+        if kind == "url":
+            value, shown = value[:_LONGEST_URL], _masked_url(value[:_LONGEST_URL])
+        else:
+            shown = f'"{MASK}"' if value.startswith(('"', "'", "{", "[")) else MASK
+        if value:
+            pieces += text[done:start], shown
+            done = start + len(value)
+    text = "".join(pieces) + text[done:]
+    return text.replace(key, MASK) if len(key) >= _SHORTEST_KEY else text
+
+
+def _end_of_value(text: str, start: int) -> int:
+    """One that is never closed runs to the end."""
+    if not text.startswith(("{", "["), start):
+        found = _VALUE_IN_TEXT.match(text, start)
+        return found.end() if found else start
+    depth = 0
+    for token in _STRING_OR_BRACKET.finditer(text, start):
+        depth += (token[0] in "{[") - (token[0] in "}]")
+        if not depth:
+            return token.end()
+    return len(text)
 
 
 def _masked_url(url: str) -> str:

@@ -1,4 +1,4 @@
-"""Reads the files that users write: YAML, JSON, TOML and templates."""
+"""Reads the files that users write: YAML, JSON, TOML and templates. Writes YAML too."""
 
 import json
 import math
@@ -97,6 +97,25 @@ for _tag, _pattern, _first in (
     _Loader.add_implicit_resolver(
         f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), list(_first)
     )
+
+
+class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]
+    """What it writes means the same to `_Loader` as to any reader of YAML."""
+
+    _ours = _Loader("")
+
+    def resolve(self, kind: type[yaml.Node], value: Any, implicit: Any) -> Any:
+        """Where the two disagree, no tag is implied. So text is quoted, and a number is tagged."""
+        usual = super().resolve(kind, value, implicit)
+        return usual if usual == self._ours.resolve(kind, value, implicit) else "ambiguous"
+
+    def ignore_aliases(self, data: Any) -> bool:
+        return True
+
+
+def yaml_text(data: Any) -> str:
+    """JSON data, as `read_documents` reads it back."""
+    return yaml.dump(data, Dumper=_Dumper, allow_unicode=True, sort_keys=False, width=100)
 
 
 def read_text(path: Path, max_bytes: int | None = None) -> str:

@@ -31,6 +31,10 @@ class Incoming(Struct, frozen=True):
         return {name.decode("latin-1"): value.decode(errors="replace") for name, value in pairs}
 
     @property
+    def is_multipart(self) -> bool:
+        return self.headers.get(b"content-type", b"").lower().startswith(b"multipart/form-data")
+
+    @property
     def api_key(self) -> bytes:
         """Wherever the provider's clients put it."""
         for name in _KEY_HEADERS:

@@ -76,27 +76,43 @@ class Engine:
         def change(earlier: Sequence[Rule]) -> Sequence[Rule]:
             spend_on_rules(len(rules))
             kept = () if replace else earlier
-            taken = {*self.rules.ids, *(rule.id for rule in kept)}
-            if clash := next((rule.id for rule in rules if rule.id in taken), None):
-                raise bad_config(f"`id`: duplicate id {clash!r}; change it, or delete that rule")
-            taken.update(rule.id for rule in rules)
-            free = (name for n in count(1) if (name := f"added-{n}") not in taken)
-            added = [rule if rule.id else structs.replace(rule, id=next(free)) for rule in rules]
-            position = len(kept) if at is None else at
-            return _within_limits([*kept[:position], *added, *kept[position:]])
+            return self._among(kept, rules, len(kept) if at is None else at)
 
         now = (await self.store.change_rules(scope, change)).rules
         start = len(now) - len(rules) if at is None else at
         return now[start : start + len(rules)]
 
-    async def remove_rule(self, rule_id: str, scope: str = "") -> None:
+    def _among(self, others: Sequence[Rule], rules: Sequence[Rule], at: int) -> list[Rule]:
+        """All of them, with an id for each of `rules` that has none."""
+        taken = {*self.rules.ids, *(rule.id for rule in others)}
+        if clash := next((rule.id for rule in rules if rule.id in taken), None):
+            raise bad_config(f"`id`: duplicate id {clash!r}; change it, or delete that rule")
+        taken.update(rule.id for rule in rules)
+        free = (name for n in count(1) if (name := f"added-{n}") not in taken)
+        added = [rule if rule.id else structs.replace(rule, id=next(free)) for rule in rules]
+        return _within_limits([*others[:at], *added, *others[at:]])
+
+    async def edit_rule(self, rule_id: str, rule: Rule, scope: str = "") -> None:
+        """The new rule takes the old one's place, and starts with no hits."""
+
         def change(earlier: Sequence[Rule]) -> Sequence[Rule]:
-            if all(rule.id != rule_id for rule in earlier):
-                message = f"No rule added at run time has the id {rule_id!r:.80}."
-                raise MockGPTError("MOCK_ROUTE", message)
-            return [rule for rule in earlier if rule.id != rule_id]
+            others, at = _without(rule_id, earlier)
+            return self._among(others, [rule], at)
 
         await self.store.change_rules(scope, change)
+
+    async def move_rule(self, rule_id: str, places: int, scope: str = "") -> None:
+        """Later by that many places, or earlier if it is negative. It keeps its hits."""
+
+        def change(earlier: Sequence[Rule]) -> Sequence[Rule]:
+            rules, at = _without(rule_id, earlier)
+            rules.insert(max(0, at + places), earlier[at])
+            return rules
+
+        await self.store.change_rules(scope, change)
+
+    async def remove_rule(self, rule_id: str, scope: str = "") -> None:
+        await self.store.change_rules(scope, lambda earlier: _without(rule_id, earlier)[0])
 
     async def reset(self, scope: str = "") -> None:
         """Cancel the scope's open calls, then forget all of its state."""
@@ -107,6 +123,14 @@ class Engine:
         for call in self.active.copy():
             if call.scope == scope:
                 call.abort()
+
+
+def _without(rule_id: str, rules: Sequence[Rule]) -> tuple[list[Rule], int]:
+    """The other rules, and where that one stood."""
+    for at, rule in enumerate(rules):
+        if rule.id == rule_id:
+            return [*rules[:at], *rules[at + 1 :]], at
+    raise MockGPTError("MOCK_ROUTE", f"No rule added at run time has the id {rule_id!r:.80}.")
 
 
 def _within_limits(rules: list[Rule]) -> list[Rule]:

@@ -60,7 +60,7 @@ async def find_match(
     shown, is_a_models = request, replies and request.task == CHAT
     try:
         if engine.select_prompt:
-            prompt = _selected_prompt(engine, await budget.run(detached, request))
+            prompt = selected_prompt(engine, await budget.run(detached, request))
         else:
             prompt = request.prompt
         for rules in rule_sets:
@@ -112,7 +112,7 @@ async def with_fallback(
     return Match(request, hits, engine.fallback, prompt, number, fallback=True)
 
 
-def _selected_prompt(engine: Engine, request: ModelRequest) -> str:
+def selected_prompt(engine: Engine, request: ModelRequest) -> str:
     assert engine.select_prompt is not None
     prompt: object = engine.select_prompt(request)
     if not isinstance(prompt, str):

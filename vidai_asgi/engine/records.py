@@ -1,5 +1,6 @@
 """What is kept about each call."""
 
+from operator import add
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -17,7 +18,13 @@ class Burst(Struct, gc=False):
     at_ms: float
     sizes: tuple[int, ...]
     frames: tuple[str, ...] | None = None
-    """Their text, where bodies are recorded."""
+    """The start of each one's text, where bodies are recorded."""
+    rests: tuple[str, ...] | None = None
+    """What follows each start, if any frame is longer."""
+
+    @property
+    def texts(self) -> tuple[str, ...]:
+        return tuple(map(add, self.frames or (), self.rests)) if self.rests else self.frames or ()
 
 
 class CallRecord(Struct):
@@ -63,3 +70,23 @@ class CallRecord(Struct):
     query: dict[str, str] | None = None
     reply: tuple[ReplyPart, ...] | None = None
     """With `record_bodies`, the parts of the first choice, before any wire fault."""
+    method: str | None = None
+    frame_count: int = 0
+    """All that were written, of which the timeline has the first."""
+    spec: str | None = None
+    """With `record_bodies`, the name of the spec that served it."""
+    prompt: str | None = None
+    """With `record_bodies`, the start of the prompt."""
+    request_text: str | None = None
+    """With `record_bodies`, the start of a body that could not be read, or is too large to keep."""
+    left_out: tuple[str, ...] = ()
+    """With `record_bodies`, a sentence for each part of the request or reply that is not kept."""
+
+    @property
+    def has_bodies(self) -> bool:
+        """An earlier release's record has no `spec`."""
+        return bool(self.spec or self.fingerprint)
+
+    @property
+    def faults(self) -> list[str]:
+        return self.fault.split(",") if self.fault else []

@@ -18,12 +18,10 @@ from ..core.credentials import FrameMask, masked_fields, masked_request
 from ..core.entropy import random_bits
 from ..core.errors import MockGPTError
 from ..core.fault import Fault
-from ..core.hosted import Audio, Image
 from ..core.incoming import Incoming
 from ..core.jsontext import encode
 from ..core.kinds import ReplyPart
 from ..core.outcome import ErrorReport, LiveBody, Usage
-from ..core.output import ModelOutput
 from ..core.request import ModelRequest
 from ..engine.engine import Engine
 from ..engine.matching import Match
@@ -34,6 +32,14 @@ from ..engine.state.conversations import History, save_response
 from ..engine.state.kept import KeptRecord
 from ..engine.state.sizes import packed
 from .cancellation import Cancellation
+from .keeping import (
+    HISTORY_LEFT_OUT,
+    clipped,
+    fields_left_out,
+    kept_reply,
+    kept_request,
+    with_texts,
+)
 
 logger = logging.getLogger("vidai_asgi")
 
@@ -53,7 +59,7 @@ class Call(Struct, eq=False):
     cancellation: Cancellation
     sent: Incoming
     hits: tuple[Rule, ...] = ()
-    keeps_its_reply: bool = False
+    keeps_bodies: bool = False
     faults: tuple[Fault, ...] = ()
     failed_checks: tuple[str, ...] = ()
     history: History | None = None
@@ -66,7 +72,6 @@ class Call(Struct, eq=False):
     _request_bytes: int = 0
     _update: Future[None] | None = None
     """Shows when a shared store has been told how the call ended."""
-    _frames_left: int = limits.RECORDED_FRAMES
     _text_left: int = limits.RECORDED_BODY_BYTES
 
     @staticmethod
@@ -77,7 +82,7 @@ class Call(Struct, eq=False):
         incoming: Incoming | None = None,
     ) -> "Call":
         settings = engine.settings
-        index, added_rules = await engine.store.begin(scope)
+        index, added_rules, own_settings = await engine.store.begin(scope)
         seed = None if settings.seed is None else engine.label(scope, index)
         name = random_bits(64) if seed is None else _digest(b"id", seed)
         path = incoming.path if incoming else None
@@ -90,10 +95,11 @@ class Call(Struct, eq=False):
             path,
             request.stream,
         )
+        record.method = incoming.method if incoming else None
         kept = KeptRecord(record)
         sent, began = incoming or NO_HEADERS, perf_counter()
         call = Call(engine, scope, added_rules, record, kept, seed, began, Cancellation(), sent)
-        if settings.record_bodies:
+        if own_settings.keeps_bodies(settings.record_bodies):
             call._note_request(request, incoming)
         if settings.record_limit:
             try:
@@ -113,25 +119,31 @@ class Call(Struct, eq=False):
         return (_digest(purpose, label) >> 16) / 2**48
 
     def _note_request(self, request: ModelRequest, incoming: Incoming | None) -> None:
-        record, self.keeps_its_reply = self.record, True
-        self._request_bytes = len(incoming.raw if incoming else encode(request.body))
-        self._record_mask = FrameMask(request.body)
-        if self._request_bytes <= limits.RECORDED_BODY_BYTES:
-            self.kept.request = packed(masked_request(request))
+        if incoming and request.body is None:  # it was refused before it was read
+            request = replace(request, body=incoming.body)
+        record, kept = self.record, kept_request(request, incoming)
+        self.keeps_bodies, self._record_mask = True, FrameMask(request.body)
+        self.kept.request, self._request_bytes = kept.json, kept.size
+        record.spec, record.request_text = request.endpoint, kept.text
+        record.prompt = clipped(request.prompt, limits.RECORDED_PROMPT_CHARS)
+        record.left_out = kept.left_out
         if incoming is not None:
             # `hash` is salted in each process, so the checksum says nothing about the key.
             record.fingerprint = f"{zlib.crc32(incoming.raw, hash(incoming.api_key) % 2**32):08x}"
             count = incoming.headers.get(b"x-stainless-retry-count", b"")[:9]
             record.retry_count = int(count) if count.isdigit() else None
             key = incoming.api_key.decode(errors="replace")
-            record.headers = masked_fields(incoming.header_texts, key)
+            record.headers = masked_fields(headers := incoming.header_texts, key)
             record.query = masked_fields(incoming.query, key)
+            record.left_out += fields_left_out(headers, incoming.query)
 
     def note_history(self, history: History, joined: ModelRequest) -> None:
         """A history that is too large to record leaves the record with the request as it came."""
         self.history = history
         if self.kept.request and self._request_bytes + history.size <= limits.RECORDED_BODY_BYTES:
             self.kept.request = packed(masked_request(joined))
+        elif self.kept.request:
+            self.record.left_out += (HISTORY_LEFT_OUT,)
 
     def note_fault(self, fault: Fault) -> None:
         self.faults += (fault,)
@@ -152,7 +164,7 @@ class Call(Struct, eq=False):
         self.record.cassette, self.record.upstream = cassette, upstream
 
     def note_warning(self, warning: str) -> None:
-        warning = warning[: limits.RECORDED_TEXT_CHARS]
+        warning = clipped(warning)
         self.record.warnings += (warning,)
         _log_once(self.record.cassette or self.record.upstream or self.record.provider, warning)
 
@@ -160,7 +172,7 @@ class Call(Struct, eq=False):
         """It has no warning if the request is refused for it."""
         self.failed_checks += (check,)
         if warning:
-            self.record.warnings += (warning[: limits.RECORDED_TEXT_CHARS],)
+            self.record.warnings += (clipped(warning),)
             if self.engine.warnings is not None:
                 self.engine.warnings.setdefault(check, warning)
 
@@ -176,11 +188,8 @@ class Call(Struct, eq=False):
         self.record.metadata = merged
 
     def note_reply(self, parts: Sequence[ReplyPart]) -> None:
-        """One that is too large to record loses its media; and if that is not enough, all."""
-        for kept in (parts, map(_without_media, parts)):
-            if _rough_size(reply := tuple(kept)) <= limits.RECORDED_BODY_BYTES:
-                self.record.reply = reply
-                return
+        self.record.reply, left_out = kept_reply(parts)
+        self.record.left_out += left_out
 
     def note_usage(self, usage: Usage) -> None:
         self.record.usage = usage
@@ -192,21 +201,18 @@ class Call(Struct, eq=False):
 
     def note_frames(self, frames: list[bytes]) -> None:
         """For frames that are about to be written together."""
-        record, settings = self.record, self.engine.settings
+        record = self.record
         elapsed = (perf_counter() - self.began) * 1000
         if record.ttft_ms is None:
             record.ttft_ms = elapsed
-        if settings.record_limit and (kept := frames[: self._frames_left]):
-            self._frames_left -= len(kept)
-            texts = self._texts(kept) if settings.record_bodies and self._text_left > 0 else None
-            record.timeline.append(Burst(elapsed, tuple(map(len, kept)), texts))
-
-    def _texts(self, frames: list[bytes]) -> tuple[str, ...]:
-        assert self._record_mask is not None
-        shown = map(self._record_mask.apply, frames)
-        texts = [frame[: limits.RECORDED_TEXT_CHARS].decode(errors="replace") for frame in shown]
-        self._text_left -= sum(map(len, texts))
-        return tuple(texts)
+        room = limits.RECORDED_FRAMES - record.frame_count
+        record.frame_count += len(frames)
+        if room > 0 and self.engine.settings.record_limit and (kept := frames[:room]):
+            burst = Burst(elapsed, tuple(map(len, kept)))
+            if self._record_mask and self._text_left > 0:
+                burst = with_texts(burst, list(map(self._record_mask.apply, kept)))
+                self._text_left -= sum(map(len, burst.texts))
+            record.timeline.append(burst)
 
     async def store_response(self, key: str, response: StoredResponse) -> None:
         await save_response(self.engine.store, self.scope, key, response, self.history)
@@ -253,7 +259,7 @@ class Call(Struct, eq=False):
     def _note_error(self, report: ErrorReport) -> None:
         record = self.record
         record.error_code = report.code
-        record.error = report.message and report.message[: limits.RECORDED_TEXT_CHARS]
+        record.error = report.message and clipped(report.message)
         record.retry_after, record.retryable = report.retry_after, report.retryable
         record.status = "cancelled" if report is CANCELLED else "error"
         if record.status == "error" and self.engine.errors is not None:
@@ -268,15 +274,6 @@ class Call(Struct, eq=False):
         update, self._update = self._update, None
         if update:
             await asyncio.shield(asyncio.wrap_future(update))
-
-
-def _without_media(part: ReplyPart) -> ReplyPart:
-    return replace(part, data=b"") if isinstance(part, Image | Audio) else part
-
-
-def _rough_size(parts: tuple[ReplyPart, ...]) -> int:
-    media = sum(len(part.data) for part in parts if isinstance(part, Image | Audio))
-    return media + ModelOutput(parts).size
 
 
 @lru_cache(1024)

@@ -130,7 +130,7 @@ async def _explain_miss(
     )
     if route.served and (objection or is_the_users):
         return
-    quotes, advice = engine.settings.record_bodies, sources.advice_for(given)
+    quotes, advice = call.keeps_bodies, sources.advice_for(given)
     told = [await given.budget.run(sources.library.explain_miss, meaning, quotes)]
     if objection:
         message = " ".join([objection.message, *told, advice]).strip()

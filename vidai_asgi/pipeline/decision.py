@@ -32,7 +32,7 @@ async def answered(
     wait: Wait,
 ) -> Decision:
     call.note_usage(answer.usage)
-    if call.keeps_its_reply:
+    if call.keeps_bodies:
         call.note_reply(answer.said)
     if service.checks and (answer.choices[0].tool_calls or context.request.keep == "response"):
         await remember_own_ids(call, given, answer)

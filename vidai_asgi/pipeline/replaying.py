@@ -95,7 +95,7 @@ async def note_reply(
 ) -> None:
     """For the record and the quota."""
     call.note_id(transcript.id)
-    if call.keeps_its_reply:
+    if call.keeps_bodies:
         for output in (await Budget().run(transcript.outputs))[:1]:
             call.note_reply(output.parts)
     if transcript.usage:

@@ -63,7 +63,7 @@ async def result_decision(
             delivery = delivery or description.value
     if delivery:
         wait = usual_wait(service, call, given.overrides, delivery.delay_ms)
-        if call.keeps_its_reply:
+        if call.keeps_bodies:
             call.note_reply(delivery.parts)
     if all(result is None for result in scripted):
         scripted = []

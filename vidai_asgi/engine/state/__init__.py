@@ -5,6 +5,7 @@ for all scopes together. Past it, records and items make way, from the scope tha
 rules and hit counts are refused instead, since losing old ones would change replies.
 """
 
+import math
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
 from typing import Protocol, TypeVar
@@ -20,6 +21,7 @@ from ..rule_data import rule_data
 from ..rules import Rule, RuleSet
 from .collection import Collection, Link
 from .kept import KeptRecord
+from .scope import ScopeSettings, ScopeSummary
 from .sizes import rules_size
 
 T = TypeVar("T")
@@ -42,8 +44,16 @@ class Store(Protocol):
     shared: bool
     """Whether other processes see this state."""
 
-    async def begin(self, scope: str) -> tuple[int, RuleSet]:
-        """The next call's index, and the rules that were added at run time."""
+    async def begin(self, scope: str) -> tuple[int, RuleSet, ScopeSettings]:
+        """The next call's index, and the rules and settings that were given at run time."""
+
+    async def set_settings(self, scope: str, settings: ScopeSettings) -> None: ...
+
+    async def scope_names(self) -> list[str]:
+        """The default scope, and then the others, the most recently used first."""
+
+    async def scopes(self, names: Sequence[str]) -> list[ScopeSummary]:
+        """For a few hundred names at most. A scope that does not exist holds nothing."""
 
     async def claim(self, scope: str, rule_id: str, times: int | None) -> int:
         """Count a hit and return its number, from 1; or 0 if `times` are used up."""
@@ -59,9 +69,9 @@ class Store(Protocol):
         """
 
     def summaries(
-        self, scope: str, after: int = 0, *, backwards: bool = False
+        self, scope: str, after: int = 0, before: float = math.inf, *, backwards: bool = False
     ) -> AsyncIterator[KeptRecord]:
-        """The records whose index is above `after`, which may lack their request and timeline."""
+        """The records between two indexes, which may lack their request and timeline."""
 
     async def with_details(self, scope: str, summaries: Sequence[KeptRecord]) -> list[KeptRecord]:
         """The whole of a few records, leaving out any that have gone since."""
@@ -112,7 +122,7 @@ class Store(Protocol):
         """Take from all of a key's buckets, or from none; and say what each holds afterwards."""
 
     async def reset(self, scope: str) -> None:
-        """Forget everything in a scope, its run-time rules too."""
+        """Forget everything in a scope, its run-time rules and settings too."""
 
 
 def too_many_scopes() -> MockGPTError:

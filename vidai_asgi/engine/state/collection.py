@@ -61,6 +61,23 @@ def own_ids() -> Collection[bool]:
     return Collection("own-ids", bool, limits.OWN_IDS, 2**40, int)
 
 
+class Refusal(Struct, frozen=True):
+    """Of a request that was over a limit, and so never became a call."""
+
+    at_ms: float
+    route: str
+    status: int
+    message: str
+
+
+LAST = "last"
+
+
+def refusals() -> Collection[Refusal]:
+    """Each scope has only its `LAST` one."""
+    return Collection("refusals", Refusal, limits.SCOPES, 2**40)
+
+
 class CachedPrefix(Struct, frozen=True, array_like=True):
     hashes: bytes
     expires_ms: float

@@ -32,11 +32,15 @@ class KeptRecord(Struct, eq=False):
         record = self.record
         chars = len(record.model) + len(record.path or "") + len(record.error or "")
         chars += sum(map(len, record.warnings))
+        if record.spec:
+            chars += sum(
+                map(len, (record.prompt or "", record.request_text or "", *record.left_out))
+            )
         size = _PER_RECORD + 4 * chars + len(self.request)
         for burst in record.timeline:
             size += _PER_BURST + _PER_FRAME * len(burst.sizes)
             if burst.frames:
-                size += sum(map(getsizeof, burst.frames))
+                size += sum(map(getsizeof, burst.frames + (burst.rests or ())))
         if record.metadata:
             size += decoded_size(encode(record.metadata))
         if record.headers is not None or record.reply:
@@ -46,11 +50,9 @@ class KeptRecord(Struct, eq=False):
     def is_plain(self) -> bool:
         """Whether its call has added no more than the allowance that every record has."""
         record = self.record
-        if self.request or record.error or record.metadata or record.warnings:
+        if record.spec or record.error or record.metadata or record.warnings:
             return False
-        if len(record.timeline) != 1 or record.headers is not None or record.reply:
-            return False
-        return len(record.timeline[0].sizes) == 1 and not record.timeline[0].frames
+        return len(record.timeline) == 1 and len(record.timeline[0].sizes) == 1
 
     def whole(self) -> CallRecord:
         if not self.request:
@@ -62,7 +64,7 @@ class KeptRecord(Struct, eq=False):
         return encode(structs.replace(self.record, request=request))
 
     def brief_json(self) -> bytes:
-        details = {"request": None, "headers": None, "query": None, "reply": None}
+        details = dict.fromkeys(("request", "headers", "query", "reply", "prompt", "request_text"))
         return encode(structs.replace(self.record, timeline=[], **details))
 
 

@@ -24,6 +24,7 @@ from . import (
 from .collection import Collection, Link, buckets
 from .eviction import evict, with_room_to_spare
 from .kept import KeptRecord
+from .scope import AS_CONFIGURED, ScopeSettings, ScopeSummary
 from .table import Table
 
 T = TypeVar("T")
@@ -37,7 +38,13 @@ class _Scope:
         self.record_bytes = 0
         self.rules = NO_RULES
         self.rule_bytes = 0
+        self.settings = AS_CONFIGURED
+        self.since = 0
         self.used = 0.0
+
+    def summary(self, name: str) -> ScopeSummary:
+        oldest = self.records[0].record.index if self.records else 0
+        return ScopeSummary(name, self.calls, len(self.records), oldest, self.since, self.settings)
 
 
 class MemoryStore:
@@ -55,16 +62,20 @@ class MemoryStore:
         """The scope, made if need be. Call this, like every private method, with the lock held."""
         if not name:
             return self._default
-        now, scopes = time.monotonic(), self._scopes
-        while scopes and now - next(iter(scopes.values())).used > limits.SCOPE_IDLE_SECONDS:
-            self._release(scopes.popitem(last=False)[1])
+        self._free_idle_scopes()
+        scopes = self._scopes
         if name not in scopes:
             if len(scopes) >= limits.SCOPES:
                 raise too_many_scopes()
             scopes[name] = _Scope()
         scopes.move_to_end(name)
-        scopes[name].used = now
+        scopes[name].used = time.monotonic()
         return scopes[name]
+
+    def _free_idle_scopes(self) -> None:
+        now, scopes = time.monotonic(), self._scopes
+        while scopes and now - next(iter(scopes.values())).used > limits.SCOPE_IDLE_SECONDS:
+            self._release(scopes.popitem(last=False)[1])
 
     def _find(self, name: str) -> _Scope | None:
         return self._scopes.get(name) if name else self._default
@@ -78,11 +89,25 @@ class MemoryStore:
         self._rule_bytes -= state.rule_bytes
         self._hit_counts -= len(state.counts)
 
-    async def begin(self, scope: str) -> tuple[int, RuleSet]:
+    async def begin(self, scope: str) -> tuple[int, RuleSet, ScopeSettings]:
         with self._lock:
             state = self._open(scope)
             state.calls += 1
-            return state.calls, state.rules
+            state.since = state.since or time.time_ns() // 1000
+            return state.calls, state.rules, state.settings
+
+    async def set_settings(self, scope: str, settings: ScopeSettings) -> None:
+        with self._lock:
+            self._open(scope).settings = settings
+
+    async def scope_names(self) -> list[str]:
+        with self._lock:
+            self._free_idle_scopes()
+            return ["", *reversed(self._scopes)]
+
+    async def scopes(self, names: Sequence[str]) -> list[ScopeSummary]:
+        with self._lock:
+            return [self._peek(name).summary(name) for name in names]
 
     async def claim(self, scope: str, rule_id: str, times: int | None) -> int:
         with self._lock:
@@ -144,10 +169,11 @@ class MemoryStore:
         kept.size = 0
 
     async def summaries(
-        self, scope: str, after: int = 0, *, backwards: bool = False
+        self, scope: str, after: int = 0, before: float = math.inf, *, backwards: bool = False
     ) -> AsyncIterator[KeptRecord]:
         with self._lock:
-            found = [kept for kept in self._peek(scope).records if kept.record.index > after]
+            records = self._peek(scope).records
+            found = [kept for kept in records if after < kept.record.index < before]
         for kept in sorted(found, key=attrgetter("record.index"), reverse=backwards):
             yield kept
 

@@ -1,6 +1,7 @@
 """State in Redis or Valkey, for processes that act as one mock. The operations are in lua/."""
 
 import hashlib
+import math
 import os
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
@@ -26,7 +27,9 @@ from . import (
 )
 from .collection import CHAIN_PAGE_BYTES, CHAIN_PAGE_LINKS, LINK_OVERHEAD, Collection, Link
 from .kept import KeptRecord, in_batches
+from .progress import OpenRecords
 from .redis_connection import RedisConnection
+from .scope import AS_CONFIGURED, ScopeSettings, ScopeSummary
 from .sizes import rules_size
 from .unsent import UnsentRecords
 
@@ -46,15 +49,32 @@ class RedisStore:
         self._redis = RedisConnection(url)
         self._run = self._redis.run
         self._unsent = UnsentRecords(self._send_update)
+        self._open = OpenRecords(self._send_progress)
         self._parsed: dict[bytes, tuple[RuleSet, int]] = {}
         """Rules and their size, by digest."""
         self._owner = os.urandom(8).hex()
 
-    async def begin(self, scope: str) -> tuple[int, RuleSet]:
+    async def begin(self, scope: str) -> tuple[int, RuleSet, ScopeSettings]:
         if (opened := await self._run("begin", scope, limits.SCOPES)) is None:
             raise too_many_scopes()
-        index, digest = opened
-        return index, (await self._rules(scope, digest))[1] if digest else NO_RULES
+        index, digest, settings = opened
+        rules = (await self._rules(scope, digest))[1] if digest else NO_RULES
+        return index, rules, _read_settings(settings)
+
+    async def set_settings(self, scope: str, settings: ScopeSettings) -> None:
+        if not await self._run("set_settings", scope, limits.SCOPES, encode(settings)):
+            raise too_many_scopes()
+
+    async def scope_names(self) -> list[str]:
+        names = await self._run("scope_names", "")
+        return ["", *(bytes.fromhex(name.decode()).decode() for name in names)]
+
+    async def scopes(self, names: Sequence[str]) -> list[ScopeSummary]:
+        found = await self._run("scopes", "", *(name.encode().hex() for name in names))
+        return [
+            ScopeSummary(name, calls, records, oldest, int(since), _read_settings(settings))
+            for name, (calls, records, oldest, since, settings) in zip(names, found, strict=True)
+        ]
 
     async def claim(self, scope: str, rule_id: str, times: int | None) -> int:
         hit = await self._run("claim", scope, rule_id, times or "", limits.ALL_HIT_COUNTS)
@@ -68,17 +88,21 @@ class RedisStore:
     async def add_record(self, scope: str, kept: KeptRecord, limit: int) -> None:
         kept.mark = f"{self._owner}{id(kept):x}{kept.record.index:x}"
         await self._run("add_record", scope, limit, *_written(kept))
+        self._open.add(scope, kept)
+
+    def _send_progress(self, scope: str, kept: KeptRecord) -> None:
+        self._redis.run_here("update_open_record", scope, *_written(kept, with_request=False))
 
     def update_record(self, scope: str, kept: KeptRecord) -> Future[None]:
+        self._open.remove(kept)
         return self._redis.threads.submit(self._unsent.send, scope, kept)
 
     def _send_update(self, scope: str, kept: KeptRecord) -> None:
         self._redis.run_here("update_record", scope, *_written(kept))
 
     async def summaries(
-        self, scope: str, after: int = 0, *, backwards: bool = False
+        self, scope: str, after: int = 0, before: float = math.inf, *, backwards: bool = False
     ) -> AsyncIterator[KeptRecord]:
-        before: int | str = "+inf"
         bounds = _PAGE_RECORDS, _PAGE_BYTES
         while page := await self._run("summaries", scope, after, before, int(backwards), *bounds):
             for kept in map(_read, page):
@@ -200,6 +224,10 @@ class RedisStore:
             finished = await self._run("reset", scope, _RESET_STEP_BYTES)
 
 
+def _read_settings(text: bytes) -> ScopeSettings:
+    return json.decode(text, type=ScopeSettings) if text else AS_CONFIGURED
+
+
 def _read_rules(text: bytes) -> tuple[RuleSet, int]:
     """The rules, and their size."""
     spend("its rules", len(text) // 100)
@@ -208,14 +236,14 @@ def _read_rules(text: bytes) -> tuple[RuleSet, int]:
     return rules, rules_size(text, rules)
 
 
-def _written(kept: KeptRecord) -> tuple[str | bytes | int, ...]:
+def _written(kept: KeptRecord, with_request: bool = True) -> tuple[str | bytes | int, ...]:
     """A record as records.lua takes it."""
     record, timeline = kept.record, encode(kept.record.timeline)
     if len(timeline) > _SHORT_TIMELINE_BYTES:
         record = structs.replace(record, timeline=[])
     else:
         timeline = b""
-    texts = encode(record), kept.request, timeline
+    texts = encode(record), kept.request if with_request else b"", timeline
     size = max(kept.measure(), sum(map(len, texts)))
     return record.index, kept.mark, size, *texts, limits.ALL_RECORD_BYTES
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from msgspec import Struct, structs
 
@@ -12,7 +12,7 @@ from ...core.incoming import Incoming
 from ..specs.fields import Match, SpecText
 from ..specs.paths import path_regex
 from .endpoint import Endpoint
-from .likeness import with_paths_like
+from .likeness import probably_meant, with_paths_like
 
 _ENDS_IN_A_WORD = re.compile(r"[:/][a-zA-Z]+\Z")
 _DEEPEST_PREFIX = 8
@@ -37,6 +37,7 @@ class Router:
         )
         self.candidates = lru_cache(1024)(self._candidates)
         self.own_path = lru_cache(1024)(self._own_path)
+        self.probably_meant = lru_cache(1024)(partial(probably_meant, self.endpoints))
 
     def _candidates(self, method: str, path: str) -> tuple[Route, ...]:
         return tuple(

@@ -60,6 +60,14 @@ function operations.update_record(index, mark, ...)
   end
 end
 
+-- It may arrive after the call's end, which it must not undo.
+function operations.update_open_record(index, mark, ...)
+  local member = find_record(index, mark)
+  if member and member:match('"status":"(%a+)"') == 'pending' then
+    operations.update_record(index, mark, ...)
+  end
+end
+
 -- One page of the members between two indexes. They are taken one by one, since any may be large.
 function operations.summaries(after, before, backwards, most, most_bytes)
   local found, bytes = {}, 0

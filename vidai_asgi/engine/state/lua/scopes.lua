@@ -1,5 +1,5 @@
 -- The files of this folder are joined into one script, so that each operation is atomic.
--- This one comes first. It has what they all use, and a scope's calls, hits and rules.
+-- This one comes first. It has what they all use, and a scope's calls, hits, rules and settings.
 -- KEYS: the scope's own hash, and the index of scopes.
 local state, scopes = KEYS[1], KEYS[2]
 local operation, scope, lifetime, prefix = ARGV[1], ARGV[2], tonumber(ARGV[3]), ARGV[4]
@@ -77,8 +77,32 @@ end
 function operations.begin(most)
   if not has_room(most) then return false end
   local index = call('HINCRBY', state, 'calls', 1)
+  if index == 1 then call('HSET', state, 'since', string.format('%d%06d', clock[1], clock[2])) end
   mark_as_used()
-  return {index, call('HGET', state, 'digest') or ''}
+  local digest, settings = unpack(call('HMGET', state, 'digest', 'settings'))
+  return {index, digest or '', settings or ''}
+end
+
+function operations.set_settings(most, settings)
+  if not has_room(most) then return false end
+  call('HSET', state, 'settings', settings)
+  mark_as_used()
+  return true
+end
+
+function operations.scope_names()
+  return call('ZREVRANGEBYSCORE', scopes, '+inf', now - lifetime)
+end
+
+function operations.scopes(...)
+  local found = {}
+  for at, owner in ipairs({...}) do
+    local fields = call('HMGET', key_of('state', owner), 'calls', 'since', 'settings')
+    local records = key_of('records', owner)
+    local count, oldest = call('ZCARD', records), call('ZRANGE', records, 0, 0, 'WITHSCORES')[2]
+    found[at] = {tonumber(fields[1] or 0), count, tonumber(oldest or 0), fields[2] or '0', fields[3] or ''}
+  end
+  return found
 end
 
 function operations.claim(rule, times, most)

@@ -1,12 +1,13 @@
 """The OpenAPI description of the control API, made from its own table of routes."""
 
-from collections.abc import Callable, Mapping
-from typing import Any
-
-from ..config.schema import inlined, rule_definitions
-from ..core.jsontext import Json
-from ..core.version import __version__
-from ..engine.records import CallRecord
+from ...config.schema import inlined, rule_definitions
+from ...core.jsontext import Json
+from ...core.version import __version__
+from ...engine.records import CallRecord
+from ...engine.state.scope import ScopeSettings
+from .handlers import Handler, Routes
+from .records import RecordQuery
+from .scopes import ListedScope
 
 _AT = "#/components/schemas/"
 _RULES = {"type": "array", "items": {"$ref": f"{_AT}Rule"}}
@@ -20,14 +21,12 @@ _RECORDS = {
 _SCOPE = {
     "name": "X-Vidai-Scope",
     "in": "header",
-    "description": "Each scope has its own run-time rules, counts and records.",
+    "description": "Each scope has its own run-time rules, settings, counts and records.",
     "schema": {"type": "string"},
 }
 
 
-def description(
-    routes: Mapping[str, Mapping[str, Callable[..., Any]]], query: type, prefix: str
-) -> Json:
+def description(routes: Routes, prefix: str) -> Json:
     schemas = rule_definitions(_AT) | {"CallRecord": inlined(CallRecord)}
     schemas["Rule"]["properties"] |= {
         "hits": {"type": "integer", "readOnly": True},
@@ -41,9 +40,7 @@ def description(
         "servers": [{"url": prefix or "/"}],
         "security": [{"token": []}, {}],
         "paths": {
-            path: {
-                method.lower(): _operation(path, method, h, query) for method, h in handlers.items()
-            }
+            path: {method.lower(): _operation(path, method, h) for method, h in handlers.items()}
             for path, handlers in routes.items()
         },
         "components": {
@@ -53,28 +50,39 @@ def description(
     }
 
 
-def _operation(path: str, method: str, handler: Callable[..., Any], query: type) -> Json:
+def _operation(path: str, method: str, handler: Handler) -> Json:
     parameters: list[Json] = [_SCOPE]
-    result: Json = _RULES if path.endswith("/rules") else {"type": "object"}
+    content = _content(path)
     if "{id}" in path:
         parameters.append(
             {"name": "id", "in": "path", "required": True, "schema": {"type": "string"}}
         )
     if path.endswith("/records"):
-        result, keys = _RECORDS, inlined(query)["properties"]
+        keys = inlined(RecordQuery)["properties"]
         parameters += [{"name": key, "in": "query", "schema": keys[key]} for key in keys]
-    operation = {
+    operation: Json = {
         "operationId": handler.__name__,
         "summary": handler.__doc__,
         "parameters": parameters,
         "responses": {
-            "200": {"description": "Done", "content": {"application/json": {"schema": result}}},
+            "200": {"description": "Done", "content": content},
             "default": {"description": "Refused; `error.message` says why"},
         },
     }
-    if result is _RULES and method != "GET":
-        operation["requestBody"] = {
-            "required": True,
-            "content": {"application/json": {"schema": _RULES}},
-        }
+    if path.endswith(("/rules", "/settings")) and method != "GET":
+        operation["requestBody"] = {"required": True, "content": content}
     return operation
+
+
+def _content(path: str) -> Json:
+    """What the path gives, and what it takes if it takes anything."""
+    if path.endswith(".yaml"):
+        return {"application/yaml": {"schema": {"type": "string"}}}
+    schemas = {
+        "rules": _RULES,
+        "records": _RECORDS,
+        "scopes": inlined(list[ListedScope]),
+        "settings": inlined(ScopeSettings),
+    }
+    schema = schemas.get(path.removeprefix("/_vidai/"), {"type": "object"})
+    return {"application/json": {"schema": schema}}

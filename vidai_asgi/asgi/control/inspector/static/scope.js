@@ -1,0 +1,158 @@
+// The header: whether the mock answers, and the scope with its bodies and its reset.
+
+import { change, get, poll, refreshAll, token } from "./api.js";
+import { $, confirmed, count, draw, el, number, timeOfDay } from "./dom.js";
+import { go, place, watch } from "./place.js";
+
+const SILENCE_MS = 2500;
+const TYPING_MS = 250;
+const LISTED_SCOPES = 100;
+
+/** Tells of `overview` after each poll, and of `choices` once. */
+const news = new EventTarget();
+export const onNews = (kind, react) => news.addEventListener(kind, ({ detail }) => react(detail));
+const announce = (kind, detail) => news.dispatchEvent(new CustomEvent(kind, { detail }));
+
+let overview = null;
+let hasChoices = false;
+let answeredAt = null;
+
+async function load(signal) {
+  const silence = setTimeout(showSilence, SILENCE_MS);
+  try {
+    const fresh = await get("inspector/overview", { after: overview?.calls }, signal);
+    if (!hasChoices) announce("choices", await get("inspector/choices", {}, signal));
+    hasChoices = true;
+    show(fresh);
+  } finally {
+    clearTimeout(silence);
+  }
+}
+
+function show(fresh) {
+  const wasReset = overview && overview.since !== fresh.since;
+  overview = wasReset ? { ...fresh, calls: 0 } : fresh; // so that all of its models are asked for
+  answeredAt = Date.now();
+  document.body.dataset.mock = "answering";
+  $("bodies").ariaChecked = fresh.record_bodies;
+  $("no-bodies").hidden = fresh.record_bodies;
+  const apart = `The mock has ${fresh.workers_apart} workers and no --state, so you see one worker's calls.`;
+  draw($("problem"), fresh.workers_apart > 1 ? apart : "");
+  announce("overview", fresh);
+}
+
+function showSilence() {
+  showProblem({ message: "The mock is not answering. It may be paused, or very busy.", status: 0 });
+}
+
+function showProblem({ message, status }) {
+  const isLocked = status === 401;
+  if (isLocked && $("token-field").hidden) {
+    $("token-field").hidden = false;
+    $("token").focus();
+  }
+  document.body.dataset.mock = isLocked ? "locked" : "away";
+  const aboutToken = token.get()
+    ? "That control token is wrong."
+    : "This mock needs its control token.";
+  const age = answeredAt ? ` This is how it stood at ${timeOfDay(answeredAt)}.` : "";
+  draw($("problem"), isLocked ? aboutToken : `${message}${age} Still trying.`);
+}
+
+const refresh = poll(load, showProblem);
+export const scopeName = () => place.scope || "default";
+
+watch(["scope"], () => {
+  overview = answeredAt = null;
+  $("scope-name").textContent = scopeName();
+  refresh();
+});
+
+let typing;
+$("token").value = token.get();
+$("token-field").hidden = !token.get();
+$("token-field").onsubmit = (event) => event.preventDefault();
+$("token").oninput = () => {
+  token.set($("token").value);
+  clearTimeout(typing);
+  typing = setTimeout(refreshAll, TYPING_MS);
+};
+
+const failed = (error) => confirmed(`That failed. ${error.message}`, "");
+
+export function keepBodies(record_bodies) {
+  return change("PUT", "settings", { body: { record_bodies } }).then(refreshAll, failed);
+}
+
+$("bodies").onclick = () => keepBodies($("bodies").ariaChecked !== "true");
+
+$("reset").onclick = async () => {
+  const question =
+    `Reset the scope “${scopeName()}” for everyone who uses it? Its open calls are cancelled, ` +
+    "and its records, run-time rules and stored responses are forgotten.";
+  if (!(await confirmed(question, "Reset"))) return;
+  const keptBodies = overview?.record_bodies;
+  try {
+    await change("POST", "reset");
+    const { record_bodies } = await get("settings");
+    if (keptBodies !== undefined && keptBodies !== record_bodies) await keepBodies(keptBodies);
+    go({ call: "", since: "", rule: "" });
+    refreshAll();
+  } catch (error) {
+    failed(error);
+  }
+};
+
+// The list of scopes
+
+let scopes = [];
+
+function openScope(scope) {
+  $("scopes").close();
+  if (scope !== place.scope) go({ scope, call: "", since: "", rule: "", adding: "" });
+}
+
+function listScopes() {
+  const wanted = $("scope").value.trim().toLowerCase();
+  const found = scopes.filter(({ name }) => (name || "default").toLowerCase().includes(wanted));
+  $("scope-list").replaceChildren(
+    ...found
+      .slice(0, LISTED_SCOPES)
+      .map((scope) =>
+        el(
+          "li",
+          el(
+            "button",
+            {
+              type: "button",
+              ariaCurrent: scope.name === place.scope,
+              onclick: () => openScope(scope.name),
+            },
+            scope.name ? el("b", scope.name) : el("i", "default"),
+            el("span.note", count(scope.calls, "call"), scope.record_bodies && " · keeps bodies"),
+          ),
+        ),
+      ),
+  );
+  const cut = `These are the latest ${LISTED_SCOPES} of ${number(found.length)}. Type to find another.`;
+  $("scope-note").textContent = found.length > LISTED_SCOPES ? cut : "";
+}
+
+$("choose-scope").onclick = async () => {
+  $("scope").value = "";
+  $("scopes").showModal();
+  try {
+    scopes = await get("scopes");
+    listScopes();
+  } catch (error) {
+    $("scope-note").textContent = error.message;
+  }
+};
+$("scope").oninput = listScopes;
+$("close-scopes").onclick = () => $("scopes").close();
+$("scope-form").onsubmit = (event) => {
+  event.preventDefault();
+  const name = $("scope").value.trim();
+  const meansTheDefault = name === "default" && !scopes.some((scope) => scope.name === name);
+  openScope(meansTheDefault ? "" : name);
+};
