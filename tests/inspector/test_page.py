@@ -275,11 +275,21 @@ def test_every_field_of_the_form_reaches_the_rule(page, start):
     button(page, "Save").click()
     expect(page.locator("#rule-title")).to_have_text("Rule added-1")
     assert http.get("/_vidai/rules").json()[0] == {
-        "id": "added-1", "regex": "^a", "model": "m", "provider": "openai", "system": "s",
-        "tool": {"regex": "t."}, "tool_result": False, "turn": 2, "endpoint": "chat",
-        "header": {"x-a": "b"}, "times": 4, "fault": {"truncate": {"after": 3}},
+        "id": "added-1",
+        "regex": "^a",
+        "model": "m",
+        "provider": "openai",
+        "system": "s",
+        "tool": {"regex": "t."},
+        "tool_result": False,
+        "turn": 2,
+        "endpoint": "chat",
+        "header": {"x-a": "b"},
+        "times": 4,
+        "fault": {"truncate": {"after": 3}},
         "generator": {"tool_call": {"name": "lookup", "arguments": {"id": 7}}},
-        "hits": 0, "source": "runtime",
+        "hits": 0,
+        "source": "runtime",
     }
 
 
