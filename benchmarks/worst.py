@@ -81,6 +81,13 @@ def ask(
     return response.status, start, size
 
 
+def inspect_the_call(port: int) -> tuple[int, bytes, int]:
+    """It is the second: the first has warmed the server up."""
+    listed = ask(port, "/llm/_vidai/inspector/calls?search=role", None, {})[1]
+    since = json.loads(listed)["since"]
+    return ask(port, f"/llm/_vidai/inspector/call?index=2&since={since}", None, {})
+
+
 def source_settings(source: str | None, stack: ExitStack) -> Settings:
     """Every request then misses 10,000 recordings, or is recorded from a second mock."""
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
@@ -100,6 +107,8 @@ def measure(request: Request, settings: Settings) -> dict[str, Any]:
         arguments = port, f"/llm{request.path}", data, request.headers
         asked = [clients.submit(ask, *arguments) for _ in range(request.at_once)]
         status, start, size = max(each.result() for each in asked)
+        if request.inspected:
+            status, start, size = inspect_the_call(port)
         seconds = time.perf_counter() - began
         after = json.loads(ask(port, "/watch", None, {})[1])
     said = " ".join(start.decode(errors="replace").split()) if status >= 400 else f"{size:,} bytes"

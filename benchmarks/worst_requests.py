@@ -16,6 +16,8 @@ class Request:
     path: str = CHAT
     headers: dict[str, str] = field(default_factory=dict)
     at_once: int = 1
+    inspected: bool = False
+    """Whether the inspector then searches for its call, and opens it."""
 
     def data(self) -> bytes:
         body = self.body()
@@ -198,6 +200,21 @@ WORST = {
         lambda: FILE_START + b"\r\n--boun" * 4 * MB + b"\r\n--bound--\r\n",
         "/v1/audio/transcriptions",
         FORM,
+    ),
+    "30,000 messages, in the inspector": Request(
+        lambda: chat(messages=turns(29_999)), inspected=True
+    ),
+    "A deep list of 49,000 numbers, in the inspector": Request(
+        lambda: chat(extra=json.loads("[" * 120 + "0," * 49_000 + "0" + "]" * 120)), inspected=True
+    ),
+    "Broken JSON that names 3,000 credentials, in the inspector": Request(
+        lambda: b'{"auth":{"url":"' + b'url:token="\\' * 3000, inspected=True
+    ),
+    "A long stream from Bedrock, in the inspector": Request(
+        lambda: {"max_tokens": 9999, "messages": turns(1)},
+        "/model/anthropic.claude/invoke-with-response-stream",
+        {"x-vidai-output-tokens": "2000"},
+        inspected=True,
     ),
     "10,000 rules": Request(
         lambda: [{"regex": f"{words(50, n)}$", "reply": "a" * 400} for n in range(10_000)],

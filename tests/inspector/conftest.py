@@ -3,19 +3,13 @@ from contextlib import ExitStack
 
 import httpx2
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
+from benchmarks.browser import chromium
 from vidai_asgi import MockServer, VidaiASGI, VidaiMiddleware
 
 from ..support import need
 
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--no-first-run",
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
-]
 QUICK_POLLS = """
 const wait = setTimeout;
 window.setTimeout = (work, ms, ...rest) => wait(work, ms < 2500 ? ms / 5 : ms, ...rest);
@@ -27,9 +21,9 @@ expect.set_options(timeout=20_000)
 @pytest.fixture(scope="module")
 def browser():
     """Playwright keeps a loop running in this thread, so it must not outlive its module."""
-    need(chromium := shutil.which("chromium"), "chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+    need(shutil.which("chromium"), "chromium is not installed")
+    with chromium() as browser:
+        yield browser
 
 
 @pytest.fixture(scope="module")
