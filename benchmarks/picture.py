@@ -16,7 +16,10 @@ REPLY = {
     "content": "Order 4417 left Bergen this morning, and should reach you on Thursday.",
 }
 CONFIG = {
-    "control": True, "record_bodies": True, "mode": "realistic", "seed": 1,
+    "control": True,
+    "record_bodies": True,
+    "mode": "realistic",
+    "seed": 1,
     "rules": [
         {"id": "greeting", "prompt": "Hello!", "reply": "Hi there. How can I help?"},
         {"id": "busy", "prompt": TICKETS, "times": 1, "fault": "rate_limit"},
@@ -33,7 +36,9 @@ def user(content: object) -> dict[str, object]:
 LOOKUP = {"type": "tool_use", "id": "toolu_01", "name": "lookup_order", "input": {"id": 4417}}
 FOUND = {"type": "tool_result", "tool_use_id": "toolu_01", "content": "shipped, due Thursday"}
 AGENT = {
-    "model": "claude-sonnet-4-5", "max_tokens": 1024, "stream": True,
+    "model": "claude-sonnet-4-5",
+    "max_tokens": 1024,
+    "stream": True,
     "system": "You are the support agent of a small bookshop. Be brief.",
     "tools": [{"name": "lookup_order", "input_schema": {"type": "object"}}],
     "messages": [

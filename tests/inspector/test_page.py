@@ -1,6 +1,7 @@
 """The inspector in a browser. Each mock is mounted under a prefix, on a real socket.
 
-They are in one module so that they can share a browser.
+They are in one module so that they can share a browser. Those that lean on the store use Redis;
+the routes' own tests run on both kinds of state.
 """
 
 import os
@@ -56,9 +57,9 @@ def selected_text(page):
 # Reading a call
 
 
-def test_a_call_is_a_conversation_with_its_facts(page, start, state):
+def test_a_call_is_a_conversation_with_its_facts(page, start):
     reply = {"text": {"content": "On its way.", "reasoning": "It has shipped."}}
-    http = start(state=state, clock=lambda: 45_296_000, rules=[{"id": "r", "generator": reply}])
+    http = start(clock=lambda: 45_296_000, rules=[{"id": "r", "generator": reply}])
     post(http, "anthropic", stream=True, temperature=3, **AGENT)
     visit(page, http)
     open_call(page, 1)
@@ -98,8 +99,8 @@ def test_frames_show_their_words_and_the_timeline_its_scale_and_gaps(page, start
     )
 
 
-def test_one_button_turns_bodies_on(page, start, state):
-    http = start(state=state, record_bodies=False)
+def test_one_button_turns_bodies_on(page, start):
+    http = start(record_bodies=False)
     post(http, "openai", "Unseen")
     visit(page, http)
     open_call(page, 1)
@@ -125,8 +126,8 @@ def test_what_was_sent_is_shown_or_said_to_be_left_out(page, start):
     expect(page.locator("#refusal")).to_contain_text("got a 413, and has no record")
 
 
-def test_an_open_stream_shows_what_it_has_sent_and_then_its_end(page, start, state):
-    http = start(state=state, fallback="one two three")
+def test_an_open_stream_shows_what_it_has_sent_and_then_its_end(page, start, redis_server):
+    http = start(state=redis_server.url, fallback="one two three")
     visit(page, http)
     with open_stream(http, "stall; after=2"):
         open_call(page, 1)
@@ -163,8 +164,10 @@ def test_the_policy_stops_markup_and_any_script_that_a_rule_serves(context, star
 # Finding a call
 
 
-def test_filters_and_search(page, start, state):
-    http = start(state=state, rules=[{"prompt": "both", "fault": "split_bytes"}], fallback="Fine")
+def test_filters_and_search(page, start, redis_server):
+    http = start(
+        state=redis_server.url, rules=[{"prompt": "both", "fault": "split_bytes"}], fallback="Fine"
+    )
     post(http, "anthropic", "Grüße", model="claude")
     post(http, "openai", "both", headers={"x-vidai-fault": "truncate"})
     post(http, "openai", temperature=3)
@@ -188,8 +191,8 @@ def test_filters_and_search(page, start, state):
     expect(numbers(page)).to_have_text(["1"])
 
 
-def test_paging_reaches_all_that_is_kept_and_says_what_is_not(page, start, state):
-    http = start(state=state, record_limit=110, fallback="Fine")
+def test_paging_reaches_all_that_is_kept_and_says_what_is_not(page, start, redis_server):
+    http = start(state=redis_server.url, record_limit=110, fallback="Fine")
     many_calls(http, 115)
     visit(page, http)
     expect(page.locator("#kept")).to_have_text("5 older calls dropped: record_limit is 110.")
@@ -229,16 +232,16 @@ def test_with_10000_records_it_draws_one_page_and_then_asks_only_for_news(page, 
 # Changing the mock
 
 
-def test_rules_are_added_edited_reordered_and_deleted(page, start, state):
-    visit(page, http := start(state=state), "tab=rules")
+def test_rules_are_added_edited_reordered_and_deleted(page, start, redis_server):
+    visit(page, http := start(state=redis_server.url), "tab=rules")
     for name in ("First", "Second"):
         button(page, "Add a rule").click()
         page.get_by_label("Prompt", exact=True).fill("hi")
         page.get_by_label("Reply", exact=True).fill(name)
         page.get_by_label("Id", exact=True).fill(name)
         button(page, "Save").click()
-        expect(page.locator("#rule-message")).to_have_text("Saved.")
-    assert said(post(http, "openai")) == "First"
+        expect(page.locator("#rule-message")).to_contain_text("Saved.")
+    expect(page.locator("#rules")).to_contain_text("Never reached: First answers first.")
     button(page, "Move Second up").click()
     expect(page.locator("#rules .opener")).to_have_text(["Second", "First"])
     page.get_by_label("Reply", exact=True).fill("Edited")
@@ -301,6 +304,7 @@ def test_the_servers_error_stands_beside_the_form_which_keeps_its_text(page, sta
     expect(page.locator("#rule-message")).to_have_text(
         "`provider`: unknown provider 'antropic'; did you mean 'anthropic'?"
     )
+    expect(page.get_by_label("Provider", exact=True)).to_have_attribute("aria-invalid", "true")
     expect(page.get_by_label("Reply", exact=True)).to_have_value("Mine")
 
 
@@ -309,7 +313,7 @@ def test_an_edit_leaves_the_other_fields_exactly_as_they_were(page, start):
         "id": "r",
         "prompt": "a\r\nb",
         "system": "",
-        "reply": {"n": 2**70 + 1, "f": 1.0},
+        "reply": {"n": 2**70 + 1, "f": 1.0, "2": 0},
         "fault": "stall",
     }
     (http := start()).post("/_vidai/rules", json=[rule])
@@ -322,11 +326,45 @@ def test_an_edit_leaves_the_other_fields_exactly_as_they_were(page, start):
     assert after == before | {"times": 3} and repr(after["reply"]) == repr(rule["reply"])
 
 
+def test_a_draft_outlasts_another_rule_and_a_reload(page, start):
+    (http := start()).post("/_vidai/rules", json=[{"id": n, "prompt": n, "reply": n} for n in "ab"])
+    visit(page, http, "tab=rules&rule=a")
+    reply = page.get_by_label("Reply", exact=True)
+    reply.fill("Unsaved")
+    button(page, "b").click()
+    expect(reply).to_have_value("b")
+    page.go_back()
+    page.reload()
+    expect(reply).to_have_value("Unsaved")
+    button(page, "Discard changes").click()
+    expect(reply).to_have_value("a")
+
+
+def test_someone_elses_change_is_shown_and_is_replaced_only_when_asked(page, start):
+    def change_to(text):
+        http.put("/_vidai/rules", json=[{"id": "a", "reply": text}] if text else [])
+
+    http, reply = start(), page.get_by_label("Reply", exact=True)
+    change_to("First")
+    visit(page, http, "tab=rules&rule=a")
+    expect(reply).to_have_value("First")
+    change_to("Second")
+    expect(reply).to_have_value("Second")
+    for theirs, notice, verb in [("Third", "Someone else", "Replace"), ("", "is gone", "Add")]:
+        reply.fill(f"Mine, to {verb}")
+        change_to(theirs)
+        expect(page.locator("#rule-message")).to_contain_text(notice)
+        button(page, "Save").click()
+        button(page, verb).click()
+        expect(page.locator("#rule-message")).to_have_text("Saved.")
+        assert said(post(http, "openai")) == f"Mine, to {verb}"
+
+
 def test_configured_rules_are_paged_and_cannot_be_changed(page, start):
     rules = [{"prompt": str(number), "reply": "a"} for number in range(51)]
     visit(page, start(rules=rules), "tab=rules")
     expect(page.locator("#rules-note")).to_contain_text("1 to 50 of 51.")
-    button(page, "Later").click()
+    button(page, "Next").click()
     button(page, "rule-51").click()
     expect(page.get_by_label("Prompt", exact=True)).to_have_value("50")
     expect(page.get_by_label("Prompt", exact=True)).to_be_disabled()
@@ -355,8 +393,8 @@ def test_a_call_is_copied_as_curl(page, start):
     assert copied.startswith(f"curl -N -X POST {http.base_url}v1/chat/completions ")
 
 
-def test_scopes_are_listed_opened_and_reset_one_at_a_time(page, start, state):
-    http = start(state=state, record_bodies=False)
+def test_scopes_are_listed_opened_and_reset_one_at_a_time(page, start, redis_server):
+    http = start(state=redis_server.url, record_bodies=False)
     post(http, "openai")
     post(http, "gemini", headers={"x-vidai-scope": "équipe 海".encode()})
     visit(page, http)
@@ -376,9 +414,11 @@ def test_scopes_are_listed_opened_and_reset_one_at_a_time(page, start, state):
 
 
 def send(page, verdict, fault=""):
+    """It gives the answer's text."""
     page.select_option("#fault", fault)
-    button(page, "Send").click()
-    expect(page.locator("#verdict")).to_contain_text(verdict)
+    page.press("#submit", "Enter")  # a click first waits for two frames to be painted
+    page.locator("#verdict", has_text=verdict).wait_for()
+    return page.inner_text("#answer-text")
 
 
 def each_provider(page):
@@ -388,28 +428,22 @@ def each_provider(page):
 
 
 def test_every_provider_answers_a_request_that_it_would_take(page, start):
-    visit(page, http := start(fallback="Ça va, 海?", api_keys=["k"], validate="full"))
+    calls = {"tools": [{"name": "find", "arguments": {"q": 1}}], "content": "Ça-va-海?"}
+    http = start(rules=[{"generator": {"tool_calls": calls}}], api_keys=["k"], validate="full")
+    visit(page, http)
     page.get_by_label("API key").fill("k")
-    for count, _ in enumerate(each_provider(page), 1):
-        with page.expect_response(lambda response: response.request.method == "POST"):
-            send(page, "Finished")
-        assert page.inner_text("#answer-text") == "Ça va, 海?" and len(http.mock.records) == count
-    assert len({record.provider for record in http.mock.records}) == count - 1 == 9
+    for name in each_provider(page):
+        assert "".join(send(page, "Finished").split()) == 'Ça-va-海?→find{"q":1}', name
+    assert len({record.provider for record in http.mock.records}) == 9
 
 
 @pytest.mark.parametrize(
-    ("fault", "verdict"),
-    [("truncate", "Cut short"), ("stream_error", "An error in the stream: "), ("", "Finished")],
+    ("fault", "verdict"), [("truncate", "Cut short"), ("stream_error", "An error in the stream: ")]
 )
-def test_every_providers_ending_is_told_apart(page, start, fault, verdict):
-    call = {
-        "tool_calls": {"tools": [{"name": "find", "arguments": {"q": 1}}], "content": "one two"}
-    }
-    visit(page, start(rules=[{"generator": call}]))
+def test_every_providers_failed_stream_is_told_from_a_whole_one(page, start, fault, verdict):
+    visit(page, start(fallback="one two"))
     for name in each_provider(page):
-        send(page, verdict, fault)
-        words = "".join(page.inner_text("#answer-text").split())
-        assert words == ("one" if fault else 'onetwo→find{"q":1}'), name
+        assert send(page, verdict, fault) == "one", name
 
 
 def test_an_error_does_not_look_like_an_answer(page, start):
@@ -483,13 +517,14 @@ def test_text_that_is_selected_changes_only_once_it_is_let_go(page, start):
     expect(page.locator("#reply")).to_contain_text("as far as it was sent")
 
 
-def test_after_a_reset_a_number_does_not_open_another_call(page, start, state):
-    post(http := start(state=state), "openai", "Before")
+def test_after_a_reset_a_number_does_not_open_another_call(page, start, redis_server):
+    post(http := start(state=redis_server.url), "openai", "Before")
     visit(page, http)
     open_call(page, 1)
     expect(page.locator("#request")).to_contain_text("Before")
     http.post("/_vidai/reset")
     post(http, "openai", "After")
+    button(page, "Reset: show the new list").click()
     expect(row(page, 1)).to_contain_text("After")
     expect(page.locator("#call-note")).to_contain_text("has been reset")
     expect(page.locator("#request")).to_contain_text("Before")
@@ -631,8 +666,8 @@ def test_at_390_px_details_open_on_screen_and_nothing_is_too_wide(page, start):
     for view in ("Conversation", "Frames", "JSON"):
         page.get_by_role("tab", name=view).click()
         assert fits(), view
-    button(page, "Back").click()
-    expect(row(page, 1)).to_be_in_viewport()
+    page.go_back()
+    expect(row(page, 1).locator("a")).to_be_focused()
     assert fits()
     page.get_by_role("tab", name="Rules").click()
     assert fits()

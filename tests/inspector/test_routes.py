@@ -13,7 +13,7 @@ from vidai_asgi import MockGPT, VidaiASGI
 from vidai_asgi.asgi.control.inspector import ROUTES
 
 from ..parts.scripts import CARRIED, SCRIPTS, saying
-from ..support import CHAT, Caller, chat, need, post, said
+from ..support import CHAT, Caller, chat, need, payloads, post, said
 from .support import OWN, described, identity
 
 TOOLS = [{"type": "function", "function": {"name": "lookup", "parameters": {"type": "object"}}}]
@@ -108,6 +108,12 @@ def test_a_call_is_not_taken_for_one_with_its_number_after_a_reset(client, state
     assert "has been reset" in http.get(f"{OWN}/call", params=earlier).text
 
 
+def test_a_number_alone_names_the_call_that_has_it_now(client):
+    post(http := client(control=True), "openai")
+    assert http.get(f"{OWN}/call?index=1").json()["index"] == 1
+    assert "has had no call 2" in http.get(f"{OWN}/call?index=2").text
+
+
 def test_dropped_calls_are_counted_and_told_of(client, state):
     http = client(control=True, state=state, record_limit=2)
     for _ in range(5):
@@ -169,6 +175,12 @@ def test_a_bad_edit_changes_nothing(three, name, rule, words):
     assert three.get("/_vidai/rules").json() == before
 
 
+def test_an_edit_of_a_rule_that_has_changed_meanwhile_is_refused(three):
+    seen = {"id": "a", "version": three.get(f"{OWN}/rule?id=a").json()["version"]}
+    edits = [three.put(f"{OWN}/rule", params=seen, json={"reply": text}) for text in "bc"]
+    assert [response.status_code for response in edits] == [200, 409]
+
+
 def test_a_long_rule_is_listed_with_a_sign_that_it_is_cut(client):
     http = client(control=True, rules=[{"reply": "a" * 500}])
     assert http.get(f"{OWN}/rules").json()["rows"][0]["then"] == [["reply", "a" * 99 + "…"]]
@@ -215,12 +227,50 @@ def test_a_rule_from_a_failure_fails_again(mock, headers):
     assert post(http, "openai").status_code == 503
 
 
-def test_a_rule_from_a_call_that_is_not_chat_names_its_endpoint(mock):
-    body = {"model": "m", "input": "a", "dimensions": 2}
-    first = (http := mock()).post("/v1/embeddings", json=body).json()
-    assert make_rule(http)["endpoint"] == "embedding"
-    again = http.post("/v1/embeddings", json=body)
-    assert (again.json(), again.headers["x-vidai-rule"]) == (first, "added-1")
+@pytest.mark.parametrize(
+    ("fault", "fields"),
+    [
+        *(
+            (name, {})
+            for name in ("truncate; after=2", "stream_error", "content_filter", "refusal")
+        ),
+        ("", {"max_tokens": 2}),
+    ],
+    ids=str,
+)
+def test_a_rule_from_a_stream_ends_the_same_way(mock, fault, fields):
+    def ending(**headers):
+        frames = payloads(post(http, "anthropic", stream=True, headers=headers, **fields))
+        return [(frame["type"], frame.get("delta")) for frame in frames]
+
+    http = mock(fallback="one two three four")
+    first = ending(**{"x-vidai-fault": fault})
+    make_rule(http)
+    assert ending() == first
+
+
+def test_a_rule_from_a_failure_outside_chat_names_its_endpoint_and_no_model(mock):
+    http = mock()
+    http.post("/v1/moderations", json={"input": "a"}, headers={"x-vidai-fault": "overloaded"})
+    rule = make_rule(http)
+    assert (rule["endpoint"], rule["fault"], rule.get("model")) == (
+        "moderation",
+        "overloaded",
+        None,
+    )
+
+
+def test_a_rule_that_hides_another_says_so(mock):
+    post(http := mock(), "openai")
+    make_rule(http)
+    saved = http.post(f"{OWN}/call/rule", params=identity(http)).json()
+    assert saved["warnings"] == [
+        "added-1 can never apply: added-2 answers all of its requests first."
+    ]
+    assert [row["hidden_by"] for row in http.get(f"{OWN}/rules").json()["rows"]] == [
+        None,
+        "added-2",
+    ]
 
 
 def test_a_rule_from_a_call_uses_the_selected_prompt(client):
@@ -230,10 +280,16 @@ def test_a_rule_from_a_call_uses_the_selected_prompt(client):
 
 
 @pytest.mark.parametrize(
-    ("bodies", "path", "words"), [(False, CHAT, "was not kept"), (True, "/no", "correct it first")]
+    ("bodies", "path", "body", "words"),
+    [
+        (False, CHAT, chat(), "was not kept"),
+        (True, "/no", chat(), "correct it first"),
+        (True, "/v1/embeddings", {"model": "m", "input": "a"}, "cannot be pinned"),
+        (True, "/v1/completions", {"model": "m", "prompt": ["a", "b"]}, "its own rule"),
+    ],
 )
-def test_a_call_that_makes_no_rule_says_why(client, bodies, path, words):
-    (http := client(control=True, record_bodies=bodies)).post(path, json=chat())
+def test_a_call_that_makes_no_rule_says_why(client, bodies, path, body, words):
+    (http := client(control=True, record_bodies=bodies)).post(path, json=body)
     assert words in http.post(f"{OWN}/call/rule", params=identity(http)).text
 
 

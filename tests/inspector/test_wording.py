@@ -81,6 +81,25 @@ def test_every_choice_is_shown(mock):
     assert len(described(http)["replied"]["choices"]) == 3
 
 
+def test_choices_that_are_not_kept_are_said_not_to_be(mock):
+    post(http := mock(fallback="word " * 400), "openai", stream=True, n=3)
+    [only] = described(http)["replied"]["choices"]
+    assert only["note"] == "only the first of 3 choices is kept"
+
+
+@pytest.mark.parametrize(("api", "title"), [("openai", "not sent to the client"), ("ollama", None)])
+def test_reasoning_that_a_provider_only_counts_is_marked(mock, api, title):
+    post(http := mock(rules=[Rule(generator=responses.text("a", reasoning="b"))]), api)
+    assert described(http)["replied"]["choices"][0]["blocks"][0].get("title") == title
+
+
+def test_a_request_that_is_not_chat_is_shown_as_json(mock):
+    (http := mock()).post(
+        "/v1/audio/transcriptions", data={"model": "m"}, files={"file": ("a.wav", b"x")}
+    )
+    assert '"filename": "a.wav"' in described(http)["asked"]["turns"][0]["blocks"][0]["code"]
+
+
 def test_a_scripted_raw_reply_is_read_from_its_frames(mock):
     body = {"choices": [{"index": 0, "message": {"content": "Raw"}, "finish_reason": "stop"}]}
     post(http := mock(rules=[Rule(generator=responses.raw(200, body=body))]), "openai")

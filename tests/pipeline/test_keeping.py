@@ -51,6 +51,22 @@ def test_a_large_request_keeps_its_start_and_gives_its_size(mock):
     assert f"has {len(sent):,} bytes, and a record keeps up to 1 MiB" in record.left_out[0]
 
 
+def test_a_request_with_a_large_picture_keeps_its_messages(mock):
+    picture = {
+        "type": "image_url",
+        "image_url": {"url": "data:image/png;base64," + "A" * limits.MIB},
+    }
+    mock.post(CHAT, json=chat([picture, {"type": "text", "text": "What is this?"}]))
+    record = last(mock)
+    assert (record.request.prompt, record.request.body) == ("What is this?", None)
+    assert "Kept: its messages, and its first 32 KiB" in record.left_out[0]
+
+
+def test_credentials_are_masked_in_a_header_that_holds_json(mock):
+    post(mock, "openai", headers={"x-config": json.dumps({"retry": 3, "api_key": SECRET})})
+    assert last(mock).headers["x-config"] == '{"retry": 3, "api_key": "<redacted>"}'
+
+
 def test_a_long_body_that_is_not_json_says_why_it_is_cut(mock):
     mock.post(CHAT, content="{" * 40_000)
     assert "40,000 bytes, and it could not be read" in last(mock).left_out[0]

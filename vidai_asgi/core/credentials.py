@@ -84,6 +84,8 @@ def masked_fields(fields: Mapping[str, str], key: str) -> dict[str, str]:
         is_secret = _SECRET_FIELD.search(name[: _LONGEST_NAME * 4]) and not _PAGE_TOKEN.search(name)
         if is_secret or (len(key) >= _SHORTEST_KEY and key in value):
             value = MASK
+        elif value.startswith("{"):  # a gateway's settings, with the provider's key among them
+            value = masked_text(value[: limits.RECORDED_TEXT_CHARS], key)
         elif "://" in value:
             value = _masked_url(value[: limits.RECORDED_TEXT_CHARS])
         shown[name[: limits.SCOPE_CHARS]] = value[: limits.RECORDED_TEXT_CHARS]

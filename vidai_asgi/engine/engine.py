@@ -4,7 +4,7 @@
 """
 
 from collections import Counter, deque
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
 from typing import Protocol
 
@@ -92,12 +92,12 @@ class Engine:
         added = [rule if rule.id else structs.replace(rule, id=next(free)) for rule in rules]
         return _within_limits([*others[:at], *added, *others[at:]])
 
-    async def edit_rule(self, rule_id: str, rule: Rule, scope: str = "") -> None:
+    async def edit_rule(self, rule_id: str, edit: Callable[[Rule], Rule], scope: str = "") -> None:
         """The new rule takes the old one's place, and starts with no hits."""
 
         def change(earlier: Sequence[Rule]) -> Sequence[Rule]:
             others, at = _without(rule_id, earlier)
-            return self._among(others, [rule], at)
+            return self._among(others, [edit(earlier[at])], at)
 
         await self.store.change_rules(scope, change)
 

@@ -81,6 +81,8 @@ class CallRecord(Struct):
     """With `record_bodies`, the start of a body that could not be read, or is too large to keep."""
     left_out: tuple[str, ...] = ()
     """With `record_bodies`, a sentence for each part of the request or reply that is not kept."""
+    fault_data: tuple[Any, ...] = ()
+    """With `record_bodies`, each fault with its options, as a rule would have it."""
 
     @property
     def has_bodies(self) -> bool:

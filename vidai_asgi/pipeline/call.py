@@ -24,6 +24,7 @@ from ..core.kinds import ReplyPart
 from ..core.outcome import ErrorReport, LiveBody, Usage
 from ..core.request import ModelRequest
 from ..engine.engine import Engine
+from ..engine.faults import fault_data
 from ..engine.matching import Match
 from ..engine.records import Burst, CallRecord
 from ..engine.rules import NO_HEADERS, Rule, RuleSet
@@ -148,6 +149,8 @@ class Call(Struct, eq=False):
     def note_fault(self, fault: Fault) -> None:
         self.faults += (fault,)
         self.record.fault = ",".join(fault.name for fault in self.faults)
+        if self.keeps_bodies:
+            self.record.fault_data += (fault_data(fault),)
 
     def note_match(self, match: Match) -> None:
         for rule in match.hits:

@@ -17,7 +17,9 @@ from ..engine.records import Burst
 from ..engine.state.sizes import packed
 
 _MOST = f"a record keeps up to {limits.RECORDED_BODY_BYTES // limits.MIB} MiB"
-_START = f"its first {limits.RECORDED_EXCERPT_BYTES // limits.KIB} KiB are kept, as text"
+_START = f"its first {limits.RECORDED_EXCERPT_BYTES // limits.KIB} KiB, as text"
+_MOST_MESSAGES = limits.RECORDED_BODY_BYTES // 100
+"""More would not fit, however short."""
 
 HISTORY_LEFT_OUT = f"The stored turns that the request continues are left out: {_MOST}."
 _FIELDS_LEFT_OUT = (
@@ -39,7 +41,7 @@ def kept_request(request: ModelRequest, incoming: Incoming | None) -> KeptReques
     raw = incoming.raw if incoming else encode(request.body)
     size = _form_size(incoming) if incoming and incoming.is_multipart else len(raw)
     fits = size <= limits.RECORDED_BODY_BYTES
-    json = packed(masked_request(request)) if fits else b""
+    json = packed(masked_request(request)) if fits else _conversation(request)
     if fits and (request.body is not None or not raw):
         return KeptRequest(size, json)
     start = raw[: limits.RECORDED_EXCERPT_BYTES].decode(errors="replace")
@@ -47,8 +49,18 @@ def kept_request(request: ModelRequest, incoming: Incoming | None) -> KeptReques
     if len(raw) <= limits.RECORDED_EXCERPT_BYTES:
         return KeptRequest(size, json, text)
     cause = "it could not be read" if fits else _MOST
-    why = f"The request has {len(raw):,} bytes, and {cause}. Only {_START}."
+    kept = f"its messages, and {_START}" if json and not fits else _START
+    why = f"The request has {len(raw):,} bytes, and {cause}. Kept: {kept}."
     return KeptRequest(size, json, text, (why,))
+
+
+def _conversation(request: ModelRequest) -> bytes:
+    """The request without its body, if it was pictures or files that made it too large."""
+    messages = request.messages
+    if len(messages) > _MOST_MESSAGES or not any(message.attachments for message in messages):
+        return b""
+    json = packed(replace(request, body=None))
+    return json if len(json) <= limits.RECORDED_BODY_BYTES else b""
 
 
 def _form_size(incoming: Incoming) -> int:

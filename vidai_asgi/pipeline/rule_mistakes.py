@@ -42,7 +42,11 @@ def check_rules(rules: Sequence[Rule], router: Router, file: str = "") -> list[s
                 _check_against(rule, _named_by_endpoint(rule, router))
             elif problem := _problem_without_endpoint(rule, router):
                 warnings.append(f"rule {position} can never apply: {problem}")
-    warnings += islice(_hidden_rules(rules), limits.WARNINGS)
+    warnings += (
+        f"rule {position} can never apply: rule {earlier} answers all of its requests; "
+        "put it first, or give that one `times`"
+        for position, earlier in islice(hidden_rules(rules), limits.WARNINGS)
+    )
     del warnings[limits.WARNINGS :]
     for warning in warnings:
         logger.warning("%s", f"{file}: {warning}" if file else warning)
@@ -143,8 +147,11 @@ def _fixed_results(generator: Generator) -> Iterator[Any]:
         yield generator
 
 
-def _hidden_rules(rules: Sequence[Rule]) -> Iterator[str]:
-    """Those whose every request is answered by an earlier rule, with some of its conditions."""
+def hidden_rules(rules: Sequence[Rule]) -> Iterator[tuple[int, int]]:
+    """Those whose every request is answered by an earlier rule, with some of its conditions.
+
+    It gives the positions of the two, from 1.
+    """
     answering: dict[_Conditions, int] = {}
     sizes: set[int] = set()
     patterns: list[Pattern] = []
@@ -158,10 +165,7 @@ def _hidden_rules(rules: Sequence[Rule]) -> Iterator[str]:
         wider = chain(subsets, _with_a_pattern(rule, needed, patterns))
         if earlier := [answering[some] for some in wider if some in answering and needed <= some]:
             if rule.generator is not UNSET or rule.endpoint:
-                yield (
-                    f"rule {position} can never apply: rule {min(earlier)} answers all of its "
-                    "requests; put it first, or give that one `times`"
-                )
+                yield position, min(earlier)
         elif rule.generator is not UNSET and rule.times is None and rule.when is None:
             answering[conditions] = position
             sizes.add(len(conditions))

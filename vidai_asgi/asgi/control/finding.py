@@ -107,7 +107,8 @@ def _has_text(kept: KeptRecord, wanted: str) -> bool:
 
 def _own_texts(record: CallRecord) -> Iterator[str]:
     yield from filter(None, (getattr(record, key) for key in _SEARCHED))
-    yield from (str(record.http_status or ""), *record.warnings, *(record.headers or {}).values())
+    yield from (str(record.http_status or ""), *record.warnings)
+    yield from (record.headers or {}).values()
     if record.reply is None:
         yield from (text for burst in record.timeline for text in burst.texts)
     for part in record.reply or ():

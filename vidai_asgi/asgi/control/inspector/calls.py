@@ -14,7 +14,7 @@ from ....core.options import Count, Positive
 from ....engine.records import CallRecord
 from ....engine.state import Store
 from ....engine.state.kept import KeptRecord
-from ....providers.replies import transcript_for
+from ....providers.routing.endpoint import Endpoint
 from ....providers.routing.router import Router
 from ...runtime import Runtime
 from ..finding import Filters, sifted
@@ -39,7 +39,7 @@ class _RowQuery(Filters):
 
 class CallQuery(Struct):
     index: Positive
-    since: Count
+    since: Count | None = None
     """That of the scope, when the page learnt of the call."""
     base_url: str = ""
 
@@ -98,28 +98,33 @@ def _row(record: CallRecord, router: Router) -> dict[str, Json]:
 
 async def show(runtime: Runtime, incoming: Incoming, scope: str) -> Json:
     query = read_query(incoming, CallQuery)
-    kept = await find_call(runtime.engine.store, scope, query)
-    return await Budget().run(_described, kept, runtime.router, query.base_url)
+    kept, since = await find_call(runtime.engine.store, scope, query)
+    return await Budget().run(_described, kept, runtime.router, query.base_url) | {"since": since}
 
 
-async def find_call(store: Store, scope: str, query: CallQuery) -> KeptRecord:
-    """A copy, which an open call no longer changes."""
+async def find_call(store: Store, scope: str, query: CallQuery) -> tuple[KeptRecord, int]:
+    """A copy, which an open call no longer changes; and its scope's `since`."""
     summaries = [kept async for kept in store.summaries(scope, query.index - 1, query.index + 1)]
     found = await store.with_details(scope, summaries)
     [summary] = await store.scopes([scope])
-    if summary.since != query.since:
+    if query.since not in (None, summary.since):
         message = f"Call {query.index} is gone: its scope has been reset, or the mock restarted."
         raise MockGPTError("MOCK_ROUTE", message)
+    if query.index > summary.calls:
+        raise MockGPTError("MOCK_ROUTE", f"This scope has had no call {query.index}.")
     if not found:
         raise MockGPTError("MOCK_ROUTE", f"Call {query.index} was dropped for newer ones.")
-    record = found[0].record
-    return KeptRecord(structs.replace(record, timeline=record.timeline.copy()), found[0].request)
+    record = structs.replace(found[0].record, timeline=found[0].record.timeline.copy())
+    return KeptRecord(record, found[0].request), summary.since
+
+
+def endpoint_of(record: CallRecord, router: Router) -> Endpoint | None:
+    return next((one for one in router.endpoints if one.name == record.spec), None)
 
 
 def _described(kept: KeptRecord, router: Router, base_url: str) -> Json:
     record = kept.whole()
-    endpoint = next((one for one in router.endpoints if one.name == record.spec), None)
-    received = read_frames(record, transcript_for(endpoint) if endpoint else None)
+    received = read_frames(record, endpoint_of(record, router))
     facts = structs.replace(record, request=None, timeline=[], request_text=None)
     body = record.request.body if record.request else None
     return {

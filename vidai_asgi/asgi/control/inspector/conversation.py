@@ -9,7 +9,7 @@ from ....core.hosted import HostedPart
 from ....core.jsontext import Json, parse_or
 from ....core.kinds import ReplyPart
 from ....core.parts import Attachment, Citation, Part, Reasoning, Refusal, Text, ToolCall
-from ....core.request import Message, ModelRequest
+from ....core.request import CHAT, Message, ModelRequest
 from ....engine.records import CallRecord
 from .frames import Received
 from .wording import indented
@@ -17,6 +17,7 @@ from .wording import indented
 _STEPS_PER_BLOCK = 10
 _NOT_OPTIONS = ("model", "system", "instructions", "input", "prompt", "message")
 _LONGEST_OPTION = 80
+_WITHHELD = "not sent to the client"
 
 Fields = list[tuple[str, str]]
 
@@ -35,6 +36,9 @@ class Turn(Struct, omit_defaults=True):
     note: str = ""
 
 
+_NOTHING = Turn("reply", [])
+
+
 class Asked(Struct):
     turns: list[Turn]
     tools: list[Block] = []
@@ -48,12 +52,12 @@ class Replied(Struct):
 
 
 def asked(record: CallRecord) -> Asked:
-    """A request that could not be read as a conversation is shown as it came."""
+    """A request that is not chat, or could not be read, is shown as it came."""
     request = record.request
-    if request and request.messages:
+    if request and request.messages and request.task == CHAT:
         return Asked(list(map(_turn, request.messages)), _offered(request), _options(request.body))
     turns = []
-    if record.prompt:
+    if record.prompt and record.request_text:
         turns.append(Turn("user", [Block("text", text=record.prompt)], "the start of the prompt"))
     if record.request_text:
         turns.append(Turn("body", [Block("data", code=record.request_text)], "as text"))
@@ -94,18 +98,30 @@ def _options(body: Json) -> Fields:
 
 def replied(record: CallRecord, received: Received) -> Replied:
     """The record's parts are exact, but only the frames tell how much of them was sent."""
-    outputs = received.transcript.outputs() if received.transcript else []
+    transcript = received.transcript
+    outputs = transcript.outputs() if transcript else []
     choices = [Turn("reply", _blocks(one.parts), one.finish_reason or "") for one in outputs]
     if record.reply is None:
         return Replied(choices or _plain_response(received))
     whole = _blocks(record.reply)
-    if record.status != "completed" and received.transcript:
-        sent = choices or [Turn("reply", [])]
-        return Replied([structs.replace(one, note="as far as it was sent") for one in sent], whole)
-    note = choices[0].note if choices else ""
+    if transcript is None:
+        return Replied([Turn("reply", whole, _doubts(record))])
     if record.status != "completed":
-        note = "as it was made; the client may have had less"
-    return Replied([Turn("reply", whole, note), *choices[1:]])
+        note = "so far" if record.status == "pending" else "as far as it was sent"
+        return Replied([Turn("reply", one.blocks, note) for one in choices or [_NOTHING]], whole)
+    if not any(output.reasoning for output in outputs):  # some providers only count it
+        whole = [structs.replace(b, title=_WITHHELD) if b.kind == "reasoning" else b for b in whole]
+    return Replied([Turn("reply", whole, choices[0].note if choices else ""), *choices[1:]])
+
+
+def _doubts(record: CallRecord) -> str:
+    """For a reply whose frames are cut, or were written in pieces."""
+    doubts = []
+    if record.request and record.request.n > 1:
+        doubts.append(f"only the first of {record.request.n} choices is kept")
+    if record.status != "completed":
+        doubts.append("as it was made; the client may have had less")
+    return "; ".join(doubts)
 
 
 def _plain_response(received: Received) -> list[Turn]:
@@ -130,18 +146,17 @@ def _block(part: Part | ReplyPart) -> Block:
         case Text():
             return Block("text", text=part.text, fields=list(map(_cited, part.citations)))
         case Reasoning():
-            title = "withheld from the client" if part.hidden else ""
-            return Block("reasoning", title, part.text)
+            return Block("reasoning", _WITHHELD if part.hidden else "", part.text)
         case Refusal():
             return Block("refusal", text=part.text)
         case ToolCall():
             data = parse_or(part.text, None)
             code = part.text if data is None else indented(data)
             return Block(
-                "tool call", part.name, code=code, fields=[("id", part.id)] if part.id else []
+                "tool call", f"{part.name} · {part.id}" if part.id else part.name, code=code
             )
         case Attachment():
-            return Block("attachment", text="An image, a file or the like. It is in the JSON.")
+            return Block("attachment", text="An image, a file or the like.")
         case HostedPart():
             members = structs.asdict(part).items()
             fields = [(key, _as_text(value)) for key, value in members if value]

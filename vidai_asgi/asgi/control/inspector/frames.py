@@ -11,7 +11,9 @@ from ....core.budget import spend
 from ....core.digging import text_at
 from ....core.jsontext import parse_or
 from ....engine.records import CallRecord
+from ....providers.replies import transcript_for
 from ....providers.replies.transcript import Transcript
+from ....providers.routing.endpoint import Endpoint
 from ....wire.splitting import payloads_of
 from .wording import indented
 
@@ -47,7 +49,8 @@ class Received(Struct):
     """None unless it has taken in all that was sent."""
 
 
-def read_frames(record: CallRecord, transcript: Transcript | None) -> Received:
+def read_frames(record: CallRecord, endpoint: Endpoint | None) -> Received:
+    transcript = transcript_for(endpoint) if endpoint else None
     frames = [
         _frame(burst.at_ms, size, text, transcript)
         for burst in record.timeline

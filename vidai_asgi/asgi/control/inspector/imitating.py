@@ -1,4 +1,4 @@
-"""Makes a rule, as data, that gives a call's request the reply that it had."""
+"""Makes a rule, as data, that gives a call's request what it got: its reply and its fault."""
 
 from msgspec import to_builtins
 
@@ -12,52 +12,82 @@ from ....engine.engine import Engine
 from ....engine.faults import FAULTS
 from ....engine.matching import selected_prompt
 from ....engine.records import CallRecord
+from ....engine.user_code import failure_of
+from ....providers.routing.endpoint import Endpoint
+from .frames import read_frames
 
 _PLACEHOLDER = "Write the reply here."
 _RESULT_CHARS = 200
+_BEFORE_RULES = ("MOCK_ROUTE", "MOCK_METHOD", "MOCK_REQUEST")
 
 
-def rule_like(record: CallRecord, engine: Engine) -> dict[str, Json]:
+def rule_like(record: CallRecord, endpoint: Endpoint | None, engine: Engine) -> dict[str, Json]:
     request = record.request
     if request is None:
         raise bad_config("A rule needs the call's prompt, and this call's request was not kept.")
-    if record.error_code in ("MOCK_ROUTE", "MOCK_METHOD", "MOCK_REQUEST"):
+    if record.error_code in _BEFORE_RULES:
         raise bad_config("This request is refused before any rule is tried; correct it first.")
-    return _conditions(request, engine) | _effect(record, request)
+    if request.batch and len(request.messages) > 1:
+        raise bad_config("Each prompt of this call finds its own rule; add those in the form.")
+    effect = _reply(record, endpoint) | _fault(record) or _without_a_reply(record, request)
+    return _conditions(request, engine) | effect
 
 
 def _conditions(request: ModelRequest, engine: Engine) -> dict[str, Json]:
-    prompt = selected_prompt(engine, request) if engine.select_prompt else request.prompt
+    try:
+        prompt = selected_prompt(engine, request) if engine.select_prompt else request.prompt
+    except Exception as error:
+        raise failure_of("`select_prompt`", error) from None
     conditions: dict[str, Json] = {"prompt": prompt} if prompt or request.task == CHAT else {}
-    if request.model:
+    if request.model not in ("", request.endpoint):  # the spec's name stands in for no model
         conditions["model"] = request.model
     if request.task != CHAT:
         conditions["endpoint"] = request.task
-    result = request.tool_result
-    if request.tools or result is not None:  # or an agent would get the same call for ever
-        is_telling = result and result not in ("yes", "no")
-        conditions["tool_result"] = (
-            result[:_RESULT_CHARS] if result and is_telling else result is not None
-        )
+    # Without this one, an agent would get the same tool call for ever.
+    if (result := request.tool_result) is not None:
+        is_telling = result not in ("", "yes", "no")
+        conditions["tool_result"] = result[:_RESULT_CHARS] if is_telling else True
+    elif request.tools:
+        conditions["tool_result"] = False
     return conditions
 
 
-def _effect(record: CallRecord, request: ModelRequest) -> dict[str, Json]:
-    if record.reply is not None:
-        items = list(map(_item, record.reply))
-        is_plain = all(isinstance(item, str) for item in items)
-        return {"reply": "".join(items)} if is_plain else {"generator": {"parts": items}}
-    if named := [name for name in record.faults if name in FAULTS]:
-        return {"fault": named[0]}
+def _reply(record: CallRecord, endpoint: Endpoint | None) -> dict[str, Json]:
+    if record.reply is None:
+        return {}
+    items = list(map(_item, record.reply))
+    if reason := _early_end(record, endpoint):
+        return {"generator": {"parts": {"items": items, "finish_reason": reason}}}
+    if all(isinstance(item, str) for item in items):
+        return {"reply": "".join(items)}
+    return {"generator": {"parts": items}}
+
+
+def _early_end(record: CallRecord, endpoint: Endpoint | None) -> str | None:
+    if "content_filter" in record.faults:
+        return "content_filter"
+    transcript = read_frames(record, endpoint).transcript
+    if endpoint is None or transcript is None or record.faults:
+        return None
+    words, said = endpoint.spec.finish_reasons, transcript.finish_reasons.get(0)
+    return next((end for end in ("length", "content_filter") if words.get(end, end) == said), None)
+
+
+def _fault(record: CallRecord) -> dict[str, Json]:
+    """A rule has room for one. A filter's cut is in the reply already."""
+    for name, data in zip(record.faults, record.fault_data, strict=False):
+        if name in FAULTS and not (name == "content_filter" and record.reply is not None):
+            return {"fault": data}
+    return {}
+
+
+def _without_a_reply(record: CallRecord, request: ModelRequest) -> dict[str, Json]:
     status = record.http_status or 0
     if record.error_code == "MOCK_HTTP" and status >= 400:
         return {"generator": {"http_error": {"status": status, "body": record.error}}}
-    if request.task == CHAT:
-        return {"reply": _PLACEHOLDER}
-    body = parse_or("".join(text for burst in record.timeline for text in burst.texts), None)
-    if body is None or status >= 400:
-        raise bad_config("This call's response was not kept as JSON; add a rule in the form.")
-    return {"generator": {"raw": {"status": status, "body": body}}}
+    if request.task != CHAT:
+        raise bad_config(f"A result for {request.task} cannot be pinned; add its rule in the form.")
+    return {"reply": _PLACEHOLDER}
 
 
 def _item(part: ReplyPart) -> Json:
@@ -68,9 +98,8 @@ def _item(part: ReplyPart) -> Json:
             return {"text": {"content": part.text, "citations": citations}}
         case Text():
             return part.text
-        case PatchCall():
-            given = dict(part.arguments)
-            return {"patch": {"operation": given.pop("type"), **given}}
+        case PatchCall(arguments={"type": operation, **rest}):
+            return {"patch": {"operation": operation, **rest}}
         case ShellCall() | ComputerCall():
             return {part.kind: part.arguments}
         case ToolCall():

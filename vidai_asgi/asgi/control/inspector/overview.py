@@ -25,31 +25,34 @@ class _Since(Struct):
 async def show(runtime: Runtime, incoming: Incoming, scope: str) -> Json:
     config, store = runtime.config, runtime.engine.store
     [summary] = await store.scopes([scope])
-    models: set[str] = set()
-    news = store.summaries(scope, read_query(incoming, _Since).after, backwards=True)
-    async for kept in sifted(store, scope, news, Filters()):
-        models.add(kept.record.model)
-        if len(models) == limits.LISTED_MODELS:
-            break
     return structs.asdict(as_listed(runtime, summary)) | {
         "since": summary.since,
         "dropped": summary.oldest - 1 if summary.records else summary.calls,
         "refusal": await store.get(scope, refusals(), LAST),
         "record_limit": runtime.engine.settings.record_limit,
-        "models": list(filter(None, models)),
         "needs_key": bool(config.api_keys or config.upstreams or runtime.meter),
         "workers_apart": 1 if store.shared else runtime.metrics.workers,
     }
+
+
+async def models(runtime: Runtime, incoming: Incoming, scope: str) -> list[str]:
+    store, found = runtime.engine.store, set[str]()
+    news = store.summaries(scope, read_query(incoming, _Since).after, backwards=True)
+    async for kept in sifted(store, scope, news, Filters()):
+        found.add(kept.record.model)
+        if len(found) == limits.LISTED_MODELS:
+            break
+    return sorted(found)
 
 
 async def choices(runtime: Runtime, incoming: Incoming, scope: str) -> Json:
     endpoints = runtime.router.endpoints
     return {
         "providers": sorted({endpoint.provider for endpoint in endpoints}),
-        "faults": [
-            {"name": name, "effect": builder.__doc__ or "", "options": _options(builder)}
+        "faults": {
+            name: {"effect": builder.__doc__ or "", "options": _options(builder)}
             for name, builder in FAULTS.items()
-        ],
+        },
     }
 
 

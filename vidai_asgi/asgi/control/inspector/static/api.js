@@ -6,7 +6,7 @@ export const MOCK_URL = new URL("../../", import.meta.url).href;
 const TOKEN_KEY = `vidai-token ${MOCK_URL}`;
 const TIMEOUT_MS = 60_000;
 const POLL_MS = 600;
-const SLOWEST_POLL_MS = 5000;
+const SLOWEST_POLL_MS = 2000;
 
 /** The token stays with this tab, and is never in the URL. */
 export const token = {
@@ -24,13 +24,11 @@ export class Problem extends Error {
 
 /** Those that have a value. A header holds bytes, so text goes in as UTF-8. */
 export function headers(given) {
-  const bytes = (text) =>
-    Array.from(new TextEncoder().encode(text), (byte) => String.fromCharCode(byte));
-  const all = Object.entries({ ...given, "x-vidai-scope": place.scope }).filter(
-    ([, value]) => value,
-  );
-  return all.map(([name, value]) => [name, bytes(value).join("")]);
+  const all = Object.entries({ ...given, "x-vidai-scope": place.scope });
+  return all.filter(([, value]) => value).map(([name, value]) => [name, asBytes(value)]);
 }
+
+const asBytes = (text) => String.fromCharCode(...new TextEncoder().encode(text));
 
 /** The message in any provider's error, as parsed JSON. */
 export function messageIn(error) {
@@ -53,7 +51,7 @@ export async function request(method, path, { query = {}, body, signal } = {}) {
     const response = await fetch(`${MOCK_URL}_vidai/${path}?${new URLSearchParams(given)}`, {
       method,
       headers: headers({ authorization: token.get() && `Bearer ${token.get()}` }),
-      body: body && JSON.stringify(body),
+      body,
       signal: AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)].filter(Boolean)),
     });
     if (response.ok) return await response.text();
@@ -74,15 +72,17 @@ const polls = [];
 
 /**
  * Run `task(signal)` again and again while the page is seen: less often, the longer it takes.
- * The result runs it at once, in place of any run that is under way.
+ * The result runs it at once, in place of any run that is under way. The header tells of any
+ * problem that all tasks share, so only their own need `onProblem`.
  */
-export function poll(task, onProblem) {
+export function poll(task, onProblem = () => {}) {
   let current, timer;
   async function run() {
     clearTimeout(timer);
     current?.abort();
-    const { signal } = (current = new AbortController()),
-      began = performance.now();
+    current = new AbortController();
+    const { signal } = current;
+    const began = performance.now();
     try {
       if (!document.hidden) await task(signal);
     } catch (error) {

@@ -2,7 +2,8 @@
 
 import { headers, messageIn, MOCK_URL, refreshAll, refusal } from "./api.js";
 import { showNewest } from "./calls.js";
-import { $, addOptions, count, duration, el, tell } from "./dom.js";
+import { $, addOptions, el, tell } from "./dom.js";
+import { count, duration } from "./format.js";
 import { PROVIDERS } from "./providers.js";
 import { faultText } from "./rule-fields.js";
 import { onNews } from "./scope.js";
@@ -11,57 +12,43 @@ const USUAL_ENDS = ["stop", "end_turn", "completed", "tool_calls", "tool_use"];
 const TICK_MS = 250;
 
 let asking = null;
-let faults = [];
+let faults = {};
 
+/** It gives a verdict: a sentence, and its tone. */
 async function ask(signal, progress) {
-  const provider = PROVIDERS[$("provider").value],
-    model = $("model").value.trim(),
-    key = $("key").value.trim();
+  const provider = PROVIDERS[$("provider").value];
+  const model = $("model").value.trim();
+  const key = $("key").value.trim();
   const response = await fetch(MOCK_URL + provider.path(model), {
     method: "POST",
     signal,
     headers: headers({
       "content-type": "application/json",
-      "x-vidai-fault": faultText($("fault").value, $("fault-options").value),
+      "x-vidai-fault": faultText(progress.fault, $("fault-options").value),
       ...(provider.headers?.(key) ?? { authorization: key && `Bearer ${key}` }),
     }),
     body: JSON.stringify(provider.body(model, $("prompt").value)),
   });
   progress.heardAt = performance.now();
   if (!response.ok) return [`HTTP ${response.status}: ${await refusal(response)}`, "bad"];
-  return read(provider, response.body, progress);
+  return (await read(provider, response.body, progress)) ?? ending(progress);
 }
 
-/** The verdict, and its tone. */
+/** It gives a verdict only if the stream fails. */
 async function read(provider, body, progress) {
-  let reason = "",
-    refused = false;
   for await (const data of provider.events(body)) {
     progress.frames += 1;
     progress.heardAt = performance.now();
-    if (data === "[DONE]") continue;
-    const event = parsed(data);
-    if (!event)
-      return [`Broken: frame ${progress.frames} is not JSON. ${data.slice(0, 200)}`, "bad"];
+    progress.saidDone = data === "[DONE]";
+    const event = progress.saidDone ? {} : parsed(data);
+    if (!event) return [`Frame ${progress.frames} is not JSON: ${data.slice(0, 200)}`, "bad"];
     const { text, thought, finish, isRefusal, error } = provider.read(event);
     if (error) return [`An error in the stream: ${messageIn(error) ?? error}`, "bad"];
     say(thought, "thought");
     say(text, "said");
-    reason = finish || reason;
-    refused ||= isRefusal;
+    progress.reason = finish || progress.reason;
+    progress.isRefused ||= isRefusal;
   }
-  if (!reason)
-    return [
-      `Cut short: the stream ended after ${count(progress.frames, "frame")}, with no finish reason.`,
-      "bad",
-    ];
-  const took = duration(performance.now() - progress.beganAt),
-    isEmpty = !$("answer-text").textContent;
-  const verdict = `${refused ? "Refused" : "Finished"} in ${took}${isEmpty ? ", with no text" : ""}. Reason: ${reason}.`;
-  return [
-    verdict,
-    USUAL_ENDS.includes(reason.toLowerCase()) && !refused && !isEmpty ? "good" : "warn",
-  ];
 }
 
 function parsed(text) {
@@ -86,21 +73,32 @@ function showWaiting({ beganAt, heardAt }) {
   else tell($("verdict"), seconds ? `Stalled: nothing new for ${seconds} s.` : "Streaming…");
 }
 
+function ending({ beganAt, frames, reason, isRefused, saidDone, fault }) {
+  if (!reason && saidDone) return ["It ended with [DONE], but no finish reason.", "bad"];
+  if (!reason) return [`Cut short, with no finish reason, after ${count(frames, "frame")}.`, "bad"];
+  const doubts = [
+    isRefused && "The model refused.",
+    !$("answer-text").textContent && "It has no text.",
+    fault && `${fault}: ${faults[fault].effect}`,
+  ].filter(Boolean);
+  const isUsual = USUAL_ENDS.includes(reason.toLowerCase()) && !doubts.length;
+  const verdict = `Finished in ${duration(performance.now() - beganAt)}, with reason ${reason}.`;
+  return [[verdict, ...doubts].join(" "), isUsual ? "good" : "warn"];
+}
+
 function broken(signal, { heardAt, frames }) {
-  if (signal.aborted)
-    return [
-      heardAt ? `Stopped, after ${count(frames, "frame")}.` : "Stopped, before any response.",
-      "warn",
-    ];
-  if (heardAt) return [`The connection was cut, after ${count(frames, "frame")}.`, "bad"];
+  if (signal.aborted && heardAt) return [`Stopped, after ${count(frames, "frame")}.`, "warn"];
+  if (signal.aborted) return ["Stopped, before any response.", "warn"];
+  if (heardAt) return ["The connection was cut. A browser may drop the last text before.", "bad"];
   return ["The connection failed, with no response.", "bad"];
 }
 
 $("ask").onsubmit = async (event) => {
   event.preventDefault();
   asking?.abort();
-  const own = (asking = new AbortController());
-  const progress = { beganAt: performance.now(), heardAt: null, frames: 0 };
+  asking = new AbortController();
+  const own = asking;
+  const progress = { beganAt: performance.now(), frames: 0, fault: $("fault").value };
   const ticks = setInterval(showWaiting, TICK_MS, progress);
   $("answer").hidden = $("stop").disabled = false;
   $("answer-text").replaceChildren();
@@ -118,28 +116,28 @@ $("ask").onsubmit = async (event) => {
 };
 
 $("stop").onclick = () => asking.abort();
-$("prompt").onkeydown = (event) => {
-  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) $("ask").requestSubmit();
-};
+$("prompt").addEventListener("keydown", ({ key, ctrlKey, metaKey }) => {
+  if (key === "Enter" && (ctrlKey || metaKey)) $("ask").requestSubmit();
+});
+
+function suggestModel() {
+  $("model").value = PROVIDERS[$("provider").value].model;
+}
 
 addOptions($("provider"), Object.keys(PROVIDERS));
-$("provider").onchange = () => {
-  $("model").value = PROVIDERS[$("provider").value].model;
-};
-$("provider").onchange();
+suggestModel();
+$("provider").onchange = suggestModel;
 
 $("fault").onchange = () => {
-  const fault = faults.find(({ name }) => name === $("fault").value);
-  $("fault").title = fault?.effect ?? "";
-  Object.assign($("fault-options"), { value: fault?.options ?? "", hidden: !fault?.options });
+  const { effect = "", options = "" } = faults[$("fault").value] ?? {};
+  $("fault").title = effect;
+  $("fault-options").value = options;
+  $("fault-options").hidden = !options;
 };
 
 onNews("choices", (choices) => {
   faults = choices.faults;
-  addOptions(
-    $("fault"),
-    faults.map((fault) => fault.name),
-  );
+  addOptions($("fault"), Object.keys(faults));
 });
 onNews("overview", ({ needs_key }) => {
   $("key").hidden = !needs_key;

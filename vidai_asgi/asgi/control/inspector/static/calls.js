@@ -1,25 +1,11 @@
 // The list of calls. It follows new calls, but never while the reader is in it.
 
 import { get, poll } from "./api.js";
-import {
-  $,
-  addOptions,
-  count,
-  draw,
-  drawRows,
-  duration,
-  el,
-  enable,
-  holdsSelection,
-  number,
-  timeOfDay,
-  useArrows,
-} from "./dom.js";
+import { $, badge, draw, drawRows, el, enable, holdsSelection, useArrows } from "./dom.js";
+import { filters, isFiltered } from "./filters.js";
+import { answeredBy, count, duration, number, outcome, routeOf, timeOfDay } from "./format.js";
 import { FILTERS, go, linkTo, place, watch } from "./place.js";
 import { onNews } from "./scope.js";
-
-const TYPING_MS = 250;
-const MOST_MODELS = 500;
 
 /** The newest page, which is kept up to date whatever is on screen. Null until it has loaded. */
 let newest = null;
@@ -29,40 +15,37 @@ let shown = null;
 let trail = [];
 let overview = null;
 
-const filters = () => Object.fromEntries(FILTERS.map((key) => [key, place[key]]));
-const isFiltered = () => FILTERS.some((key) => place[key]);
 const fetchPage = (query, signal) => get("inspector/calls", { ...filters(), ...query }, signal);
 
 async function load(signal) {
   const after = newest?.settled ?? 0;
   const fresh = await fetchPage({ after }, signal);
-  if (newest && fresh.since !== newest.since) return startAgain(); // the scope has been reset
-  newest = joined(fresh, after);
+  if (after && fresh.since !== newest.since)
+    newest = await fetchPage({}, signal); // after a reset
+  else newest = after && !fresh.more ? joined(fresh, after) : fresh;
   if (isHeld()) await updateOpenCalls(signal);
   show(isHeld() ? shown : newest);
 }
 
 /** What is new, above the rows that can no longer change. */
 function joined(fresh, after) {
-  if (fresh.more || !after) return fresh;
-  const isKept = ({ index }) =>
-    index <= after && !(overview?.since === fresh.since && index <= overview.dropped);
-  const rows = [...fresh.rows, ...newest.rows.filter(isKept)];
-  const hasRoom = newest.more && rows.length < fresh.page_size; // so the next poll starts afresh
-  const more = newest.more || rows.length > fresh.page_size;
+  const dropped = overview?.since === fresh.since ? overview.dropped : 0;
+  const older = newest.rows.filter(({ index }) => dropped < index && index <= after);
+  const rows = [...fresh.rows, ...older];
+  const hasRoom = newest.more && rows.length < fresh.page_size;
   return {
     ...fresh,
     rows: rows.slice(0, fresh.page_size),
-    more,
-    settled: hasRoom ? 0 : fresh.settled,
+    more: newest.more || rows.length > fresh.page_size,
+    settled: hasRoom ? 0 : fresh.settled, // from 0, the next poll fills the page again
   };
 }
 
 function isHeld() {
   const list = $("call-list");
-  const isInUse =
-    list.matches(":hover, :focus-within") || list.scrollTop > 0 || holdsSelection(list);
-  return trail.length > 0 || (shown?.rows.length > 0 && isInUse);
+  const isBehindACall = !$("call").hidden && !list.checkVisibility();
+  const isInUse = list.matches(":hover, :focus-within") || list.scrollTop || holdsSelection(list);
+  return trail.length > 0 || (shown?.rows.length > 0 && (isInUse || isBehindACall));
 }
 
 /** Rows that are held still show how their calls end, even if they then fail the filters. */
@@ -72,110 +55,113 @@ async function updateOpenCalls(signal) {
   if (!open.length) return;
   const query = { after: open.at(-1) - 1, before: open[0] + 1, only: open.join() };
   const { rows, since } = await get("inspector/calls", query, signal);
-  if (since === page.since)
-    page.rows = page.rows.map((old) => rows.find((row) => row.index === old.index) ?? old);
+  const latest = (old) => rows.find((row) => row.index === old.index) ?? old;
+  if (since === page.since) page.rows = page.rows.map(latest);
 }
 
-const refresh = poll(load, ({ message, status }) =>
-  draw($("no-calls"), status === 400 ? message : ""),
-);
+const refresh = poll(load, ({ message, status }) => {
+  draw($("no-calls"), status === 400 ? message : "");
+});
 
 function startAgain() {
   newest = shown = null;
   trail = [];
   $("calls").replaceChildren();
   $("show-new").hidden = true;
+  enable($("older"), false);
+  enable($("newer"), false);
   draw($("no-calls"), "Loading…");
   refresh();
 }
 
+watch(["scope", ...FILTERS], startAgain);
+onNews("reset", startAgain);
+
+// Drawing
+
 function show(page) {
+  const wasReset = page.since !== newest.since;
   shown = page;
-  drawRows($("calls"), page.rows, (call) => call.index, drawRow);
+  drawRows($("calls"), page.rows, "index", drawRow);
   markCurrent();
+  $("calls").classList.toggle("gone", wasReset);
   draw($("no-calls"), page.rows.length ? "" : whyEmpty());
-  enable($("older"), page.more);
+  enable($("older"), page.more && !wasReset);
   enable($("newer"), trail.length > 0);
-  const top = trail[0] ?? (page.rows[0]?.index ?? Infinity) + 1;
+  const news = wasReset ? "Reset: show the new list" : newCalls();
+  $("show-new").hidden = !news;
+  draw($("show-new"), news);
+}
+
+function newCalls() {
+  const top = trail[0] ?? (shown.rows[0]?.index ?? Infinity) + 1;
   const waiting = newest.rows.filter((row) => row.index >= top).length;
-  const mayBeMore = waiting === newest.page_size && newest.more;
-  $("show-new").hidden = !waiting;
-  draw(
-    $("show-new"),
-    mayBeMore ? `Show ${waiting}+ new calls` : `Show ${count(waiting, "new call")}`,
-  );
+  if (waiting === newest.page_size && newest.more) return `Show ${waiting}+ new calls`;
+  return waiting ? `Show ${count(waiting, "new call")}` : "";
 }
 
 function whyEmpty() {
   if (overview?.record_limit === 0) return "No calls are kept, since record_limit is 0.";
   if (trail.length) return "The older calls have been dropped.";
-  return isFiltered()
-    ? "No call passes these filters."
-    : "No calls yet. Point a client here, or try a prompt below.";
+  if (isFiltered()) return "No call passes these filters.";
+  return "No calls yet. Point a client here, or try a prompt below.";
 }
 
-function drawRow(call, row, cell) {
+function drawRow(call, cell) {
   const href = linkTo({ scope: place.scope, call: call.index, since: shown.since });
-  draw(cell(0), href, () =>
-    el("a.opener", { href, ariaLabel: `Call ${call.index}` }, String(call.index)),
-  );
+  const link = () => el("a.opener", { href, ariaLabel: `Call ${call.index}` }, String(call.index));
+  draw(cell(0), href, link);
   draw(cell(1), timeOfDay(call.started_at));
   draw(cell(2), summary(call), ([title, note, text]) => [
     el("div", el("b", title), " ", el("span.note", note)),
     el("div.note", { title: text, dir: "auto" }, text),
   ]);
-  draw(
-    cell(3),
-    [answeredBy(call), call.faults, call.warnings.length],
-    ([source, faults, warnings]) => [
-      el("div", { title: source }, source),
-      el(
-        "div",
-        { title: faults.join(", ") },
-        faults.map((name) => el("span.badge.warn", name)),
-        warnings > 0 && el("span.badge.warn", count(warnings, "warning")),
-      ),
-    ],
-  );
-  draw(cell(4), [call.status, call.http_status, call.duration_ms], () => [
-    el("div", statusBadge(call)),
-    el("div.note", duration(call.duration_ms)),
+  draw(cell(3), [answeredBy(call), call.warnings.length, call.faults], source);
+  draw(cell(4), [outcome(call), duration(call.duration_ms)], ([result, took]) => [
+    el("div", badge(...result)),
+    el("div.note", took),
   ]);
 }
 
 function summary(call) {
-  const route = call.path ? `${call.method ?? ""} ${call.path}` : "generate()";
-  if (call.wrong_path)
-    return [
-      route,
-      "",
-      call.meant ? `Meant ${call.meant.replace(/^\S+ /, "")}?` : "No route serves this",
-    ];
+  const route = routeOf(call);
+  if (call.meant) return [route, "", `Meant ${call.meant.replace(/^\S+ /, "")}?`];
+  if (call.wrong_path) return [route, "", "No route serves this"];
   return [call.model || call.provider, call.model && call.provider, call.prompt || route];
 }
 
-export function answeredBy(call) {
-  if (call.upstream) return `upstream ${call.upstream}`;
-  if (call.cassette) return `cassette ${call.cassette}`;
-  if (call.fallback) return "fallback";
-  return call.rule_id ? `rule ${call.rule_id}` : "";
-}
-
-export function statusBadge({ status, http_status }) {
-  const tone = { completed: "good", error: "bad", cancelled: "warn", pending: "busy" }[status];
-  const word = { completed: "ok", pending: "open" }[status] ?? status;
-  return el(`span.badge.${tone}`, `${http_status ?? ""} ${word}`.trim());
+function source([answerer, warnings, faults]) {
+  const warned = faults.length ? `⚠ ${warnings}` : count(warnings, "warning");
+  const badges = [warnings > 0 && warned, ...faults].filter(Boolean);
+  const marks = badges.map((text) => badge(text, "warn"));
+  return [el("div", { title: answerer }, answerer), el("div", { title: faults.join(", ") }, marks)];
 }
 
 function markCurrent() {
-  const index = String(shown?.since) === place.since ? place.call : "";
+  const index = ["", String(shown?.since)].includes(place.since) ? place.call : "";
   for (const row of $("calls").rows) {
     row.classList.toggle("current", row.dataset.key === index);
     row.querySelector(".opener").ariaCurrent = row.dataset.key === index;
   }
 }
 
-// Paging
+watch(["call", "since"], markCurrent);
+
+onNews("overview", (fresh) => {
+  overview = fresh;
+  const { records, record_limit: limit, dropped, refusal } = fresh;
+  const cause =
+    records < limit ? "records have a limit of size" : `record_limit is ${number(limit)}`;
+  draw($("call-count"), number(records));
+  draw($("kept"), dropped ? `${count(dropped, "older call")} dropped: ${cause}.` : "");
+  draw($("refusal"), refusal && unrecorded(refusal));
+});
+
+function unrecorded({ at_ms, route, status, message }) {
+  return `At ${timeOfDay(at_ms)}, ${route} got a ${status}, and has no record. ${message}`;
+}
+
+// Paging and opening
 
 function turnTo(page, pagesAbove) {
   trail = pagesAbove;
@@ -188,20 +174,19 @@ export function showNewest() {
 }
 
 async function fetchAndTurn(before, pagesAbove) {
-  const from = shown;
-  try {
-    const page = await fetchPage({ before });
-    if (shown?.since === page.since && shown.rows[0]?.index === from.rows[0]?.index)
-      turnTo(page, pagesAbove);
-  } catch {
-    // The header says why the mock does not answer.
-  }
+  const [firstRow] = $("calls").rows;
+  const page = await fetchPage({ before }).catch(() => null); // the header says why it failed
+  const isStillWanted = firstRow?.isConnected ?? shown !== null;
+  if (page && isStillWanted) turnTo(page, pagesAbove);
 }
 
-$("older").onclick = () =>
+$("older").onclick = () => {
   fetchAndTurn(shown.rows.at(-1).index, [...trail, shown.rows[0].index + 1]);
-$("newer").onclick = () =>
-  trail.length > 1 ? fetchAndTurn(trail.at(-1), trail.slice(0, -1)) : showNewest();
+};
+$("newer").onclick = () => {
+  if (trail.length > 1) fetchAndTurn(trail.at(-1), trail.slice(0, -1));
+  else showNewest();
+};
 $("show-new").onclick = () => {
   $("tabs").querySelector("button").focus();
   showNewest();
@@ -216,63 +201,3 @@ $("calls").onclick = (event) => {
   go({ call: row.dataset.key, since: shown.since });
 };
 useArrows($("calls"));
-
-// Filters
-
-const fields = $("filters").elements;
-let typing;
-
-function applyFilters() {
-  const given = new FormData($("filters"));
-  go(Object.fromEntries(FILTERS.map((key) => [key, given.get(key) ?? ""])));
-}
-
-$("filters").onsubmit = (event) => event.preventDefault();
-$("filters").oninput = ({ target }) => {
-  clearTimeout(typing);
-  typing = setTimeout(applyFilters, target === fields.search ? TYPING_MS : 0);
-};
-$("clear-filters").onclick = () => go(Object.fromEntries(FILTERS.map((key) => [key, ""])));
-
-watch(["scope"], () => {
-  overview = null;
-  fields.model.length = 1;
-});
-
-watch(["scope", ...FILTERS], () => {
-  for (const key of ["provider", "model", "status", "fault"]) {
-    addOptions(fields[key], [place[key]]);
-    fields[key].value = place[key];
-  }
-  fields.search.value = place.search;
-  fields.warnings.checked = !!place.warnings;
-  enable($("clear-filters"), isFiltered());
-  enable($("older"), false);
-  enable($("newer"), false);
-  startAgain();
-});
-watch(["call", "since"], markCurrent);
-
-onNews("choices", ({ providers, faults }) => {
-  addOptions(fields.provider, providers);
-  addOptions(fields.fault, [...faults.map((fault) => fault.name), "status"].sort());
-});
-
-onNews("overview", (fresh) => {
-  overview = fresh;
-  if (fields.model.length < MOST_MODELS) addOptions(fields.model, fresh.models.sort());
-  draw($("call-count"), number(fresh.records));
-  const isFull = fresh.records >= fresh.record_limit;
-  const cause = isFull
-    ? `record_limit is ${number(fresh.record_limit)}`
-    : "records have a limit of size";
-  const dropped = `${count(fresh.dropped, "older call")} dropped: ${cause}.`;
-  draw($("kept"), fresh.dropped ? dropped : "");
-  draw(
-    $("refusal"),
-    fresh.refusal,
-    (last) =>
-      last &&
-      `At ${timeOfDay(last.at_ms)}, ${last.route} got a ${last.status}, and has no record. ${last.message}`,
-  );
-});

@@ -1,7 +1,7 @@
 // A call as a conversation, followed by its facts.
 
-import { answeredBy } from "./calls.js";
-import { $, count, disclosure, draw, duration, el, longText, number, timeOfDay } from "./dom.js";
+import { $, badge, disclosure, draw, el, longText } from "./dom.js";
+import { answeredBy, count, day, duration, number, timeOfDay } from "./format.js";
 import { linkTo, place } from "./place.js";
 import { keepBodies } from "./scope.js";
 
@@ -19,117 +19,93 @@ const USAGE = {
 };
 
 export function drawConversation(call) {
+  const { asked, replied, index } = call;
   draw($("why"), whyItFailed(call));
-  draw($("left-out"), [call.has_bodies, call.left_out], leftOut);
-  draw($("request"), [call.index, call.asked], ([, asked]) => request(asked));
-  const isOpen = call.status === "pending";
-  draw($("reply"), [call.replied.choices, isOpen], ([choices]) => replies(choices, isOpen));
-  draw(
-    $("whole-reply"),
-    [call.replied.whole, call.index],
-    ([blocks]) =>
-      blocks.length > 0 &&
-      disclosure("The whole reply, as it was made", () => blocks.map((one) => block(one))),
-  );
-  draw($("facts"), facts(call), (all) =>
-    all.map(([name, text, href]) => [
-      el("dt", name),
-      el("dd", href ? el("a", { href }, text) : text),
-    ]),
-  );
+  draw($("left-out"), [call.has_bodies, call.left_out, index], leftOut);
+  draw($("request"), [asked, index], () => request(asked));
+  draw($("reply"), [replied.choices, call.status === "pending"], replies);
+  draw($("whole-reply"), [replied.whole, index], () => wholeReply(replied.whole));
+  draw($("facts"), facts(call), (all) => all.map(fact));
 }
 
-function whyItFailed(call) {
-  const lines = [];
-  if (call.status === "cancelled")
-    lines.push("Cancelled: the client left, or the scope was reset.");
-  else if (call.error_code) lines.push([call.error_code, call.error].filter(Boolean).join(": "));
-  if (call.meant) lines.push(`Probably meant: ${call.meant}`);
-  return lines.join("\n");
+function whyItFailed({ status, error_code, error, meant }) {
+  if (status === "cancelled") return "Cancelled: the client left, or the scope was reset.";
+  const cause = [error_code, error].filter(Boolean).join(": ");
+  return meant ? `${cause}\nProbably meant: ${meant}` : cause;
 }
 
 function leftOut([hasBodies, sentences]) {
   if (hasBodies) return sentences.map((sentence) => el("p", sentence));
-  const onclick = async ({ target }) => {
+  const offer = el("button.link", "Keep bodies from now on");
+  offer.onclick = async () => {
     await keepBodies(true);
-    target.replaceWith("Later calls will have theirs.");
+    offer.replaceWith("Later calls will have theirs.");
   };
-  const isOn = $("bodies").ariaChecked === "true";
-  return el(
-    "p",
-    "Bodies were not being kept, so this call has no prompt or reply. ",
-    !isOn && el("button.link", { onclick }, "Keep bodies from now on"),
-  );
+  const isOff = $("bodies").ariaChecked !== "true";
+  return el("p", "Bodies were not being kept, so it has no prompt or reply. ", isOff && offer);
 }
 
 function request({ turns, tools, options }) {
-  const opening = turns.findIndex((one) => one.role !== "system");
-  const systems = turns.slice(0, Math.min(opening < 0 ? Infinity : opening, LATEST_TURNS));
-  const toolNames = tools.map((tool) => tool.title || tool.kind).join(", ");
+  const opening = turns[0]?.role === "system" ? turns.slice(0, 1) : [];
+  const names = tools.map((tool) => tool.title || tool.kind).join(", ");
+  const heading = [el("b", "Offered "), el("span.note", names)];
+  const settings = options.map(([name, text]) => el("code", `${name}: ${text}`));
   return [
-    systems.map((one) => turn(one)),
-    lastTurns(turns.slice(systems.length), LATEST_TURNS),
-    tools.length > 0 &&
-      disclosure([el("b", "Tools and other material "), el("span.note", toolNames)], () =>
-        tools.map((tool) => block(tool)),
-      ),
-    options.length > 0 &&
-      el(
-        "p.options",
-        options.map(([name, text]) => el("code", `${name}: ${text}`)),
-      ),
+    opening.map((one) => turn(one)),
+    lastTurns(turns.slice(opening.length), LATEST_TURNS),
+    tools.length > 0 && disclosure(heading, () => blocks(tools)),
+    options.length > 0 && el("p.options", settings),
   ];
 }
 
 /** An agent's history may have thousands of messages, so the earlier ones are drawn on demand. */
 function lastTurns(turns, most) {
   const earlier = turns.slice(0, -most);
+  const heading = count(earlier.length, "earlier message");
   return [
-    earlier.length > 0 &&
-      disclosure(count(earlier.length, "earlier message"), () => lastTurns(earlier, TURNS_AT_ONCE)),
+    earlier.length > 0 && disclosure(heading, () => lastTurns(earlier, TURNS_AT_ONCE)),
     turns.slice(-most).map((one) => turn(one)),
   ];
 }
 
-function replies(choices, isOpen) {
+function replies([choices, isOpen]) {
+  const nothing = { kind: "text", text: isOpen ? "…" : "(Nothing that a client can read.)" };
   return choices.map((choice, at) => {
     const role = choices.length > 1 ? `choice ${at + 1}` : choice.role;
-    const nothing = { kind: "text", text: isOpen ? "…" : "(Nothing that a client can read.)" };
-    const blocks = choice.blocks.length ? choice.blocks : [nothing];
-    return turn({ role, blocks, note: isOpen ? "so far" : choice.note }, LONGEST_REPLY, "reply");
+    const said = choice.blocks.length ? choice.blocks : [nothing];
+    return turn({ role, blocks: said, note: choice.note }, "reply", LONGEST_REPLY);
   });
 }
 
-function turn({ role, blocks, note }, longest, look = role) {
-  return el(
-    `section.turn.${look}`,
-    el("h3", ROLES[role] ?? role, note && el("small", note)),
-    blocks.map((one) => block(one, longest)),
-  );
+function wholeReply(all) {
+  return all.length > 0 && disclosure("The whole reply, as it was made", () => blocks(all));
 }
+
+function turn(message, look = message.role, longest = undefined) {
+  const note = message.note && el("small", message.note);
+  const heading = el("h3", ROLES[message.role] ?? message.role, note);
+  return el(`section.turn.${look}`, heading, blocks(message.blocks, longest));
+}
+
+const blocks = (all, longest) => all.map((one) => block(one, longest));
 
 function block({ kind, title, text, code, fields = [] }, longest) {
   const isPlain = kind === "text" || kind === "data";
-  const words = text && longText("p", text, longest);
-  if (words) words.dir = "auto";
+  const pairs = fields.map(([name, value]) => [el("dt", name), longText("dd", value, longest)]);
   return el(
     isPlain ? "div.block" : "div.block.part",
-    !isPlain && el("h4", el("span.badge", kind), title && el("code", title)),
-    words,
+    !isPlain && el("h4", badge(kind), title && el("code", title)),
+    text && Object.assign(longText("p", text, longest), { dir: "auto" }),
     code && longText("pre", code, longest),
-    fields.length > 0 &&
-      el(
-        "dl.fields",
-        fields.map(([name, value]) => [el("dt", name), longText("dd", value, longest)]),
-      ),
+    fields.length > 0 && el("dl.fields", pairs),
   );
 }
 
+/** Each is a name, a text and perhaps a link. */
 function facts(call) {
   const counts = Object.entries(USAGE).filter(([key]) => call.usage?.[key]);
   const rule = call.rule_id && linkTo({ ...place, tab: "rules", rule: call.rule_id, adding: "" });
   const isTheRules = answeredBy(call).startsWith("rule ");
-  const day = new Date(call.started_at).toLocaleDateString("en-GB", { dateStyle: "medium" });
   const took = call.duration_ms == null ? "Still open" : duration(call.duration_ms);
   return [
     ["Tokens", counts.map(([key, words]) => `${number(call.usage[key])} ${words}`).join(", ")],
@@ -138,8 +114,12 @@ function facts(call) {
     ["Also hit", !isTheRules && call.rule_id && `rule ${call.rule_id}`, rule],
     ["Fault", call.faults.join(", ")],
     ["Retry", call.retry_count && `Number ${call.retry_count}, says the SDK`],
-    ["Began", `${timeOfDay(call.started_at)} on ${day}`],
+    ["Began", `${timeOfDay(call.started_at)} on ${day(call.started_at)}`],
     ["Took", call.ttft_ms == null ? took : `${took}; first byte after ${duration(call.ttft_ms)}`],
     ["Id", call.id],
   ].filter(([, text]) => text);
+}
+
+function fact([name, text, href]) {
+  return [el("dt", name), el("dd", href ? el("a", { href }, text) : text)];
 }

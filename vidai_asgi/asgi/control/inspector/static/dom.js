@@ -1,5 +1,7 @@
 // Builds and updates elements. Strings only ever become text, and nothing unchanged is redrawn.
 
+import { count } from "./format.js";
+
 export const $ = (id) => document.getElementById(id);
 
 /** `el("p.note", {title}, ...children)`. The attributes are optional, and so is any child. */
@@ -16,6 +18,8 @@ function put(node, children) {
   node.replaceChildren();
   for (const child of [children].flat(Infinity)) if (child) node.append(child);
 }
+
+export const badge = (text, tone = "") => el(`span.badge.${tone}`, text);
 
 export function holdsSelection(node) {
   const selection = getSelection();
@@ -42,42 +46,39 @@ document.addEventListener("selectionchange", () =>
   [...postponed.values()].forEach((redo) => redo()),
 );
 
-/** Give a table one row for each item. A row whose key is there already stays the same element. */
-export function drawRows(body, items, keyOf, update) {
-  const keys = items.map((item) => String(keyOf(item)));
-  const wanted = new Set(keys);
+/** Give a table one row for each item. One whose `key` is there already keeps its element. */
+export function drawRows(body, items, key, drawCells) {
+  const wanted = new Set(items.map((item) => String(item[key])));
   for (const row of [...body.rows]) if (!wanted.has(row.dataset.key)) row.remove();
   const existing = new Map([...body.rows].map((row) => [row.dataset.key, row]));
   let next = body.firstElementChild;
-  items.forEach((item, at) => {
-    const row = existing.get(keys[at]) ?? el("tr");
-    row.dataset.key = keys[at];
+  for (const item of items) {
+    const row = existing.get(String(item[key])) ?? el("tr");
     if (row === next) next = row.nextElementSibling;
-    else body.insertBefore(row, next);
-    update(item, row, (column) => row.cells[column] ?? row.insertCell());
-  });
+    else body.insertBefore(row, next).dataset.key = item[key];
+    drawCells(item, (column) => row.cells[column] ?? row.insertCell());
+  }
 }
 
-/** Make a table one stop for Tab. The arrow keys move among the `.opener` of its rows. */
+/** Tab stops at only one of a table's rows. The arrow keys lead to the others' `.opener`. */
 export function useArrows(body) {
-  const openers = () => [...body.querySelectorAll(".opener")];
-  const stopAt = (stop) =>
-    openers().forEach((one) => {
-      one.tabIndex = one === stop ? 0 : -1;
-    });
-  body.addEventListener("focusin", ({ target }) => target.matches(".opener") && stopAt(target));
+  function placeTheStop() {
+    const stop = body.querySelector("tr:focus-within") ?? body.querySelector(".current");
+    for (const control of body.querySelectorAll(".opener, .mover")) {
+      control.tabIndex = (stop ?? body.rows[0]).contains(control) ? 0 : -1;
+    }
+  }
+  new MutationObserver(placeTheStop).observe(body, { childList: true, subtree: true });
+  body.addEventListener("focusin", placeTheStop);
   body.addEventListener("keydown", (event) => {
-    const all = openers(),
-      at = all.indexOf(event.target);
-    const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: all.length - 1 }[event.key];
-    if (at < 0 || to === undefined) return;
+    const at = event.target.closest("tr").sectionRowIndex;
+    const to = { ArrowDown: at + 1, ArrowUp: at - 1, Home: 0, End: body.rows.length - 1 }[
+      event.key
+    ];
+    if (to === undefined) return;
     event.preventDefault();
-    all[to]?.focus();
+    body.rows[to]?.querySelector(".opener")?.focus();
   });
-  new MutationObserver(() => {
-    const current = body.querySelector(".opener:focus") ?? body.querySelector(".current .opener");
-    stopAt(current ?? openers()[0]);
-  }).observe(body, { childList: true, subtree: true });
 }
 
 /** Tabs whose `value`s are given to `choose`. The result shows the one with a value. */
@@ -102,8 +103,8 @@ export function useTabs(list, choose) {
 
 export function addOptions(select, values) {
   const present = new Set([...select.children].map((option) => option.value));
-  for (const value of new Set(values))
-    if (!present.has(value)) select.append(new Option(value, value));
+  const absent = values.filter((value) => !present.has(value));
+  select.append(...absent.map((value) => new Option(value, value)));
 }
 
 /** Unlike `disabled`, this leaves a button with the keyboard's focus. */
@@ -111,13 +112,11 @@ export function enable(button, enabled) {
   button.ariaDisabled = !enabled;
 }
 
-addEventListener(
-  "click",
-  (event) => {
-    if (event.target.closest("[aria-disabled=true]")) event.stopPropagation();
-  },
-  { capture: true },
-);
+function ignoreIfDisabled(event) {
+  if (event.target.closest("[aria-disabled=true]")) event.stopPropagation();
+}
+
+addEventListener("click", ignoreIfDisabled, { capture: true });
 
 /** Put a message in a callout. `tone` is good, warn, bad or nothing. */
 export function tell(node, message, tone = "") {
@@ -156,14 +155,4 @@ export function confirmed(question, verb) {
   return new Promise((resolve) => {
     $("question").onclose = () => resolve(!!$("question").returnValue);
   });
-}
-
-export const number = (value) => value.toLocaleString("en");
-export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
-export const timeOfDay = (ms) => new Date(ms).toLocaleTimeString("en-GB");
-
-export function duration(ms) {
-  if (ms == null) return "";
-  if (ms >= 1000) return `${number(+(ms / 1000).toFixed(2))} s`;
-  return `${+ms.toFixed(ms < 10 ? 1 : 0)} ms`;
 }

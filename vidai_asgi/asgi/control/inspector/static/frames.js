@@ -1,80 +1,52 @@
 // A call's frames: a chart of when they were written, and a row for each.
 
-import { $, count, draw, drawRows, duration, el, longText, number, useArrows } from "./dom.js";
+import { $, badge, disclosure, draw, drawRows, el, longText, useArrows } from "./dom.js";
+import { duration, number } from "./format.js";
 
 const SVG = "http://www.w3.org/2000/svg";
 const LONGEST_FRAME = 20_000;
-const IN_A_ROW = 200;
+const LONGEST_GIST = 200;
+const REASON = /"(?:finish_?reason|stop_?reason|done_reason|message)": "((?:[^"\\]|\\.)+)"/i;
 
 export function drawFrames(call) {
   const frames = call.frames.map((frame, at) => ({
     ...frame,
-    number: at + 1,
-    gap: at ? frame.at_ms - call.frames[at - 1].at_ms : null,
+    position: at + 1,
+    gap: at ? frame.at_ms - call.frames[at - 1].at_ms : 0,
   }));
-  const notes = [...call.frames_left_out];
-  if (!frames.length)
-    notes.push(
-      call.status === "pending" ? "Nothing has been written yet." : "No frame was recorded.",
-    );
-  else if (!call.has_bodies)
-    notes.push("Bodies were not being kept, so these frames have no text.");
-  draw($("frames-left-out"), notes, () => notes.map((note) => el("p", note)));
+  const times = [frames.map((frame) => frame.at_ms), call.duration_ms];
+  draw($("frames-left-out"), notesOn(call), (notes) => notes.map((note) => el("p", note)));
+  draw($("timeline"), times, () => frames.length > 0 && timeline(frames, call));
   $("frame-table").hidden = !frames.length;
-  const times = frames.map((frame) => frame.at_ms);
-  draw($("timeline"), [times, call.duration_ms], () => frames.length > 0 && timeline(frames, call));
-  drawRows(
-    $("frames"),
-    frames,
-    (frame) => frame.number,
-    (frame, row) => {
-      if (!row.cells.length) row.append(...cells(frame)); // a frame never changes
-    },
-  );
+  drawRows($("frames"), frames, "position", drawRow);
 }
 
-function cells(frame) {
-  const figures = [
-    String(frame.number),
-    duration(frame.at_ms),
-    frame.gap ? `+${duration(frame.gap)}` : "",
-    number(frame.size),
+function notesOn({ frames, frames_left_out, status, has_bodies }) {
+  if (!frames.length) return [status === "pending" ? "None has been sent yet." : "None is kept."];
+  const absence = "Bodies were not being kept, so these frames have no text.";
+  return has_bodies ? frames_left_out : [...frames_left_out, absence];
+}
+
+/** A frame never changes, so its position is all that there is to compare. */
+function drawRow(frame, cell) {
+  const gap = frame.gap ? `+${duration(frame.gap)}` : "";
+  const figures = [String(frame.position), duration(frame.at_ms), gap, number(frame.size)];
+  figures.forEach((text, column) => draw(cell(column), text));
+  draw(cell(4), frame.position, () => frame.text != null && content(frame));
+}
+
+function content({ says, name, data = "", text, is_cut, is_unreadable }) {
+  const gist = says || REASON.exec(data)?.[1] || (name ? "" : text.trim());
+  const summary = [
+    is_cut && badge("cut", "warn"),
+    is_unreadable && badge("not JSON", "warn"),
+    gist && el(says ? "q" : "span", gist.slice(0, LONGEST_GIST)),
+    name && el("code", name),
   ];
-  return [...figures.map((text) => el("td", text)), el("td", frame.text != null && content(frame))];
-}
-
-function content(frame) {
-  const gist = frame.says ? el("q", frame.says.slice(0, IN_A_ROW)) : el("span.note", gistOf(frame));
-  const details = el(
-    "details",
-    el(
-      "summary.opener",
-      frame.is_cut && el("span.badge.warn", "cut"),
-      frame.is_unreadable && el("span.badge.warn", "not JSON"),
-      frame.says && gist,
-      frame.name && el("code", frame.name),
-      !frame.says && gist,
-    ),
-  );
-  details.addEventListener(
-    "toggle",
-    () =>
-      details.append(
-        ...[frame.data, frame.text]
-          .filter(Boolean)
-          .map((text) => longText("pre", text, LONGEST_FRAME)),
-      ),
-    { once: true },
-  );
+  const whole = () => [data, text].map((one) => one && longText("pre", one, LONGEST_FRAME));
+  const details = disclosure(summary, whole);
+  details.firstChild.className = "opener";
   return details;
-}
-
-/** For a frame in which the model says nothing: why it stops, or else the frame's own start. */
-function gistOf({ data, text, name }) {
-  const reason = /"(?:finish_?reason|stop_?reason|done_reason|message)": "((?:[^"\\]|\\.)+)"/i.exec(
-    data ?? "",
-  );
-  return (reason?.[1] ?? (name ? "" : text.trim())).slice(0, IN_A_ROW);
 }
 
 useArrows($("frames"));
@@ -83,28 +55,24 @@ useArrows($("frames"));
 
 function timeline(frames, call) {
   const end = Math.max(call.duration_ms ?? 0, frames.at(-1).at_ms, 1);
-  const ticks = scaleTo(end),
-    x = (ms) => (100 * ms) / ticks.at(-1);
-  const later = frames.filter((frame) => frame.gap > 0);
-  const longest = later.reduce((a, b) => (b.gap > a.gap ? b : a), later[0]);
-  const rise = frames
-    .map((frame) => `H${x(frame.at_ms)}V${100 - (100 * frame.number) / frames.length}`)
-    .join("");
+  const ticks = scaleTo(end);
+  const x = (ms) => (100 * ms) / ticks.at(-1);
+  const y = (value, top) => 100 - (100 * value) / top;
+  const grid = ticks.map((ms) => `M${x(ms)} 0V100`).join("");
   const isCut = call.frame_count > frames.length;
-  const line = `M0 100${rise}${isCut ? "" : `H${x(end)}`}`;
-  const top = longest && scaleTo(longest.gap).at(-1);
-  const dots = later
-    .map((frame) => `M${x(frame.at_ms)} ${100 - (100 * frame.gap) / top}h0`)
-    .join("");
-  return [
-    plot("Frames", number(frames.length), ticks, { area: `${line}V100Z`, line }),
-    longest && plot("Gaps", duration(top), ticks, { dots }),
-    el(
-      "div.axis",
-      ticks.map((ms) => placed(el("span", duration(ms)), x(ms))),
-    ),
-    el("figcaption.note", caption(frames, later, longest)),
-  ];
+
+  const steps = frames.map((frame) => `H${x(frame.at_ms)}V${y(frame.position, frames.length)}`);
+  const line = `M0 100${steps.join("")}${isCut ? "" : `H${x(end)}`}`;
+  const plots = [plot("Frames", number(frames.length), { grid, area: `${line}V100Z`, line })];
+
+  const longest = frames.reduce((one, other) => (other.gap > one.gap ? other : one));
+  if (longest.gap) {
+    const top = scaleTo(longest.gap).at(-1);
+    const dot = (frame) => (frame.gap ? `M${x(frame.at_ms)} ${y(frame.gap, top)}h0` : "");
+    plots.push(plot("Gaps", duration(top), { grid, dots: frames.map(dot).join("") }));
+  }
+  const labels = ticks.map((ms) => placed(el("span", duration(ms)), x(ms)));
+  return [plots, el("div.axis", labels), el("figcaption.note", caption(frames, longest, isCut))];
 }
 
 /** Round steps from 0, the last of which is at least `most`. */
@@ -114,22 +82,17 @@ function scaleTo(most) {
   return Array.from({ length: Math.ceil(most / step) + 1 }, (_, at) => at * step);
 }
 
-function plot(name, top, ticks, paths) {
+function plot(name, top, paths) {
   const svg = document.createElementNS(SVG, "svg");
   svg.setAttribute("viewBox", "0 0 100 100");
   svg.setAttribute("preserveAspectRatio", "none");
-  const grid = ticks.map((ms) => `M${(100 * ms) / ticks.at(-1)} 0V100`).join("");
-  for (const [look, shape] of Object.entries({ grid, ...paths })) {
+  for (const [look, shape] of Object.entries(paths)) {
     const path = svg.appendChild(document.createElementNS(SVG, "path"));
     path.setAttribute("class", look);
     path.setAttribute("d", shape);
   }
-  return el(
-    "div.plot",
-    { ariaHidden: true },
-    el("div.scale", el("span", top), el("b", name), el("span", "0")),
-    svg,
-  );
+  const scale = el("div.scale", el("span", top), el("b", name), el("span", "0"));
+  return el("div.plot", { ariaHidden: true }, scale, svg);
 }
 
 function placed(node, percent) {
@@ -137,17 +100,13 @@ function placed(node, percent) {
   return node;
 }
 
-function caption(frames, later, longest) {
+function caption(frames, longest, isCut) {
   const first = `The first frame was written after ${duration(frames[0].at_ms)}.`;
-  if (!longest)
-    return frames.length > 1
-      ? `${count(frames.length, "frame")} were written together, after ${duration(frames[0].at_ms)}.`
-      : first;
-  const median = later.map((frame) => frame.gap).sort((a, b) => a - b)[
-    Math.floor((later.length - 1) / 2)
-  ];
-  return (
-    `${first} The median gap is ${duration(median)}, and the longest ` +
-    `${duration(longest.gap)}, before frame ${number(longest.number)}.`
-  );
+  if (frames.length === 1) return first;
+  const those = isCut ? `In the ${number(frames.length)} that are kept, the` : "The";
+  if (!longest.gap) return `${first} ${those} others went with it.`;
+  const gaps = frames.slice(1).map((frame) => frame.gap);
+  const median = gaps.sort((one, other) => one - other)[Math.floor((gaps.length - 1) / 2)];
+  const worst = `${duration(longest.gap)}, before frame ${number(longest.position)}`;
+  return `${first} ${those} median gap is ${duration(median)}, and the longest ${worst}.`;
 }

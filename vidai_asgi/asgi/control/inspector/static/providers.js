@@ -36,8 +36,8 @@ export const PROVIDERS = {
     body: (model, input) => ({ model, input, stream: true }),
     events: sse,
     read(event) {
-      const { type = "", delta, item, response } = event,
-        isThought = type.includes("reasoning");
+      const { type = "", delta, item, response } = event;
+      const isThought = type.includes("reasoning");
       const hasEnded = type === "response.completed" || type === "response.incomplete";
       return {
         text: isThought ? "" : (delta ?? called(type.endsWith("item.added") && item.name)),
@@ -76,15 +76,11 @@ export const PROVIDERS = {
       const parts = candidates?.[0].content?.parts ?? [];
       const words = ({ text, functionCall: call }) =>
         text ?? (call ? called(call.name) + JSON.stringify(call.args) : "");
+      const thoughts = parts.filter((part) => part.thought);
+      const said = parts.filter((part) => !part.thought);
       return {
-        text: parts
-          .filter((part) => !part.thought)
-          .map(words)
-          .join(""),
-        thought: parts
-          .filter((part) => part.thought)
-          .map(words)
-          .join(""),
+        text: said.map(words).join(""),
+        thought: thoughts.map(words).join(""),
         finish: candidates?.[0].finishReason ?? promptFeedback?.blockReason,
         error,
       };

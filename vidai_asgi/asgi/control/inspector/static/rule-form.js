@@ -1,93 +1,136 @@
-// The form that shows, adds, changes and deletes one rule.
+// The form that shows, adds, changes and deletes one rule. Others may be changing it too.
 
-import { change, poll, refreshAll, request } from "./api.js";
+import { change, get, MOCK_URL, poll, refreshAll } from "./api.js";
 import { $, addOptions, confirmed, tell } from "./dom.js";
 import { go, place, watch } from "./place.js";
-import { edited, EXAMPLES, parseExactly, valuesOf } from "./rule-fields.js";
+import { editedJson, EXAMPLES, valuesOf } from "./rule-fields.js";
 import { onNews, scopeName } from "./scope.js";
 
 const RARE_CONDITIONS = ["system", "tool", "tool_result", "turn", "endpoint", "header"];
-const controls = Object.fromEntries(
-  [...$("rule").querySelectorAll("[name]")].map((one) => [one.name, one]),
-);
-const values = () =>
-  Object.fromEntries(Object.entries(controls).map(([name, one]) => [name, one.value]));
+const NEW_RULE = { texts: {}, options: {} };
+const CONTROL_OF = { regex: "prompt", generator: "reply", fault: "fault_options" };
+
+const controls = $("rule").elements;
+const named = [...$("rule").querySelectorAll("[name]")];
+const values = () => Object.fromEntries(named.map((one) => [one.name, one.value]));
+const say = (message, tone) => tell($("rule-message"), message, tone);
 
 /** The rule in the form, and its controls' values before any change. Null until it has loaded. */
 let opened = null;
+/** The version that the mock was last seen to have; null if the rule has gone. */
+let latest;
 let isSaving = false;
-let faults = [];
+let faults = {};
+
+const isChanged = () => opened && named.some((one) => one.value !== opened.before[one.name]);
 
 async function load(signal) {
-  if (opened || !place.rule) return;
-  const { rule, source } = parseExactly(
-    await request("GET", "inspector/rule", { query: { id: place.rule }, signal }),
-  );
-  if (source === "config")
-    fill(rule, "This rule is in the mock's config, and can be changed only there.");
-  else fill(rule, rule.python && "This rule has Python in it, so it cannot be changed here.");
+  if ($("rule").hidden || !place.rule || isSaving) return;
+  const rule = await get("inspector/rule", { id: place.rule, version: latest }, signal);
+  if (!rule) return;
+  if (latest === null) say("");
+  latest = rule.version;
+  if (!isChanged()) fill(rule);
+  else if (latest !== opened.rule.version) say("Someone else has changed this rule.", "warn");
 }
 
-const refresh = poll(
-  load,
-  ({ message, status }) => status !== 401 && tell($("rule-message"), message, "warn"),
-);
+const refresh = poll(load, ({ message, status }) => {
+  const hasJustGone = status === 404 && latest !== null;
+  if (hasJustGone) latest = null;
+  if (hasJustGone || (!opened && status !== 401)) say(message, "warn");
+});
 
-function fill(rule, whyFixed) {
-  const given = valuesOf(rule);
-  if (place.adding) given.reply_kind = "text";
-  addOptions(controls.fault, [given.fault]);
-  for (const [name, value] of Object.entries(given)) controls[name].value = value;
+function fill(rule, typed = {}) {
+  const show = (given) => {
+    addOptions(controls.fault, [given.fault ?? ""]);
+    for (const one of named) one.value = given[one.name] ?? one.value;
+  };
+  show(valuesOf(rule));
   opened = { rule, before: values() };
-  $("rule-subtitle").textContent = whyFixed || `For the scope “${scopeName()}”, until it is reset.`;
+  show(typed);
+  const fixed = whyFixed(rule);
+  $("rule-subtitle").textContent = fixed || `For the scope “${scopeName()}”, until it is reset.`;
   $("rule-fields").hidden = false;
-  $("rule-fields").disabled = $("rule-buttons").hidden = !!whyFixed;
-  $("delete-rule").hidden = !!place.adding;
-  $("more-conditions").open = RARE_CONDITIONS.some((key) => key in rule);
+  $("rule-fields").disabled = $("rule-buttons").hidden = Boolean(fixed);
+  $("delete-rule").hidden = !place.rule;
+  $("more-conditions").open = RARE_CONDITIONS.some((key) => key in rule.texts || typed[key]);
   fitControls();
+}
+
+function whyFixed({ source, texts }) {
+  if (source === "config") return "This rule is in the config, and can be changed only there.";
+  return texts.python && "This rule has Python in it, so it cannot be changed here.";
 }
 
 /** Hide the controls that the current choices have no use for. */
 function fitControls() {
-  const kind = controls.reply_kind.value,
-    fault = faults.find(({ name }) => name === controls.fault.value);
-  controls.reply.hidden = kind === "none";
-  controls.reply.classList.toggle("code", kind !== "text");
+  const fault = faults[controls.fault.value];
+  controls.reply.hidden = controls.reply_kind.value === "none";
+  controls.reply.classList.toggle("code", controls.reply_kind.value !== "text");
   controls.tool_result.hidden = ["true", "false"].includes(controls.tool_result_how.value);
   controls.fault_options.hidden = !(fault?.options || controls.fault_options.value);
   controls.fault_options.placeholder = fault?.options ?? "";
   controls.fault.title = fault?.effect ?? "";
+  $("discard").hidden = !isChanged();
 }
 
-$("rule").onchange = ({ target }) => {
+// What has been typed and not saved stays with the browser's tab, for each rule.
+
+const draftKey = () => JSON.stringify(["vidai-draft", MOCK_URL, place.scope, place.rule]);
+const dropDraft = () => sessionStorage.removeItem(draftKey());
+
+function keepDraft() {
+  dropDraft();
+  try {
+    if (isChanged()) sessionStorage.setItem(draftKey(), JSON.stringify([opened.rule, values()]));
+  } catch {
+    say("This is too long to keep as a draft. Save it before you leave.", "warn");
+  }
+}
+
+$("rule").oninput = ({ target }) => {
   const isAnExample = Object.values(EXAMPLES).includes(controls.reply.value);
   if (target === controls.reply_kind && isAnExample) controls.reply.value = EXAMPLES[target.value];
   if (target === controls.fault) controls.fault_options.value = "";
+  if ($("rule-message").matches(".good")) say("");
+  target.ariaInvalid = null;
+  keepDraft();
   fitControls();
-};
-$("rule").oninput = () => {
-  if ($("rule-message").matches(".good")) tell($("rule-message"), "");
 };
 
 function reopen() {
+  const draft = JSON.parse(sessionStorage.getItem(draftKey()));
   opened = null;
-  tell($("rule-message"), "");
-  $("rule-title").textContent = place.adding ? "A new rule" : `Rule ${place.rule}`;
-  if (place.adding) return fill({});
+  latest = undefined;
+  markInvalid(null);
+  say(draft ? "These changes are not saved yet." : "");
+  $("rule-title").textContent = place.rule ? `Rule ${place.rule}` : "A new rule";
   $("rule-subtitle").textContent = "";
   $("rule-fields").hidden = $("rule-buttons").hidden = true;
-  refresh();
+  if (draft) fill(...draft);
+  else if (!place.rule) fill(NEW_RULE);
+  queueMicrotask(refresh); // once the form is on screen
 }
 
 watch(["scope", "rule", "adding"], reopen);
 
+$("discard").onclick = () => {
+  dropDraft();
+  reopen();
+  $("rule-title").focus();
+};
+
+// Saving
+
 export function openSavedRule({ id, warnings }, message) {
-  if (id === place.rule) opened = null; // so that it is loaded again, as the mock now has it
   go({ tab: "rules", rule: id, adding: "" });
-  tell($("rule-message"), [message, ...warnings].join("\n"), warnings.length ? "warn" : "good");
-  if (!$("rule").contains(document.activeElement) || !document.activeElement.checkVisibility())
-    $("rule-title").focus();
+  say([message, ...warnings].join("\n"), warnings.length ? "warn" : "good");
+  if (!$("rule").contains(document.activeElement) || !opened) $("rule-title").focus();
   refreshAll();
+}
+
+function markInvalid(key) {
+  for (const one of named) one.ariaInvalid = one.name === (CONTROL_OF[key] ?? key) || null;
 }
 
 async function attempt(action) {
@@ -96,32 +139,58 @@ async function attempt(action) {
   try {
     await action();
   } catch (error) {
-    tell($("rule-message"), error.message, "bad");
+    markInvalid(/^`(\w+)[^`]*`:/.exec(error.message)?.[1]);
+    say(error.message, "bad");
   }
   isSaving = false;
+  refresh();
+}
+
+/** It asks before it replaces someone else's change, or brings a deleted rule back. */
+async function stored(body) {
+  const send = (method, query) => change(method, "inspector/rule", { query, body });
+  if (!place.rule) return send("POST");
+  try {
+    return await send("PUT", { id: place.rule, version: opened.rule.version });
+  } catch (error) {
+    const isGone = error.status === 404;
+    if (isGone && (await confirmed("This rule has gone. Add it again?", "Add")))
+      return send("POST");
+    if (error.status === 409 && (await confirmed(`${error.message} Replace it?`, "Replace"))) {
+      return send("PUT", { id: place.rule });
+    }
+    throw error;
+  }
+}
+
+async function save() {
+  const key = draftKey();
+  const sent = values();
+  say("Saving…");
+  const saved = await stored(editedJson(opened.rule, opened.before, sent));
+  sessionStorage.removeItem(key);
+  if (key !== draftKey()) return; // the reader has moved on
+  const typedSince = Object.entries(values()).filter(([name, value]) => value !== sent[name]);
+  fill(saved.rule, Object.fromEntries(typedSince));
+  latest = saved.rule.version;
+  markInvalid(null);
+  openSavedRule(saved, "Saved.");
+}
+
+async function remove() {
+  if (!(await confirmed(`Delete the rule “${place.rule}”?`, "Delete"))) return;
+  await change("DELETE", "inspector/rule", { query: { id: place.rule } });
+  dropDraft();
+  go({ rule: "" });
+  $("add-rule").focus();
+  refreshAll();
 }
 
 $("rule").onsubmit = (event) => {
   event.preventDefault();
-  attempt(async () => {
-    const body = edited(opened.rule, opened.before, values());
-    const saved = await change(place.adding ? "POST" : "PUT", "inspector/rule", {
-      query: { id: place.rule },
-      body,
-    });
-    openSavedRule(saved, "Saved.");
-  });
+  attempt(save);
 };
-
-$("delete-rule").onclick = () =>
-  attempt(async () => {
-    if (!(await confirmed(`Delete the rule “${place.rule}”?`, "Delete"))) return;
-    await change("DELETE", "inspector/rule", { query: { id: place.rule } });
-    go({ rule: "" });
-    $("add-rule").focus();
-    refreshAll();
-  });
-
+$("delete-rule").onclick = () => attempt(remove);
 $("add-rule").onclick = () => {
   go({ rule: "", adding: "1" });
   controls.prompt.focus();
@@ -130,9 +199,6 @@ $("add-rule").onclick = () => {
 onNews("choices", (choices) => {
   faults = choices.faults;
   addOptions($("provider-names"), choices.providers);
-  addOptions(
-    controls.fault,
-    faults.map((fault) => fault.name),
-  );
+  addOptions(controls.fault, Object.keys(faults));
   fitControls();
 });

@@ -1,7 +1,8 @@
 // The list of rules, in the order in which they are tried.
 
 import { change, get, poll, request } from "./api.js";
-import { $, draw, drawRows, el, enable, holdsSelection, number, useArrows } from "./dom.js";
+import { $, draw, drawRows, el, enable, holdsSelection, useArrows } from "./dom.js";
+import { number } from "./format.js";
 import { go, place, watch } from "./place.js";
 
 let page = null;
@@ -10,60 +11,70 @@ let failure = "";
 
 async function load(signal) {
   page = await get("inspector/rules", { start }, signal);
-  if (start && start >= page.total) return turnTo(0);
+  if (start && start >= page.total) turnTo(0);
+  else show();
+}
+
+const refresh = poll(load);
+
+function show() {
+  const { rows, total } = page;
   const focused = document.activeElement;
-  drawRows($("rules"), page.rows, (rule) => rule.id, drawRow);
-  if ($("rules").contains(focused)) focused.focus({ preventScroll: true }); // its row may have moved
+  drawRows($("rules"), rows, "id", drawRow);
+  if ($("rules").contains(focused)) focused.focus({ preventScroll: true }); // it may have moved
   markCurrent();
-  draw($("rule-count"), number(page.total));
-  draw($("no-rules"), page.total ? "" : "No rules. Add one, or make one from a call.");
-  const end = start + page.rows.length;
-  const range =
-    page.rows.length < page.total
-      ? `${number(start + 1)} to ${number(end)} of ${number(page.total)}. `
-      : "";
-  draw($("rules-note"), failure || `${range}The first rule that applies gives the reply.`);
-  enable($("earlier-rules"), start > 0);
-  enable($("later-rules"), end < page.total);
+  const end = start + rows.length;
+  const range = `${number(start + 1)} to ${number(end)} of ${number(total)}.`;
+  const note = rows.length < total ? range : "The first rule that applies gives the reply.";
+  draw($("rules-note"), failure || note);
+  draw($("rule-count"), number(total));
+  draw($("no-rules"), total ? "" : "No rules. Add one, or make one from a call.");
+  enable($("previous-rules"), start > 0);
+  enable($("next-rules"), end < total);
 }
 
-const refresh = poll(load, () => {}); // the header says why the mock does not answer
-
-function drawRow(rule, row, cell) {
-  const isAdded = rule.position < page.added;
-  draw(cell(0), isAdded, () =>
-    isAdded ? [mover(rule.id, -1), mover(rule.id, 1)] : el("span.note", "config"),
-  );
-  const [up, down] = cell(0).querySelectorAll("button");
-  if (up) enable(up, rule.position > 0);
-  if (down) enable(down, rule.position < page.added - 1);
-  draw(cell(1), rule.id, (id) => el("button.link.opener", id));
-  draw(cell(2), rule.when, (pairs) => (pairs.length ? lines(pairs) : el("span.note", "always")));
-  draw(cell(3), rule.then, lines);
-  draw(cell(4), number(rule.hits));
+function drawRow({ id, position, when, then, hits, hidden_by }, cell) {
+  const isAdded = position < page.added;
+  draw(cell(0), isAdded, () => (isAdded ? [mover(id, -1), mover(id, 1)] : note("config")));
+  if (isAdded) {
+    enable(cell(0).firstChild, position > 0);
+    enable(cell(0).lastChild, position < page.added - 1);
+  }
+  draw(cell(1), id, () => el("button.link.opener", id));
+  draw(cell(2), [when, hidden_by], () => [
+    when.length ? lines(when) : note("always"),
+    hidden_by && el("p.callout.warn", `Never reached: ${hidden_by} answers first.`),
+  ]);
+  draw(cell(3), then, lines);
+  draw(cell(4), number(hits));
 }
 
-const lines = (pairs) => pairs.map(([key, text]) => el("div", el("span.note", `${key} `), text));
+const note = (text) => el("span.note", text);
+const lines = (pairs) => pairs.map(([key, text]) => el("div", note(`${key} `), el("bdi", text)));
 
 function mover(id, places) {
   const ariaLabel = `Move ${id} ${places < 0 ? "up" : "down"}`;
-  const onclick = () =>
-    attempt(() => change("POST", "inspector/rule/move", { query: { id, places } }));
-  return el("button.mover", { ariaLabel, title: ariaLabel, onclick }, places < 0 ? "↑" : "↓");
+  const move = () => change("POST", "inspector/rule/move", { query: { id, places } });
+  const button = el("button.mover", { ariaLabel, title: ariaLabel }, places < 0 ? "↑" : "↓");
+  button.onclick = () => attempt(move);
+  return button;
 }
 
 async function attempt(action) {
-  failure = await action().then(
-    () => "",
-    (error) => error.message,
-  );
-  if (failure) draw($("rules-note"), failure);
+  try {
+    await action();
+    failure = "";
+  } catch (error) {
+    failure = error.message;
+    draw($("rules-note"), failure);
+  }
   refresh();
 }
 
 function markCurrent() {
-  for (const row of $("rules").rows)
+  for (const row of $("rules").rows) {
     row.classList.toggle("current", row.dataset.key === place.rule);
+  }
 }
 
 function turnTo(position) {
@@ -73,8 +84,15 @@ function turnTo(position) {
   refresh();
 }
 
-$("earlier-rules").onclick = () => turnTo(Math.max(0, start - page.page_size));
-$("later-rules").onclick = () => turnTo(start + page.page_size);
+async function download() {
+  const href = URL.createObjectURL(new Blob([await request("GET", "rules.yaml")]));
+  el("a", { href, download: "rules.yaml" }).click();
+  URL.revokeObjectURL(href);
+}
+
+$("export").onclick = () => attempt(download);
+$("previous-rules").onclick = () => turnTo(Math.max(0, start - page.page_size));
+$("next-rules").onclick = () => turnTo(start + page.page_size);
 
 $("rules").onclick = ({ target }) => {
   const row = target.closest("tr");
@@ -84,17 +102,10 @@ $("rules").onclick = ({ target }) => {
 };
 useArrows($("rules"));
 
-$("export").onclick = () =>
-  attempt(async () => {
-    const href = URL.createObjectURL(new Blob([await request("GET", "rules.yaml")]));
-    el("a", { href, download: "rules.yaml" }).click();
-    URL.revokeObjectURL(href);
-  });
-
 watch(["scope"], () => {
   $("rules").replaceChildren();
-  enable($("earlier-rules"), false);
-  enable($("later-rules"), false);
+  enable($("previous-rules"), false);
+  enable($("next-rules"), false);
   turnTo(0);
 });
 watch(["rule"], markCurrent);

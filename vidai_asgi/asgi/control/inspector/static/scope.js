@@ -1,14 +1,15 @@
 // The header: whether the mock answers, and the scope with its bodies and its reset.
 
 import { change, get, poll, refreshAll, token } from "./api.js";
-import { $, confirmed, count, draw, el, number, timeOfDay } from "./dom.js";
+import { $, confirmed, draw, el } from "./dom.js";
+import { count, number, timeOfDay } from "./format.js";
 import { go, place, watch } from "./place.js";
 
 const SILENCE_MS = 2500;
 const TYPING_MS = 250;
 const LISTED_SCOPES = 100;
 
-/** Tells of `overview` after each poll, and of `choices` once. */
+/** Tells of `overview` after each poll, of `choices` once, and of this page's own `reset`. */
 const news = new EventTarget();
 export const onNews = (kind, react) => news.addEventListener(kind, ({ detail }) => react(detail));
 const announce = (kind, detail) => news.dispatchEvent(new CustomEvent(kind, { detail }));
@@ -20,7 +21,7 @@ let answeredAt = null;
 async function load(signal) {
   const silence = setTimeout(showSilence, SILENCE_MS);
   try {
-    const fresh = await get("inspector/overview", { after: overview?.calls }, signal);
+    const fresh = await get("inspector/overview", {}, signal);
     if (!hasChoices) announce("choices", await get("inspector/choices", {}, signal));
     hasChoices = true;
     show(fresh);
@@ -30,13 +31,12 @@ async function load(signal) {
 }
 
 function show(fresh) {
-  const wasReset = overview && overview.since !== fresh.since;
-  overview = wasReset ? { ...fresh, calls: 0 } : fresh; // so that all of its models are asked for
+  overview = fresh;
   answeredAt = Date.now();
   document.body.dataset.mock = "answering";
   $("bodies").ariaChecked = fresh.record_bodies;
   $("no-bodies").hidden = fresh.record_bodies;
-  const apart = `The mock has ${fresh.workers_apart} workers and no --state, so you see one worker's calls.`;
+  const apart = `With no --state, you see only one of the ${fresh.workers_apart} workers.`;
   draw($("problem"), fresh.workers_apart > 1 ? apart : "");
   announce("overview", fresh);
 }
@@ -56,7 +56,9 @@ function showProblem({ message, status }) {
     ? "That control token is wrong."
     : "This mock needs its control token.";
   const age = answeredAt ? ` This is how it stood at ${timeOfDay(answeredAt)}.` : "";
-  draw($("problem"), isLocked ? aboutToken : `${message}${age} Still trying.`);
+  const mayPass = status === 0 || status >= 500;
+  const aboutTheMock = mayPass ? `${message}${age} Still trying.` : message;
+  draw($("problem"), isLocked ? aboutToken : aboutTheMock);
 }
 
 const refresh = poll(load, showProblem);
@@ -81,14 +83,15 @@ $("token").oninput = () => {
 const failed = (error) => confirmed(`That failed. ${error.message}`, "");
 
 export function keepBodies(record_bodies) {
-  return change("PUT", "settings", { body: { record_bodies } }).then(refreshAll, failed);
+  const body = JSON.stringify({ record_bodies });
+  return change("PUT", "settings", { body }).then(refreshAll, failed);
 }
 
 $("bodies").onclick = () => keepBodies($("bodies").ariaChecked !== "true");
 
 $("reset").onclick = async () => {
   const question =
-    `Reset the scope “${scopeName()}” for everyone who uses it? Its open calls are cancelled, ` +
+    `Reset the scope “${scopeName()}” for everyone? Its open calls are cancelled, ` +
     "and its records, run-time rules and stored responses are forgotten.";
   if (!(await confirmed(question, "Reset"))) return;
   const keptBodies = overview?.record_bodies;
@@ -97,6 +100,7 @@ $("reset").onclick = async () => {
     const { record_bodies } = await get("settings");
     if (keptBodies !== undefined && keptBodies !== record_bodies) await keepBodies(keptBodies);
     go({ call: "", since: "", rule: "" });
+    announce("reset");
     refreshAll();
   } catch (error) {
     failed(error);
@@ -115,27 +119,17 @@ function openScope(scope) {
 function listScopes() {
   const wanted = $("scope").value.trim().toLowerCase();
   const found = scopes.filter(({ name }) => (name || "default").toLowerCase().includes(wanted));
-  $("scope-list").replaceChildren(
-    ...found
-      .slice(0, LISTED_SCOPES)
-      .map((scope) =>
-        el(
-          "li",
-          el(
-            "button",
-            {
-              type: "button",
-              ariaCurrent: scope.name === place.scope,
-              onclick: () => openScope(scope.name),
-            },
-            scope.name ? el("b", scope.name) : el("i", "default"),
-            el("span.note", count(scope.calls, "call"), scope.record_bodies && " · keeps bodies"),
-          ),
-        ),
-      ),
-  );
-  const cut = `These are the latest ${LISTED_SCOPES} of ${number(found.length)}. Type to find another.`;
+  const cut = `The latest ${LISTED_SCOPES} of ${number(found.length)}. Type to find another.`;
+  $("scope-list").replaceChildren(...found.slice(0, LISTED_SCOPES).map(scopeItem));
   $("scope-note").textContent = found.length > LISTED_SCOPES ? cut : "";
+}
+
+function scopeItem({ name, calls, record_bodies }) {
+  const label = name ? el("b", name) : el("i", "default");
+  const note = el("span.note", count(calls, "call"), record_bodies && " · keeps bodies");
+  const button = el("button", { type: "button", ariaCurrent: name === place.scope }, label, note);
+  button.onclick = () => openScope(name);
+  return el("li", button);
 }
 
 $("choose-scope").onclick = async () => {
