@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import socket
@@ -7,6 +8,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
+import certifi
 import httpx2
 import pytest
 from hypothesis import HealthCheck, settings
@@ -34,6 +36,19 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+gc.set_threshold(20_000)  # with every SDK imported, the usual collections take a tenth of the run
+
+
+def pytest_collection_finish():
+    gc.freeze()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _one_certificate(tmp_path_factory):
+    """Or each SDK client would read them all, though no test reaches a public host."""
+    first, end, _ = certifi.contents().partition("-----END CERTIFICATE-----")
+    (path := tmp_path_factory.mktemp("tls") / "one.pem").write_text(first + end)
+    os.environ["SSL_CERT_FILE"] = str(path)
 
 
 @pytest.fixture

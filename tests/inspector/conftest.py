@@ -60,7 +60,7 @@ def start():
                     await mounted(scope, receive, send)
 
             server = stack.enter_context(MockServer(Host(), port=0))
-            http = stack.enter_context(httpx2.Client(base_url=f"{server.url}/llm", verify=False))
+            http = stack.enter_context(httpx2.Client(base_url=f"{server.url}/llm"))
             http.server, http.mock = server, mounted.mock
             return http
 

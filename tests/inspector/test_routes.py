@@ -214,6 +214,16 @@ def test_a_rule_from_a_tool_call_lets_the_agent_finish(mock):
     assert answer.headers["x-vidai-rule"] == "fallback"
 
 
+def test_a_rule_from_an_answer_to_a_tool_is_for_that_result(mock):
+    call = {"id": "1", "type": "function", "function": {"name": "lookup", "arguments": "{}"}}
+    turns = [
+        {"role": "assistant", "tool_calls": [call]},
+        {"role": "tool", "tool_call_id": "1", "content": "Found"},
+    ]
+    post(http := mock(), "openai", messages=chat()["messages"] + turns)
+    assert make_rule(http)["tool_result"] == "Found"
+
+
 def test_a_rule_from_a_miss_has_a_reply_to_fill_in(mock):
     post(http := mock(strict=True), "openai")
     make_rule(http)

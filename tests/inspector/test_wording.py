@@ -129,6 +129,30 @@ def test_a_citation_names_its_source(mock):
     assert fields == [["cites", "Ferries (https://example.com/ferries)"]]
 
 
+def test_what_a_request_offers_is_listed(mock):
+    source = {"type": "text", "media_type": "text/plain", "data": "Hourly"}
+    document = {
+        "type": "document",
+        "title": "Times",
+        "source": source,
+        "citations": {"enabled": True},
+    }
+    fields = {
+        "messages": [{"role": "user", "content": [document, {"type": "text", "text": "When?"}]}],
+        "tools": [{"type": "web_search_20250305", "name": "web_search"}],
+        "output_config": {"format": {"type": "json_schema", "schema": {"type": "object"}}},
+    }
+    post(http := mock(fallback="Fine"), "anthropic", **fields)
+    asked = described(http)["asked"]
+    assert [block["kind"] for block in asked["tools"]] == ["tool", "document", "output schema"]
+    assert [block["kind"] for block in asked["turns"][0]["blocks"]] == ["attachment", "text"]
+
+
+def test_a_refusal_is_not_shown_as_plain_text(mock):
+    post(http := mock(), "openai", headers={"x-vidai-fault": "refusal"})
+    assert described(http)["replied"]["choices"][0]["blocks"][0]["kind"] == "refusal"
+
+
 def test_a_large_number_is_not_rounded(mock):
     post(http := mock(), "openai", seed=2**63 - 1)
     assert str(2**63 - 1) in described(http)["request_json"]
