@@ -229,6 +229,20 @@ def test_with_10000_records_it_draws_one_page_and_then_asks_only_for_news(page, 
     expect(numbers(page)).to_have_text(["10001"])
 
 
+def test_the_page_is_not_laid_out_anew_for_each_row(page, start):
+    post(http := start(fallback="word " * 300), "openai", stream=True)
+    many_calls(http, 49)
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Performance.enable")
+    visit(page, http, "call=1&view=frames")
+    expect(numbers(page)).to_have_count(50)
+    expect(page.locator("#frames tr").nth(300)).to_be_attached()
+    metrics = {
+        one["name"]: one["value"] for one in devtools.send("Performance.getMetrics")["metrics"]
+    }
+    assert 0 < metrics["LayoutCount"] < 150
+
+
 # Changing the mock
 
 

@@ -21,9 +21,10 @@ function put(node, children) {
 
 export const badge = (text, tone = "") => el(`span.badge.${tone}`, text);
 
+/** Asking about the selection makes the browser lay the page out, so an empty node does not ask. */
 export function holdsSelection(node) {
   const selection = getSelection();
-  return !selection.isCollapsed && selection.containsNode(node, true);
+  return node.hasChildNodes() && !selection.isCollapsed && selection.containsNode(node, true);
 }
 
 const drawn = new WeakMap();
