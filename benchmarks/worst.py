@@ -123,14 +123,15 @@ def main() -> None:
     options = parser.parse_args()
     wanted = options.only or [""]
     multiprocessing.set_forkserver_preload(["uvicorn", "fastapi", "vidai_asgi.asgi.app"])
-    print(f"{'Request':44} Status  Took  Held  Memory")
+    width = max(map(len, WORST))
+    print(f"{'Request':{width}} Status  Took  Held  Memory")
     longest = 0.0
     for name, request in WORST.items():
         if any(part in name for part in wanted):
             with ExitStack() as stack:
                 found = measure(request, source_settings(options.source, stack))
             row = "{status:6} {seconds:5.2f} {hold:5.2f} {mb:4.0f} MB  {said:.150}".format(**found)
-            print(f"{name:44} {row}", flush=True)
+            print(f"{name:{width}} {row}", flush=True)
             longest = max(longest, found["hold"])
     print(f"The loop was held for {longest:.2f} s at most; the target is {LONGEST_HOLD} s.")
     sys.exit(longest > LONGEST_HOLD)
