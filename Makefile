@@ -23,7 +23,7 @@ run: .venv/.run
 
 # Coverage is measured, and has to reach its threshold, only when the whole suite runs.
 test: .venv/.dev $(if $(shell command -v npm),javascript)
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 $(or $(ARGS),--cov)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal $(or $(ARGS),--cov)
 
 # Anyio's plugin fails on this old pytest.
 test-lowest: .venv/.lowest

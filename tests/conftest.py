@@ -127,8 +127,12 @@ def state(request):
 
 
 @pytest.fixture
-def unmeasured():
-    """For wide sweeps, which coverage makes twice as slow. `no_cover` saves no time under xdist."""
+def unmeasured(monkeypatch):
+    """For sweeps and examples, which coverage makes twice as slow, and the processes they start.
+
+    `no_cover` saves no time under xdist.
+    """
+    monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
     tracer = sys.gettrace()
     sys.settrace(None)
     yield

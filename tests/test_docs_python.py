@@ -122,6 +122,7 @@ def exercise(vidai, folder, monkeypatch):
 
 
 @pytest.mark.parametrize("code", blocks("python"))
+@pytest.mark.usefixtures("unmeasured")
 def test_an_example_works(exercise, code):
     exercise(code)
 

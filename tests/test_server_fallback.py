@@ -86,6 +86,7 @@ def run_on_changed_hypercorn(script):
 
 
 @pytest.mark.parametrize(("server", "change"), EVERY_CHANGE)
+@pytest.mark.usefixtures("unmeasured")
 def test_the_command_serves_with_one_warning(server, change):
     with changed_command(server, change) as (process, client):
         for _ in range(2):

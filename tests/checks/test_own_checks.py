@@ -53,6 +53,7 @@ def warning(mock, **fields):
         ({"at": "x.a", "unless": ["x.b", "x.c"]}, {"a": 1, "b": False}, {"a": 1, "c": {}}),
     ],
 )
+@pytest.mark.usefixtures("unmeasured")
 def test_each_test(acme, test, wrong, right):
     mock = acme({"mine": {"at": "x", "message": "No x"} | test})
     assert warning(mock, x=wrong).startswith("mine: No x")

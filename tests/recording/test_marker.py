@@ -75,11 +75,13 @@ def test_a_miss_fails_and_names_a_command_that_mends_it(run, upstream, tapes):
     assert last.ret == 0 and "heard Real Real" in last.stdout.str() and len(upstream.asked) == 2
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_these_tests_cannot_leave_loopback(run, monkeypatch):
     monkeypatch.setenv("OPENAI_BASE_URL", "https://localhost:1/v1")
     assert "is not on loopback" in run(ONE_TEST, "--vidai-record=once").stdout.str()
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_the_manuals_example(run, serve, monkeypatch):
     [source] = blocks("python recorded")[0].values
     monkeypatch.setenv("OPENAI_BASE_URL", f"{serve(fallback='Lima').url}/v1")
@@ -102,6 +104,7 @@ def test_the_real_key_goes_upstream_and_into_no_file(run, upstream, tapes):
         ("all", "Real Real", ["Real", "Real"]),
     ],
 )
+@pytest.mark.usefixtures("unmeasured")
 def test_each_mode_with_a_cassette_that_lacks_a_request(run, tapes, mode, heard, kept):
     put(tapes / "test_it.yaml", exchange(answer="Old"))
     result = run(ONE_TEST, f"--vidai-record={mode}")
@@ -122,6 +125,7 @@ def test_a_refused_key_does_not_wipe_a_good_cassette(run, upstream, tapes):
     assert re.findall("Old|401", str(saved(tapes))) == ["Old"]
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_a_test_of_a_bad_key_keeps_its_order(run, serve, monkeypatch):
     real = serve(fallback="Real", api_keys=[REAL_KEY])
     monkeypatch.setenv("OPENAI_BASE_URL", f"{real.url}/v1")
@@ -211,6 +215,7 @@ def test_a_broken_cassette_fails_without_a_traceback(run, tapes):
     assert "test_it.yaml:2: exchange 1" in output and "MockGPTError" not in output
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_the_example_passes_from_its_cassette():
     arguments = [sys.executable, "-m", "pytest", "-q", "examples/recorded_agent"]
     result = subprocess.run(arguments, cwd=ROOT, capture_output=True, text=True)

@@ -264,6 +264,7 @@ def chats():
 
 
 @pytest.mark.parametrize(("name", "number"), list(chats()) or [("absent", 0)])
+@pytest.mark.usefixtures("unmeasured")
 def test_streaming_can_be_flipped(shared, stand_in, lenient_sdks, name, number):
     one = recorded(name)[number]
 
