@@ -82,11 +82,14 @@ def test_a_search_has_a_longest_text(client):
     assert client(control=True).get(f"/_vidai/records?search={'a' * 1001}").status_code == 400
 
 
-async def test_other_tasks_run_during_a_long_search():
-    app = VidaiASGI({"control": True, "record_bodies": True, "fallback": "ok"})
-    for _ in range(8):
-        await Caller(chat("a" * 400_000))(app)
-    search = Caller({}, "/_vidai/records", method="GET", query_string=b"search=zebra")
+@pytest.mark.parametrize(
+    ("query", "calls", "size"), [(b"search=zebra", 8, 400_000), (b"model=zebra", 800, 1)]
+)
+async def test_other_tasks_run_during_a_long_search(query, calls, size):
+    app = VidaiASGI({"control": True, "record_bodies": True, "record_limit": calls})
+    for _ in range(calls):
+        await Caller(chat("a" * size, max_tokens=1))(app)
+    search = Caller({}, "/_vidai/records", method="GET", query_string=query)
     task, turns = asyncio.create_task(search(app)), 0
     while not task.done():
         turns += 1

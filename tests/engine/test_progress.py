@@ -62,6 +62,18 @@ def test_many_open_calls_take_turns(monkeypatch):
     assert max(map(written.count, range(5))) <= min(map(written.count, range(5))) + 3
 
 
+def test_one_tick_writes_only_its_share(monkeypatch):
+    monkeypatch.setattr(progress, "_WRITES_PER_TICK", 2)
+    monkeypatch.setattr(progress.OpenRecords, "_run", lambda _: None)
+    records, written = [pending(index) for index in range(5)], []
+    table = progress.OpenRecords(lambda _, kept: written.append(kept))
+    for kept in records:
+        table.add("", kept)
+        kept.record.frame_count = 1
+    table._write_some(records)
+    assert written == records[:2]
+
+
 def test_a_call_with_no_news_is_written_once():
     kept, written = pending(), []
     table = progress.OpenRecords(lambda _, one: written.append(one))

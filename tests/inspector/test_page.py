@@ -71,6 +71,15 @@ def test_a_call_is_a_conversation_with_its_facts(page, start):
     expect(page.locator("#facts dd")).to_contain_text([" out", "temperature", "rule r", "12:34:56"])
 
 
+def test_tokens_that_are_a_share_of_others_are_in_brackets(page, start):
+    http = start(rules=[{"generator": {"text": {"content": "Yes.", "reasoning": "It is so."}}}])
+    post(http, "openai_responses", model="gpt-5")
+    visit(page, http)
+    open_call(page, 1)
+    tokens = re.compile(r"^\d+ in, \d+ out \(\d+ reasoning\), \d+ in all$")
+    expect(page.locator("#facts dd").first).to_have_text(tokens)
+
+
 def test_a_long_history_and_a_long_text_are_one_click_further(page, start):
     http = start()
     turns = [
@@ -99,12 +108,13 @@ def test_frames_show_their_words_and_the_timeline_its_scale_and_gaps(page, start
     )
 
 
-def test_one_button_turns_bodies_on(page, start):
+@pytest.mark.parametrize("name", ["Keep bodies", "Keep bodies from now on"])
+def test_one_button_turns_bodies_on(page, start, name):
     http = start(record_bodies=False)
     post(http, "openai", "Unseen")
     visit(page, http)
     open_call(page, 1)
-    button(page, "Keep bodies from now on").click()
+    page.get_by_text(name, exact=True).click()
     expect(page.get_by_role("switch")).to_be_checked()
     post(http, "openai", "Seen")
     expect(page.locator("#calls")).to_contain_text("Seen")
@@ -189,6 +199,12 @@ def test_filters_and_search(page, start, redis_server):
     expect(page.locator("#no-calls")).to_have_text("No call passes these filters.")
     page.get_by_label("Warnings").uncheck()
     expect(numbers(page)).to_have_text(["1"])
+
+
+def test_a_search_that_finds_nothing_says_if_bodies_are_not_kept(page, start):
+    post(http := start(record_bodies=False), "openai", "needle")
+    visit(page, http, "search=needle")
+    expect(page.locator("#no-calls")).to_contain_text("only while Keep bodies is on")
 
 
 def test_paging_reaches_all_that_is_kept_and_says_what_is_not(page, start, redis_server):
@@ -385,6 +401,21 @@ def test_configured_rules_are_paged_and_cannot_be_changed(page, start):
     expect(button(page, "Save")).to_be_hidden()
 
 
+def test_the_form_tells_of_conditions_that_its_fields_cannot_show(page, start):
+    visit(page, start(rules=[Rule(prompt="", when=bool, generator="a")]), "tab=rules&rule=rule-1")
+    expect(page.locator("#rule-subtitle")).to_contain_text("Its when is in Python")
+    expect(page.get_by_label("Prompt", exact=True)).to_have_attribute("placeholder", "(empty)")
+
+
+def test_the_list_scrolls_to_a_rule_that_is_added(page, start):
+    http = start()
+    http.post("/_vidai/rules", json=[{"prompt": str(number), "reply": "a"} for number in range(30)])
+    visit(page, http, "tab=rules&adding=1")
+    page.get_by_label("Reply", exact=True).fill("The last")
+    button(page, "Save").click()
+    expect(page.locator("#rules .current")).to_be_in_viewport()
+
+
 def test_one_click_makes_a_rule_of_a_call_and_another_exports_it(page, start, tmp_path):
     first = said(post(http := start(), "openai", "Tell me about the sea"))
     visit(page, http)
@@ -471,6 +502,13 @@ def test_an_error_does_not_look_like_an_answer(page, start):
     ]:
         send(page, verdict, fault)
         expect(page.locator("#verdict")).to_have_class("callout bad")
+
+
+def test_stop_stays_where_it_is_while_an_answer_grows(page, start):
+    visit(page, start())
+    before = button(page, "Stop").bounding_box()
+    send(page, "Finished")
+    assert button(page, "Stop").bounding_box() == before
 
 
 def test_a_call_that_hangs_says_so_and_can_be_stopped(page, start):

@@ -9,7 +9,7 @@ import httpx2
 import pytest
 from litestar.testing import TestClient as LitestarClient
 
-from vidai_asgi import MockGPT, VidaiASGI
+from vidai_asgi import MockGPT, Rule, VidaiASGI
 from vidai_asgi.asgi.control.inspector import ROUTES
 
 from ..parts.scripts import CARRIED, SCRIPTS, saying
@@ -184,6 +184,16 @@ def test_an_edit_of_a_rule_that_has_changed_meanwhile_is_refused(three):
 def test_a_long_rule_is_listed_with_a_sign_that_it_is_cut(client):
     http = client(control=True, rules=[{"reply": "a" * 500}])
     assert http.get(f"{OWN}/rules").json()["rows"][0]["then"] == [["reply", "a" * 99 + "…"]]
+
+
+@pytest.mark.parametrize(
+    ("condition", "shown"),
+    [({"when": bool}, ["when", "(in Python)"]), ({"prompt": ""}, ["prompt", "(empty)"])],
+)
+def test_a_condition_with_no_text_does_not_look_like_none(client, condition, shown):
+    http = client(control=True, rules=[Rule(**condition, generator=len)])
+    [row] = http.get(f"{OWN}/rules").json()["rows"]
+    assert (row["when"], row["then"]) == ([shown], [["generator", "(in Python)"]])
 
 
 # A rule from a call

@@ -67,6 +67,20 @@ def test_a_malformed_frame_is_marked(mock):
     assert [frame.get("is_unreadable") for frame in described(http)["frames"]].count(True) == 1
 
 
+def test_a_reply_names_its_malformed_frame_and_does_not_pass_for_cut(mock):
+    fault = {"x-vidai-fault": "malformed_frame; after=2"}
+    post(http := mock(), "openai", stream=True, headers=fault)
+    [reply] = described(http)["replied"]["choices"]
+    assert reply["note"] == "frame 4 is not JSON, and a client may stop there"
+
+
+def test_short_settings_are_listed_even_if_they_are_objects(mock):
+    fields = {"reasoning": {"effort": "low"}, "metadata": {"note": "long " * 50}}
+    post(http := mock(), "openai_responses", **fields)
+    options = dict(described(http)["asked"]["options"])
+    assert options["reasoning"] == '{"effort": "low"}' and "metadata" not in options
+
+
 def test_frames_that_were_written_in_pieces_do_not_pass_for_an_empty_reply(mock):
     http = mock(rules=[Rule(generator="one two", fault="split_bytes; size=50")])
     until_cut(http, CHAT, chat(stream=True), {"x-vidai-fault": "disconnect"})

@@ -12,10 +12,13 @@ from ....core.parts import Attachment, Citation, Part, Reasoning, Refusal, Text,
 from ....core.request import CHAT, Message, ModelRequest
 from ....engine.records import CallRecord
 from .frames import Received
-from .wording import indented
+from .wording import indented, on_a_line
 
 _STEPS_PER_BLOCK = 10
-_NOT_OPTIONS = ("model", "system", "instructions", "input", "prompt", "message")
+_NOT_OPTIONS = (
+    *("model", "input", "prompt", "message"),
+    *("system", "instructions", "systemInstruction", "system_instruction"),
+)
 _LONGEST_OPTION = 80
 _WITHHELD = "not sent to the client"
 
@@ -89,9 +92,9 @@ def _options(body: Json) -> Fields:
     """The short settings at the top of a body, such as its temperature."""
     members = body.items() if isinstance(body, dict) else ()
     plain = [
-        (key, str(value) if isinstance(value, str) else indented(value))
+        (key, on_a_line(value))
         for key, value in members
-        if key not in _NOT_OPTIONS and not isinstance(value, dict | list)
+        if key not in _NOT_OPTIONS and not isinstance(value, list)
     ]
     return [(key, text) for key, text in plain if len(key + text) <= _LONGEST_OPTION]
 
@@ -107,11 +110,18 @@ def replied(record: CallRecord, received: Received) -> Replied:
     if transcript is None:
         return Replied([Turn("reply", whole, _doubts(record))])
     if record.status != "completed":
-        note = "so far" if record.status == "pending" else "as far as it was sent"
+        note = _how_far(record, received)
         return Replied([Turn("reply", one.blocks, note) for one in choices or [_NOTHING]], whole)
     if not any(output.reasoning for output in outputs):  # some providers only count it
         whole = [structs.replace(b, title=_WITHHELD) if b.kind == "reasoning" else b for b in whole]
     return Replied([Turn("reply", whole, choices[0].note if choices else ""), *choices[1:]])
+
+
+def _how_far(record: CallRecord, received: Received) -> str:
+    for position, frame in enumerate(received.frames, 1):
+        if frame.is_unreadable:
+            return f"frame {position} is not JSON, and a client may stop there"
+    return "so far" if record.status == "pending" else "as far as it was sent"
 
 
 def _doubts(record: CallRecord) -> str:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
-from msgspec import Struct, json
+from msgspec import Struct
 
 from ....core import limits
-from ....core.budget import Budget, spend
+from ....core.budget import Budget
 from ....core.incoming import Incoming
-from ....core.jsontext import Json, dumps
+from ....core.jsontext import Json
 from ....core.options import Count
 from ....engine.rule_data import PATTERN_KEYS, rule_data
 from ....engine.rules import Rule, RuleSet
@@ -17,9 +17,10 @@ from ....pipeline.keeping import clipped
 from ....pipeline.rule_mistakes import hidden_rules
 from ...runtime import Runtime
 from ..handlers import read_query
+from .wording import on_a_line
 
 _SHOWN_CHARS = 100
-_EFFECTS = ("reply", "generator", "fault", "python")
+_EFFECTS = ("reply", "generator", "fault")
 
 _hiders: WeakKeyDictionary[RuleSet, dict[str, str]] = WeakKeyDictionary()
 
@@ -57,6 +58,7 @@ def _rows(rules: Sequence[Rule]) -> list[dict[str, Json]]:
 
 def _row(data: dict[str, Json]) -> dict[str, Json]:
     rule_id = data.pop("id")
+    data |= dict.fromkeys(data.pop("python", ()), "(in Python)")
     shown = [_shown(key, value) for key, value in data.items()]
     when = [pair for pair in shown if pair[0] not in _EFFECTS]
     return {"id": rule_id, "when": when, "then": [pair for pair in shown if pair[0] in _EFFECTS]}
@@ -69,13 +71,7 @@ def _shown(key: str, value: Json) -> tuple[str, str]:
         text = f"/{value['regex']}/"
     elif key in ("generator", "fault") and isinstance(value, dict):
         [(name, options)] = value.items()
-        text = f"{name} {_on_a_line(options)}"
+        text = f"{name} {on_a_line(options)}"
     else:
-        text = value if isinstance(value, str) else _on_a_line(value)
+        text = on_a_line(value) or "(empty)"
     return key, clipped(text, _SHOWN_CHARS)
-
-
-def _on_a_line(value: Json) -> str:
-    text = dumps(value)
-    spend("its rules", len(text) // 100)
-    return json.format(text, indent=0)

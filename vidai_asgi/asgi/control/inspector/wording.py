@@ -16,3 +16,12 @@ def indented(value: Json) -> str:
         text = json.format(text, indent=2)
     spend("the text of its JSON", len(text) // 100, len(text))
     return text.decode()
+
+
+def on_a_line(value: Json) -> str:
+    """Text is as it is, with no quotes."""
+    if isinstance(value, str):
+        return value
+    text = encode(value)
+    spend("the text of its JSON", len(text) // 100)
+    return json.format(text, indent=0).decode()

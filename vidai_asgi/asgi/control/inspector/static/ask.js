@@ -41,7 +41,7 @@ async function read(provider, body, progress) {
     progress.heardAt = performance.now();
     progress.saidDone = data === "[DONE]";
     const event = progress.saidDone ? {} : parsed(data);
-    if (!event) return [`Frame ${progress.frames} is not JSON: ${data.slice(0, 200)}`, "bad"];
+    if (!event) return [`Frame ${progress.frames} is not JSON: “${data.slice(0, 200)}”`, "bad"];
     const { text, thought, finish, isRefusal, error } = provider.read(event);
     if (error) return [`An error in the stream: ${messageIn(error) ?? error}`, "bad"];
     say(thought, "thought");
@@ -79,7 +79,7 @@ function ending({ beganAt, frames, reason, isRefused, saidDone, fault }) {
   const doubts = [
     isRefused && "The model refused.",
     !$("answer-text").textContent && "It has no text.",
-    fault && `${fault}: ${faults[fault].effect}`,
+    fault && `It was sent with the fault ${fault}.`,
   ].filter(Boolean);
   const isUsual = USUAL_ENDS.includes(reason.toLowerCase()) && !doubts.length;
   const verdict = `Finished in ${duration(performance.now() - beganAt)}, with reason ${reason}.`;
@@ -89,7 +89,7 @@ function ending({ beganAt, frames, reason, isRefused, saidDone, fault }) {
 function broken(signal, { heardAt, frames }) {
   if (signal.aborted && heardAt) return [`Stopped, after ${count(frames, "frame")}.`, "warn"];
   if (signal.aborted) return ["Stopped, before any response.", "warn"];
-  if (heardAt) return ["The connection was cut. A browser may drop the last text before.", "bad"];
+  if (heardAt) return ["The connection was cut. The call's record may have more text.", "bad"];
   return ["The connection failed, with no response.", "bad"];
 }
 

@@ -103,8 +103,11 @@ function newCalls() {
 function whyEmpty() {
   if (overview?.record_limit === 0) return "No calls are kept, since record_limit is 0.";
   if (trail.length) return "The older calls have been dropped.";
+  if (place.search && !overview?.record_bodies) {
+    return "No call passes. Prompts and replies can be found only while Keep bodies is on.";
+  }
   if (isFiltered()) return "No call passes these filters.";
-  return "No calls yet. Point a client here, or try a prompt below.";
+  return "No calls yet in this scope. Point a client here, choose another scope, or try a prompt.";
 }
 
 function drawRow(call, cell) {
@@ -132,7 +135,7 @@ function summary(call) {
 
 function source([answerer, warnings, faults]) {
   const warned = faults.length ? `⚠ ${warnings}` : count(warnings, "warning");
-  const badges = [warnings > 0 && warned, ...faults].filter(Boolean);
+  const badges = [warnings > 0 && warned, ...new Set(faults)].filter(Boolean);
   const marks = badges.map((text) => badge(text, "warn"));
   return [el("div", { title: answerer }, answerer), el("div", { title: faults.join(", ") }, marks)];
 }

@@ -9,14 +9,12 @@ const LATEST_TURNS = 8;
 const TURNS_AT_ONCE = 200;
 const LONGEST_REPLY = 50_000;
 const ROLES = { tool: "tool result", body: "request body" };
-const USAGE = {
-  input: "in",
-  output: "out",
-  cached: "cached",
-  cache_write: "written to the cache",
-  reasoning: "reasoning",
-  total: "in all",
-};
+/** Each count's key, its words, and the counts that are a share of it. */
+const USAGE = [
+  ["input", "in", { cached: "cached", cache_write: "written to the cache" }],
+  ["output", "out", { reasoning: "reasoning" }],
+  ["total", "in all", {}],
+];
 
 export function drawConversation(call) {
   const { asked, replied, index } = call;
@@ -103,12 +101,11 @@ function block({ kind, title, text, code, fields = [] }, longest) {
 
 /** Each is a name, a text and perhaps a link. */
 function facts(call) {
-  const counts = Object.entries(USAGE).filter(([key]) => call.usage?.[key]);
   const rule = call.rule_id && linkTo({ ...place, tab: "rules", rule: call.rule_id, adding: "" });
   const isTheRules = answeredBy(call).startsWith("rule ");
   const took = call.duration_ms == null ? "Still open" : duration(call.duration_ms);
   return [
-    ["Tokens", counts.map(([key, words]) => `${number(call.usage[key])} ${words}`).join(", ")],
+    ["Tokens", tokens(call.usage, USAGE)],
     ...call.warnings.map((warning) => ["Warning", warning]),
     ["Answered by", answeredBy(call), isTheRules && rule],
     ["Also hit", !isTheRules && call.rule_id && `rule ${call.rule_id}`, rule],
@@ -118,6 +115,15 @@ function facts(call) {
     ["Took", call.ttft_ms == null ? took : `${took}; first byte after ${duration(call.ttft_ms)}`],
     ["Id", call.id],
   ].filter(([, text]) => text);
+}
+
+function tokens(usage, counts) {
+  const said = ([key, words, shares = {}]) => {
+    const within = tokens(usage, Object.entries(shares));
+    return `${number(usage[key])} ${words}${within && ` (${within})`}`;
+  };
+  const given = counts.filter(([key]) => usage?.[key]);
+  return given.map(said).join(", ");
 }
 
 function fact([name, text, href]) {

@@ -6,6 +6,7 @@ import { go, place, watch } from "./place.js";
 import { editedJson, EXAMPLES, valuesOf } from "./rule-fields.js";
 import { onNews, scopeName } from "./scope.js";
 
+const EXACT_CONDITIONS = ["prompt", "model", "tool"];
 const RARE_CONDITIONS = ["system", "tool", "tool_result", "turn", "endpoint", "header"];
 const NEW_RULE = { texts: {}, options: {} };
 const CONTROL_OF = { regex: "prompt", generator: "reply", fault: "fault_options" };
@@ -48,6 +49,9 @@ function fill(rule, typed = {}) {
   show(valuesOf(rule));
   opened = { rule, before: values() };
   show(typed);
+  for (const key of EXACT_CONDITIONS) {
+    controls[key].placeholder = rule.texts[key] === '""' ? "(empty)" : "Any";
+  }
   const fixed = whyFixed(rule);
   $("rule-subtitle").textContent = fixed || `For the scope “${scopeName()}”, until it is reset.`;
   $("rule-fields").hidden = false;
@@ -58,8 +62,9 @@ function fill(rule, typed = {}) {
 }
 
 function whyFixed({ source, texts }) {
-  if (source === "config") return "This rule is in the config, and can be changed only there.";
-  return texts.python && "This rule has Python in it, so it cannot be changed here.";
+  const inPython = JSON.parse(texts.python ?? "[]").map((key) => `Its ${key} is in Python.`);
+  const why = source === "config" ? ["This rule is in the config.", ...inPython] : inPython;
+  return why.length > 0 && `${why.join(" ")} It cannot be changed here.`;
 }
 
 /** Hide the controls that the current choices have no use for. */

@@ -8,6 +8,8 @@ import { go, place, watch } from "./place.js";
 let page = null;
 let start = 0;
 let failure = "";
+/** The row that was last marked as the open one. */
+let marked = null;
 
 async function load(signal) {
   page = await get("inspector/rules", { start }, signal);
@@ -75,6 +77,9 @@ function markCurrent() {
   for (const row of $("rules").rows) {
     row.classList.toggle("current", row.dataset.key === place.rule);
   }
+  const current = $("rules").querySelector(".current");
+  if (current !== marked) current?.scrollIntoView({ block: "nearest" });
+  marked = current;
 }
 
 function turnTo(position) {
