@@ -467,6 +467,7 @@ def send(page, verdict, fault=""):
 
 
 def each_provider(page):
+    expect(page.locator("#provider option")).to_have_count(10)
     for name in page.locator("#provider option").all_inner_texts():
         page.select_option("#provider", name)
         yield name
