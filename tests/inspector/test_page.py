@@ -15,6 +15,7 @@ from playwright.sync_api import expect
 from vidai_asgi import Rule, VidaiASGI
 from vidai_asgi.mock import run_blocking
 
+from ..recording.making import cassette, exchange
 from ..support import CHAT, chat, command, post, said, wire_request
 from .support import after_a_poll, button, numbers, open_call, row, visit
 
@@ -69,6 +70,14 @@ def test_a_call_is_a_conversation_with_its_facts(page, start):
     page.click("#request summary")
     expect(page.locator("#request details")).to_contain_text("Finds an order")
     expect(page.locator("#facts dd")).to_contain_text([" out", "temperature", "rule r", "12:34:56"])
+
+
+def test_a_replayed_call_names_its_cassette(page, start, folder):
+    post(http := start(cassettes=folder({"tape.yaml": cassette(exchange())})), "openai", "hi")
+    visit(page, http)
+    open_call(page, 1)
+    expect(page.locator("#reply")).to_contain_text("Recorded.")
+    expect(page.locator("#facts")).to_contain_text(re.compile(r"Answered bycassette .*tape\.yaml"))
 
 
 def test_tokens_that_are_a_share_of_others_are_in_brackets(page, start):
