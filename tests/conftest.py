@@ -128,9 +128,9 @@ def state(request):
 
 @pytest.fixture
 def unmeasured(monkeypatch):
-    """For sweeps and examples, which coverage makes twice as slow, and the processes they start.
+    """Turns coverage off in a test and the processes that it starts, which halves their time.
 
-    `no_cover` saves no time under xdist.
+    pytest-cov's own `no_cover` saves no time under xdist.
     """
     monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
     tracer = sys.gettrace()

@@ -12,7 +12,7 @@ from ....core.parts import Attachment, Citation, Part, Reasoning, Refusal, Text,
 from ....core.request import CHAT, Message, ModelRequest
 from ....engine.records import CallRecord
 from .frames import Received
-from .wording import indented, on_a_line
+from .wording import indented, inline_text
 
 _STEPS_PER_BLOCK = 10
 _NOT_OPTIONS = (
@@ -92,7 +92,7 @@ def _options(body: Json) -> Fields:
     """The short settings at the top of a body, such as its temperature."""
     members = body.items() if isinstance(body, dict) else ()
     plain = [
-        (key, on_a_line(value))
+        (key, inline_text(value))
         for key, value in members
         if key not in _NOT_OPTIONS and not isinstance(value, list)
     ]

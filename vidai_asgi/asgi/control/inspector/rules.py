@@ -17,7 +17,7 @@ from ....pipeline.keeping import clipped
 from ....pipeline.rule_mistakes import hidden_rules
 from ...runtime import Runtime
 from ..handlers import read_query
-from .wording import on_a_line
+from .wording import inline_text
 
 _SHOWN_CHARS = 100
 _EFFECTS = ("reply", "generator", "fault")
@@ -71,7 +71,7 @@ def _shown(key: str, value: Json) -> tuple[str, str]:
         text = f"/{value['regex']}/"
     elif key in ("generator", "fault") and isinstance(value, dict):
         [(name, options)] = value.items()
-        text = f"{name} {on_a_line(options)}"
+        text = f"{name} {inline_text(options)}"
     else:
-        text = on_a_line(value) or "(empty)"
+        text = inline_text(value) or "(empty)"
     return key, clipped(text, _SHOWN_CHARS)

@@ -18,8 +18,8 @@ def indented(value: Json) -> str:
     return text.decode()
 
 
-def on_a_line(value: Json) -> str:
-    """Text is as it is, with no quotes."""
+def inline_text(value: Json) -> str:
+    """A string without quotes; any other value as JSON on one line."""
     if isinstance(value, str):
         return value
     text = encode(value)

@@ -104,7 +104,7 @@ function whyEmpty() {
   if (overview?.record_limit === 0) return "No calls are kept, since record_limit is 0.";
   if (trail.length) return "The older calls have been dropped.";
   if (place.search && !overview?.record_bodies) {
-    return "No call passes. Prompts and replies can be found only while Keep bodies is on.";
+    return "No call passes. Prompts and replies are kept only while Keep bodies is on.";
   }
   if (isFiltered()) return "No call passes these filters.";
   return "No calls yet in this scope. Point a client here, choose another scope, or try a prompt.";

@@ -9,12 +9,6 @@ const LATEST_TURNS = 8;
 const TURNS_AT_ONCE = 200;
 const LONGEST_REPLY = 50_000;
 const ROLES = { tool: "tool result", body: "request body" };
-/** Each count's key, its words, and the counts that are a share of it. */
-const USAGE = [
-  ["input", "in", { cached: "cached", cache_write: "written to the cache" }],
-  ["output", "out", { reasoning: "reasoning" }],
-  ["total", "in all", {}],
-];
 
 export function drawConversation(call) {
   const { asked, replied, index } = call;
@@ -105,7 +99,7 @@ function facts(call) {
   const isTheRules = answeredBy(call).startsWith("rule ");
   const took = call.duration_ms == null ? "Still open" : duration(call.duration_ms);
   return [
-    ["Tokens", tokens(call.usage, USAGE)],
+    ["Tokens", call.usage && tokens(call.usage)],
     ...call.warnings.map((warning) => ["Warning", warning]),
     ["Answered by", answeredBy(call), isTheRules && rule],
     ["Also hit", !isTheRules && call.rule_id && `rule ${call.rule_id}`, rule],
@@ -117,13 +111,16 @@ function facts(call) {
   ].filter(([, text]) => text);
 }
 
-function tokens(usage, counts) {
-  const said = ([key, words, shares = {}]) => {
-    const within = tokens(usage, Object.entries(shares));
-    return `${number(usage[key])} ${words}${within && ` (${within})`}`;
-  };
-  const given = counts.filter(([key]) => usage?.[key]);
-  return given.map(said).join(", ");
+/** Such as "69 in (20 cached), 28 out (14 reasoning), 97 in all". A count of 0 is left out. */
+function tokens({ input, output, total, cached, cache_write, reasoning }) {
+  const list = (...texts) => texts.filter(Boolean).join(", ");
+  const say = (value, words, share) =>
+    value && `${number(value)} ${words}${share ? ` (${share})` : ""}`;
+  return list(
+    say(input, "in", list(say(cached, "cached"), say(cache_write, "written to the cache"))),
+    say(output, "out", say(reasoning, "reasoning")),
+    say(total, "in all"),
+  );
 }
 
 function fact([name, text, href]) {

@@ -21,7 +21,7 @@ function put(node, children) {
 
 export const badge = (text, tone = "") => el(`span.badge.${tone}`, text);
 
-/** Asking about the selection makes the browser lay the page out, so an empty node does not ask. */
+/** Reading the selection forces a slow layout, so it is skipped for a node that is still empty. */
 export function holdsSelection(node) {
   const selection = getSelection();
   return node.hasChildNodes() && !selection.isCollapsed && selection.containsNode(node, true);

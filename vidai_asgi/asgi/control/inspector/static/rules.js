@@ -8,8 +8,6 @@ import { go, place, watch } from "./place.js";
 let page = null;
 let start = 0;
 let failure = "";
-/** The row that was last marked as the open one. */
-let marked = null;
 
 async function load(signal) {
   page = await get("inspector/rules", { start }, signal);
@@ -75,11 +73,10 @@ async function attempt(action) {
 
 function markCurrent() {
   for (const row of $("rules").rows) {
-    row.classList.toggle("current", row.dataset.key === place.rule);
+    const isOpen = row.dataset.key === place.rule;
+    if (isOpen && !row.classList.contains("current")) row.scrollIntoView({ block: "nearest" });
+    row.classList.toggle("current", isOpen);
   }
-  const current = $("rules").querySelector(".current");
-  if (current !== marked) current?.scrollIntoView({ block: "nearest" });
-  marked = current;
 }
 
 function turnTo(position) {
