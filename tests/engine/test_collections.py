@@ -6,7 +6,7 @@ import pytest
 from msgspec import Struct
 from msgspec.structs import replace
 
-from vidai_asgi.engine.state.collection import Collection
+from vidai_asgi.engine.state.collection import Collection, NoRoom
 from vidai_asgi.engine.state.memory import MemoryStore
 from vidai_asgi.engine.state.redis import RedisStore
 
@@ -67,17 +67,53 @@ async def test_scopes_and_kinds_are_apart(store):
     ]
 
 
-async def test_items_are_listed_in_the_order_in_which_they_were_put(store):
+async def test_items_are_listed_in_the_order_of_their_keys(store):
     await fill(store, "cab")
     await store.get("", NOTES, "c")
     await store.update("", NOTES, "a", edited)
-    assert await keys(store) == "cab"
+    assert await keys(store) == "abc"
 
 
-@pytest.mark.parametrize(("after", "page"), [(None, "ed"), ("d", "cb"), ("b", "a"), ("x", "")])
+@pytest.mark.parametrize(("after", "page"), [("", "ab"), ("b", "cd"), ("d", "e"), ("bb", "cd")])
 async def test_a_list_is_paged(store, after, page):
     await fill(store, "edcba")
     assert await keys(store, after=after, limit=2) == page
+
+
+async def test_a_list_may_have_only_the_keys_with_a_prefix(store):
+    await fill(store, ["a/1", "b/1", "a/2", "ab"])
+    assert await keys(store, prefix="a/") == "a/1a/2"
+
+
+async def test_bytes_come_back_as_they_were(store):
+    kind, data = replace(NOTES, item_type=bytes, size=len), bytes(range(256))
+    await store.put("", kind, "a", data)
+    assert await store.get("", kind, "a") == data
+
+
+@pytest.mark.parametrize("bound", [{"max_items": 2}, {"max_bytes": 50}])
+async def test_a_full_lasting_collection_refuses_and_loses_nothing(store, bound):
+    small = replace(NOTES, lasting=True, **bound)
+    await fill(store, "aba", small)
+    with pytest.raises(NoRoom):
+        await fill(store, "c", small, "another")
+    assert await keys(store, small) == "ab"
+
+
+async def test_a_lasting_item_cannot_grow_past_the_bound(store):
+    small = replace(NOTES, lasting=True, max_bytes=60)
+    await fill(store, "ab", small)
+    with pytest.raises(NoRoom):
+        await store.update("", small, "b", lambda note: Note("b" * 30))
+    assert await store.items("", small) == [("a", Note("a")), ("b", Note("b"))]
+
+
+async def test_a_reset_makes_room_in_a_lasting_collection(store):
+    small = replace(NOTES, lasting=True, max_items=1)
+    await fill(store, "a", small, "one")
+    await store.reset("one")
+    await fill(store, "b", small)
+    assert await keys(store, small) == "b"
 
 
 async def test_a_deleted_item_is_returned_and_gone(store):

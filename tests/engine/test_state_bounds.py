@@ -229,7 +229,7 @@ def test_redis_keeps_nothing_of_a_scope_that_is_reset(client, redis_server):
         totals = {b"vidai:v1:kinds", b"vidai:v1:prompt-cache", b"vidai:v1:responses"}
         assert set(direct.keys()) == totals
         assert direct.hget("vidai:v1:prompt-cache", "bytes") == b"0"
-        assert direct.hgetall("vidai:v1:responses") == {b"bytes": b"0", b"places": b"8"}
+        assert direct.hgetall("vidai:v1:responses") == {b"bytes": b"0"}
 
 
 def test_redis_drops_a_records_details_with_it(client, redis_server):

@@ -2,7 +2,7 @@
 
 State is kept by scope. The default scope is the empty string. Each kind of state also has a bound
 for all scopes together. Past it, records and items make way, from the scope that has the most. New
-rules and hit counts are refused instead, since losing old ones would change replies.
+rules, hit counts and lasting items are refused instead, since losing old ones would change replies.
 """
 
 import math
@@ -104,14 +104,14 @@ class Store(Protocol):
     async def get(self, scope: str, kind: Collection[T], key: str) -> T | None: ...
 
     async def items(
-        self, scope: str, kind: Collection[T], after: str | None = None, limit: int = 100
+        self, scope: str, kind: Collection[T], prefix: str = "", after: str = "", limit: int = 100
     ) -> list[tuple[str, T]]:
-        """Keys and items in the order in which they were put, from the one after that key."""
+        """Those whose keys have that prefix, in the order of their keys, from the next `after`."""
 
     async def update(
         self, scope: str, kind: Collection[T], key: str, change: Callable[[T], T]
     ) -> T | None:
-        """The changed item, which keeps its place and lifetime. `change` may be called again."""
+        """The changed item, which keeps its lifetime. `change` may be called again."""
 
     async def delete(self, scope: str, kind: Collection[T], key: str) -> T | None:
         """The item that was there."""

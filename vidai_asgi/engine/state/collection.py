@@ -1,13 +1,15 @@
 """A kind of thing that a store keeps by scope and key. A new resource is one more of these."""
 
 from collections.abc import Callable
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 
 from ...core import limits
+from ...core.errors import MockGPTError
 from ...core.jsontext import encode
 from ...core.request import Message, Tool
+from .job import Job
 
 T = TypeVar("T")
 
@@ -26,17 +28,29 @@ def encoded_size(item: object) -> int:
 class Collection(Struct, Generic[T], frozen=True):
     """Its limits hold for all scopes together.
 
-    Past either, the scope that has the most loses the item that it used longest ago.
+    Past either, the scope that has the most loses the item that it used longest ago; unless the
+    collection is `lasting`.
     """
 
     name: str
     """Part of its keys in Redis, so it never changes."""
     item_type: type[T]
-    """Something frozen, which msgspec can turn into JSON and back."""
+    """Bytes, or something frozen that msgspec can turn into JSON and back."""
     max_items: int
     max_bytes: int
     size: Callable[[T], int] = encoded_size
     """What an item counts for in memory. In Redis, that is the size of its JSON."""
+    lasting: bool = False
+    """Its items stay until they expire or are deleted, so a write past a limit is refused."""
+
+
+class NoRoom(MockGPTError):
+    def __init__(self, kind: Collection[Any]) -> None:
+        message = (
+            f"The stored {kind.name} of all scopes may number {kind.max_items:,} and take "
+            f"{kind.max_bytes // limits.MIB:,} MiB. Delete some, or reset a scope."
+        )
+        super().__init__("MOCK_LIMIT", message, 400)
 
 
 class Link(Struct, frozen=True):
@@ -97,11 +111,19 @@ def prompt_cache() -> Collection[tuple[CachedPrefix, ...]]:
     )
 
 
+class Background(Struct, frozen=True):
+    """What a response has if it was made with `background`."""
+
+    job: Job
+    events: bytes = b""
+    """Its whole stream, if it was asked for as one."""
+
+
 class StoredResponse(Struct, frozen=True):
     """A response that later requests may continue or fetch.
 
     It is made with its whole `history` and `tools`, and the first release kept it so. Now
-    conversations.py moves those into a chain of turns, and fills in the last three fields.
+    conversations.py moves those into a chain of turns, and fills in `turn` and the two sizes.
     """
 
     history: tuple[Message, ...] = ()
@@ -113,6 +135,7 @@ class StoredResponse(Struct, frozen=True):
     """The id of the link that holds its last turn."""
     history_bytes: int = 0
     history_values: int = 0
+    background: Background | None = None
 
 
 def stored_responses() -> Collection[StoredResponse]:
@@ -126,4 +149,5 @@ def stored_responses() -> Collection[StoredResponse]:
 
 
 def _response_size(stored: StoredResponse) -> int:
-    return _RESPONSE_OVERHEAD + len(stored.body) + len(stored.input)
+    events = stored.background.events if stored.background else b""
+    return _RESPONSE_OVERHEAD + len(stored.body) + len(stored.input) + len(events)

@@ -123,6 +123,7 @@ def _as_turn(response: StoredResponse, earlier: History) -> tuple[StoredResponse
         turn=link.id,
         history_bytes=earlier.size + len(data),
         history_values=earlier.values + _count_values(before + after, tools or ()),
+        background=response.background,
     )
     return stored, link
 

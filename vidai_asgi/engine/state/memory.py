@@ -228,10 +228,10 @@ class MemoryStore:
             return self._tables[kind.name].get((scope, key))
 
     async def items(
-        self, scope: str, kind: Collection[T], after: str | None = None, limit: int = 100
+        self, scope: str, kind: Collection[T], prefix: str = "", after: str = "", limit: int = 100
     ) -> list[tuple[str, T]]:
         with self._lock:
-            return self._tables[kind.name].page(scope, after, limit)
+            return self._tables[kind.name].page(scope, prefix, after, limit)
 
     async def update(
         self, scope: str, kind: Collection[T], key: str, change: Callable[[T], T]

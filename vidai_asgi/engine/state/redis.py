@@ -5,7 +5,7 @@ import math
 import os
 from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Future
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from msgspec import json, structs
 
@@ -25,7 +25,7 @@ from . import (
     spend_on_rules,
     too_many_scopes,
 )
-from .collection import CHAIN_PAGE_BYTES, CHAIN_PAGE_LINKS, LINK_OVERHEAD, Collection, Link
+from .collection import CHAIN_PAGE_BYTES, CHAIN_PAGE_LINKS, LINK_OVERHEAD, Collection, Link, NoRoom
 from .kept import KeptRecord, in_batches
 from .progress import OpenRecords
 from .redis_connection import RedisConnection
@@ -173,10 +173,15 @@ class RedisStore:
         link: Link | None = None,
     ) -> bool:
         seconds = "" if lifetime is None else lifetime
-        given: list[Any] = [kind.name, key, encode(item), seconds, kind.max_items, kind.max_bytes]
+        given: list[Any] = [kind.name, key, _encoded(item), seconds, *_bounds(kind)]
         if link:
             given += [link.id, link.parent, link.data, len(link.data) + LINK_OVERHEAD]
-        return bool(await self._run("put", scope, *given))
+        return await self._write("put", scope, kind, *given)
+
+    async def _write(self, operation: str, scope: str, kind: Collection[T], *given: Any) -> bool:
+        if (written := await self._run(operation, scope, *given)) == b"no room":
+            raise NoRoom(kind)
+        return bool(written)
 
     async def chain(self, scope: str, kind: Collection[T], link_id: str) -> list[Link]:
         bounds = CHAIN_PAGE_LINKS, CHAIN_PAGE_BYTES
@@ -185,30 +190,29 @@ class RedisStore:
 
     async def get(self, scope: str, kind: Collection[T], key: str) -> T | None:
         found = await self._run("get", scope, kind.name, key)
-        return None if found is None else json.decode(found, type=kind.item_type)
+        return None if found is None else _decoded(found, kind)
 
     async def items(
-        self, scope: str, kind: Collection[T], after: str | None = None, limit: int = 100
+        self, scope: str, kind: Collection[T], prefix: str = "", after: str = "", limit: int = 100
     ) -> list[tuple[str, T]]:
-        start = () if after is None else (after,)
-        found = await self._run("items", scope, kind.name, limit, *start)
-        return [(key.decode(), json.decode(item, type=kind.item_type)) for key, item in found]
+        found = await self._run("items", scope, kind.name, prefix, after, limit)
+        return [(key.decode(), _decoded(item, kind)) for key, item in found]
 
     async def update(
         self, scope: str, kind: Collection[T], key: str, change: Callable[[T], T]
     ) -> T | None:
         """Tried again whenever another process has changed the item in the meantime."""
-        bounds = kind.max_items, kind.max_bytes
         while (before := await self._run("get", scope, kind.name, key)) is not None:
-            item = change(json.decode(before, type=kind.item_type))
+            item = change(_decoded(before, kind))
             digest = hashlib.sha1(before, usedforsecurity=False).hexdigest()
-            if await self._run("swap", scope, kind.name, key, digest, encode(item), *bounds):
+            given = kind.name, key, digest, _encoded(item), *_bounds(kind)
+            if await self._write("swap", scope, kind, *given):
                 return item
         return None
 
     async def delete(self, scope: str, kind: Collection[T], key: str) -> T | None:
         found = await self._run("delete", scope, kind.name, key)
-        return None if found is None else json.decode(found, type=kind.item_type)
+        return None if found is None else _decoded(found, kind)
 
     async def draw(
         self, scope: str, key: str, draws: Sequence[Draw], now: float, *, force: bool = False
@@ -222,6 +226,19 @@ class RedisStore:
         finished = False
         while not finished:
             finished = await self._run("reset", scope, _RESET_STEP_BYTES)
+
+
+def _bounds(kind: Collection[T]) -> tuple[int, int, int]:
+    """The last is how long the keys of a lasting collection outlive its latest write."""
+    return kind.max_items, kind.max_bytes, limits.LASTING_SECONDS * kind.lasting
+
+
+def _encoded(item: object) -> bytes:
+    return item if isinstance(item, bytes) else encode(item)
+
+
+def _decoded(data: bytes, kind: Collection[T]) -> T:
+    return cast(T, data) if kind.item_type is bytes else json.decode(data, type=kind.item_type)
 
 
 def _read_settings(text: bytes) -> ScopeSettings:

@@ -1,17 +1,15 @@
 """The items of one collection, in memory. Its store holds the lock."""
 
-import heapq
 import math
 import time
 from collections import OrderedDict
 from collections.abc import Callable
-from itertools import count
 from operator import attrgetter
 from typing import Generic, TypeVar
 
 from msgspec import Struct
 
-from .collection import CHAIN_PAGE_BYTES, CHAIN_PAGE_LINKS, LINK_OVERHEAD, Collection, Link
+from .collection import CHAIN_PAGE_BYTES, CHAIN_PAGE_LINKS, LINK_OVERHEAD, Collection, Link, NoRoom
 from .eviction import evict, with_room_to_spare
 
 T = TypeVar("T")
@@ -23,7 +21,6 @@ Address = tuple[str, str]
 class _Entry(Struct, Generic[T]):
     item: T
     size: int
-    place: int
     expires: float
     link_id: str
 
@@ -49,7 +46,6 @@ class Table(Generic[T]):
         self._shares: OrderedDict[str, _Share[T]] = OrderedDict()
         """The least recently used comes first."""
         self._items = self._bytes = 0
-        self._places = count()
         self._next_expiry = math.inf
 
     def put(
@@ -62,11 +58,13 @@ class Table(Generic[T]):
     ) -> bool:
         self._expire()
         scope, key = address
-        share = self._shares.get(scope) or _Share(scope)
+        share, size = self._shares.get(scope) or _Share(scope), kind.size(item)
+        if kind.lasting:
+            self._require_room(kind, address, size)
         if link and not self._add_link(share, link):
             return False
         self.forget(address)
-        entry = _Entry(item, kind.size(item), next(self._places), expires, link.id if link else "")
+        entry = _Entry(item, size, expires, link.id if link else "")
         share.entries[key] = entry
         self._shares[scope] = share
         self._items += 1
@@ -89,20 +87,18 @@ class Table(Generic[T]):
             return None
         share, item = self._shares[address[0]], change(item)
         entry, size = share.entries[address[1]], kind.size(item)
+        if kind.lasting:
+            self._require_room(kind, address, size)
         self._count(share, size - entry.size)
         entry.item, entry.size = item, size
         self._make_room(kind, address)
         return item
 
-    def page(self, scope: str, after: str | None, limit: int) -> list[tuple[str, T]]:
-        """Nothing comes after a key that is not there."""
+    def page(self, scope: str, prefix: str, after: str, limit: int) -> list[tuple[str, T]]:
         self._expire()
         entries = self._shares[scope].entries if scope in self._shares else {}
-        if after is not None and after not in entries:
-            return []
-        start = -1 if after is None else entries[after].place
-        later = ((entry.place, key) for key, entry in entries.items() if entry.place > start)
-        return [(key, entries[key].item) for _, key in heapq.nsmallest(limit, later)]
+        later = [key for key in entries if key.startswith(prefix) and (not after or key > after)]
+        return [(key, entries[key].item) for key in sorted(later)[:limit]]
 
     def chain(self, scope: str, link_id: str) -> list[Link]:
         links = self._shares[scope].links if scope in self._shares else {}
@@ -157,6 +153,13 @@ class Table(Generic[T]):
             del share.links[link_id]
             self._count(share, -len(held.link.data) - LINK_OVERHEAD)
             link_id = held.link.parent
+
+    def _require_room(self, kind: Collection[T], address: Address, size: int) -> None:
+        """For an item of that size, in place of any that is there."""
+        earlier = self._entry(address)
+        items, growth = (0, size - earlier.size) if earlier else (1, size)
+        if self._items + items > kind.max_items or self._bytes + growth > kind.max_bytes:
+            raise NoRoom(kind)
 
     def _make_room(self, kind: Collection[T], newest: Address) -> None:
         """The item that has just been written goes only if it cannot fit by itself."""

@@ -3,7 +3,6 @@
 --   expiry  the names of those that expire, by when
 --   data    a hash of the items, with these other fields:
 --     bytes               the size of all items and links
---     place <name>        when an item was put. One with no place is older than all that have one
 --     holds <name>        the id of the link that an item holds
 --     link <scope> <id>   a link's data
 --     about <scope> <id>  how many items and links hold it, its size, and its parent's id
@@ -13,8 +12,9 @@ local function collection(kind)
   return {data = key, order = key .. ':order', expiry = key .. ':expiry'}
 end
 
--- A reset must find every collection. These two are always looked at, and a set lists the others.
+-- A reset must find every collection. These two are always looked at, and two sets list the others.
 local usual_kinds, other_kinds = {responses = true, buckets = true}, prefix .. ':kinds'
+local lasting_kinds = prefix .. ':lasting-kinds'
 
 local function owner_of(name)
   return name:match('^%x*')
@@ -62,7 +62,7 @@ local function forget(from, name)
   call('ZREM', from.expiry, name)
   if size > 0 then
     call('HINCRBY', from.data, 'bytes', -size)
-    call('HDEL', from.data, name, 'place ' .. name, 'holds ' .. name)
+    call('HDEL', from.data, name, 'holds ' .. name)
   end
   return size + (held and release(from, owner_of(name), held) or 0)
 end
@@ -109,11 +109,26 @@ local function evict(from, in_bytes, total, limit, spared)
   if total > limit then forget(from, spared) end
 end
 
-local function write(kind, name, value, most, most_bytes)
+-- Only a lasting collection is ever full. Any other makes room.
+local function is_full(into, name, value, most, most_bytes, lasts)
+  if lasts == '0' then return false end
+  local items = call('ZCARD', into.order) + 1 - call('HEXISTS', into.data, name)
+  local bytes = number_at(into.data, 'bytes') + #value - call('HSTRLEN', into.data, name)
+  return items > tonumber(most) or bytes > tonumber(most_bytes)
+end
+
+local function write(kind, name, value, most, most_bytes, lasts)
   local into = collection(kind)
   call('HINCRBY', into.data, 'bytes', #value - call('HSTRLEN', into.data, name))
   call('HSET', into.data, name, value)
   call('ZADD', into.order, now, name)
+  if lasts ~= '0' then
+    call('SADD', lasting_kinds, kind)
+    for _, key in ipairs({into.data, into.order, into.expiry, lasting_kinds}) do
+      call('EXPIRE', key, lasts)
+    end
+    return
+  end
   if #value > tonumber(most_bytes) then forget(into, name) end
   evict(into, false, call('ZCARD', into.order), tonumber(most), name)
   evict(into, true, number_at(into.data, 'bytes'), tonumber(most_bytes), name)
@@ -121,10 +136,10 @@ local function write(kind, name, value, most, most_bytes)
   keep(into.data, into.order, into.expiry, other_kinds)
 end
 
-local function names_in_scope(from)
-  local names = {}
+local function names_in_scope(from, key_prefix)
+  local names, start = {}, scope .. ' ' .. key_prefix
   for _, name in ipairs(call('ZRANGE', from.order, 0, -1)) do
-    if owner_of(name) == scope then names[#names + 1] = name end
+    if name:sub(1, #start) == start then names[#names + 1] = name end
   end
   return names
 end
@@ -142,14 +157,14 @@ local function add_link(into, id, parent_id, data, size)
   return true
 end
 
-function operations.put(kind, key, value, seconds, most, most_bytes, link_id, ...)
+function operations.put(kind, key, value, seconds, most, most_bytes, lasts, link_id, ...)
   local into, name = unexpired(kind), scope .. ' ' .. key
+  if is_full(into, name, value, most, most_bytes, lasts) then return 'no room' end
   if link_id and not add_link(into, link_id, ...) then return 0 end
   forget(into, name)
   if link_id then call('HSET', into.data, 'holds ' .. name, link_id) end
-  call('HSET', into.data, 'place ' .. name, call('HINCRBY', into.data, 'places', 1))
   if seconds ~= '' then call('ZADD', into.expiry, now + seconds, name) end
-  write(kind, name, value, most, most_bytes)
+  write(kind, name, value, most, most_bytes, lasts)
   return 1
 end
 
@@ -170,32 +185,25 @@ function operations.get(kind, key)
   return call('HGET', from.data, name)
 end
 
-function operations.items(kind, limit, after)
-  local from, places = unexpired(kind), {}
-  local names = names_in_scope(from)
+function operations.items(kind, key_prefix, after, limit)
+  local from, found = unexpired(kind), {}
+  local names = names_in_scope(from, key_prefix)
+  table.sort(names)
   for _, name in ipairs(names) do
-    places[name] = tonumber(call('HGET', from.data, 'place ' .. name) or 0)
-  end
-  table.sort(names, function(a, b)
-    if places[a] == places[b] then return a < b end
-    return places[a] < places[b]
-  end)
-  local found, started = {}, after == nil
-  for _, name in ipairs(names) do
-    local key = name:sub(#scope + 2)
-    if started and #found < tonumber(limit) then
-      found[#found + 1] = {key, call('HGET', from.data, name)}
+    if #found == tonumber(limit) then break end
+    if after == '' or name > scope .. ' ' .. after then
+      found[#found + 1] = {name:sub(#scope + 2), call('HGET', from.data, name)}
     end
-    started = started or key == after
   end
   return found
 end
 
-function operations.swap(kind, key, digest, value, most, most_bytes)
-  local name = scope .. ' ' .. key
-  local before = call('HGET', unexpired(kind).data, name)
+function operations.swap(kind, key, digest, value, ...)
+  local into, name = unexpired(kind), scope .. ' ' .. key
+  local before = call('HGET', into.data, name)
   if not before or redis.sha1hex(before) ~= digest then return 0 end
-  write(kind, name, value, most, most_bytes)
+  if is_full(into, name, value, ...) then return 'no room' end
+  write(kind, name, value, ...)
   return 1
 end
 
@@ -222,18 +230,18 @@ function operations.draw(key, draws, time, force, most)
   for at, draw in ipairs(draws) do
     after[at + 1] = string.format('%.17g', levels[at] - (granted and draw.amount or 0))
   end
-  write('buckets', name, cjson.encode(after), most, 2 ^ 40)
+  write('buckets', name, cjson.encode(after), most, 2 ^ 40, '0')
   return {granted and 1 or 0, {unpack(after, 2)}}
 end
 
 -- Redis does nothing else meanwhile, so it stops after `most_bytes`. Gives 1 once all has gone.
 function operations.reset(most_bytes)
   free(scope)
-  local kinds, freed = call('SMEMBERS', other_kinds), 0
+  local kinds, freed = call('SUNION', other_kinds, lasting_kinds), 0
   for kind in pairs(usual_kinds) do kinds[#kinds + 1] = kind end
   for _, kind in ipairs(kinds) do
     local from = collection(kind)
-    for _, name in ipairs(names_in_scope(from)) do
+    for _, name in ipairs(names_in_scope(from, '')) do
       if freed > tonumber(most_bytes) then return 0 end
       freed = freed + forget(from, name)
     end
