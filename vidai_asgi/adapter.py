@@ -23,17 +23,26 @@ from .wire.faults import Stall
 from .wire.schedule import Playback
 from .wire.sending import Pacing
 
+
+def _is_listed(endpoint: Endpoint) -> bool:
+    resource = endpoint.spec.resource
+    if resource is None or endpoint.methods != ["POST"]:
+        return True
+    needs_an_id = any("{id}" in path or "{parent}" in path for path in endpoint.spec.paths)
+    return not (needs_an_id or resource.takes_no_body)
+
+
 routes: tuple[tuple[str, str], ...] = tuple(
     sorted(
         {
             (method, path)
-            for endpoint in built_in_router().endpoints
+            for endpoint in filter(_is_listed, built_in_router().endpoints)
             for path in endpoint.spec.paths
             for method in endpoint.methods
         }
     )
 )
-"""Each method and path that the built-in providers serve."""
+"""Each method and path that the built-in providers serve. Each POST here refuses an empty body."""
 
 
 class EncodedResponse(Struct, frozen=True):

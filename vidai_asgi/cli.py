@@ -49,6 +49,13 @@ def parser() -> argparse.ArgumentParser:
     add("--jitter", type=float, metavar="FRACTION", help="how far the latency varies, from 0 to 1")
     add("--tokens-per-second", type=float, metavar="N", help="pace of the output")
     add(
+        "--job-duration",
+        dest="job_duration_ms",
+        type=float,
+        metavar="MS",
+        help="how long a batch or other job takes",
+    )
+    add(
         "--wire", choices=["real", "classic"], help="today's frames, or VidaiMock's documented ones"
     )
     add("--seed", type=int, help="make ids and chances repeat")

@@ -68,3 +68,12 @@ gemini.thinking:
     other_than: []
     one_of: [0]
     message: Budget 0 is invalid. This model only works in thinking mode.
+
+gemini.unknown_file:
+  description: A file that was not uploaded here, or has gone
+  evidence: Error text quoted in public
+  at: contents[*].parts[*].fileData.fileUri
+  matches: (\A|/v1(alpha|beta)?/)files/[a-z0-9-]{1,40}\Z
+  unless_ours: file
+  status: 403
+  message: You do not have permission to access the File {value} or it may not exist.

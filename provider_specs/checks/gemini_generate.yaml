@@ -84,3 +84,22 @@ gemini.system_role:
   models: gemini-(1\.5|2\.[05])
   at: contents[role=system]
   message: "Please use a valid role: user, model."
+
+gemini.unknown_cache:
+  description: Cached content that was not made here, or has gone
+  evidence: Error text quoted in public
+  at: cachedContent
+  matches: .
+  unless_ours: cache
+  status: 403
+  message: CachedContent not found (or permission denied)
+
+gemini.beside_a_cache:
+  description: A system instruction, tools or a tool config beside `cachedContent`
+  evidence: Error text quoted in public
+  at: [systemInstruction, tools, toolConfig]
+  when: cachedContent
+  longer_than: 0
+  message: >-
+    CachedContent can not be used with GenerateContent request setting system_instruction, tools or
+    tool_config.

@@ -258,3 +258,12 @@ openai.tool_result:
     message: >-
       An assistant message with 'tool_calls' must be followed by tool messages responding to each
       'tool_call_id'. The following tool_call_ids did not have response messages: {id}
+
+openai.unknown_file:
+  description: A file that was not uploaded here, or has gone
+  evidence: Error text quoted in public
+  at: messages[*].content[*].file.file_id
+  unless_ours: file
+  status: 404
+  param: null
+  message: "Files [{value}] were not found"

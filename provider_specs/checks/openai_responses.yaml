@@ -148,3 +148,43 @@ openai.lone_reasoning:
   unless_ours: last_reasoning
   param: input
   message: Item '{id}' of type 'reasoning' was provided without its required following item.
+
+openai.unknown_file:
+  description: A file that was not uploaded here, or has gone
+  evidence: Error text quoted in public
+  at: ["input[*].content[*].file_id", "input[*].output[*].file_id", "tools[*].container.file_ids[*]"]
+  unless_ours: file
+  status: 404
+  param: input
+  message: "Files [{value}] were not found"
+
+openai.unknown_vector_store:
+  description: A vector store that was not made here, or has gone
+  evidence: Error text quoted in public
+  at: tools[type=file_search].vector_store_ids[*]
+  unless_ours: vector_store
+  status: 404
+  param: null
+  message: "Vector store with id ['{value}'] not found."
+
+openai.unknown_conversation:
+  - description: A conversation that was not made here, or has gone
+    evidence: Error text quoted in public
+    at: conversation
+    matches: .
+    unless_ours: conversation
+    status: 404
+    param: null
+    message: Conversation with id '{value}' not found.
+  - at: conversation.id
+
+openai.two_histories:
+  description: Both `conversation` and `previous_response_id`
+  evidence: The SDK's types; error text quoted in public
+  at: conversation
+  when: previous_response_id
+  code: mutually_exclusive_parameters
+  param: null
+  message: >-
+    Mutually exclusive parameters: ''. Ensure you are only providing one of:
+    'previous_response_id' or 'conversation'.

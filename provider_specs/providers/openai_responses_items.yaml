@@ -9,7 +9,18 @@ extends: _stored_response
 paths: ["/v1/responses/{id}", "/openai/v1/responses/{id}", "/openai/responses/{id}", "/responses/{id}"]
 methods: [GET]
 action: load
-response_body: "{{ stored.response|tojson(indent=2) }}"
+response_body: |-
+  {%- if query.stream == "true" %}
+    {{ refuse("This response cannot be streamed because it was not created with background=true.", "stream") }}
+  {% endif %}{{ stored.response|tojson(indent=2) }}
+---
+name: openai_responses_cancel
+provider: openai
+description: Cancel a response in the background
+extends: _openai
+paths: [/v1/responses, /openai/v1/responses, /openai/responses, /responses]
+resource: {kind: response, operations: {"POST /{id}/cancel": cancel}}
+response_body: "{{ stored.item|tojson(indent=2) }}"
 ---
 name: openai_responses_delete
 provider: openai

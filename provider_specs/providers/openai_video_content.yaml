@@ -1,9 +1,9 @@
 name: openai_video_content
 provider: openai
 description: A video's file
-extends: _openai
-paths: ["/v1/videos/{id}/content", "/openai/videos/{id}/content"]
-methods: [GET]
+extends: _openai_resource
+paths: [/v1/videos, /openai/videos]
+resource: {kind: video, operations: {"GET /{id}/content": content}}
 action_path: :|/characters/
 body_encoding: base64
 request_mapping:

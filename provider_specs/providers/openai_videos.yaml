@@ -1,17 +1,22 @@
+name: _video
+extends: _openai_resource
+action_path: :|/(characters|edits|extensions)$
+resource: {kind: video}
+ids: {id: "video_{hex:48}"}
+response_headers: {openai-poll-after-ms: "100"}
+response_template: openai/video.json.j2
+---
 name: openai_videos
 provider: openai
-description: Videos, queued when made and completed when read
-extends: _openai
-paths: [/v1/videos, "/v1/videos/{id}", "/openai/videos/{id}"]
-methods: [GET, DELETE]
-action_path: :|/(characters|edits|extensions)$
-ids: {id: "video_{hex:48}"}
-response_template: openai/video.json.j2
+description: Videos
+extends: _video
+paths: [/v1/videos, /openai/videos]
+resource: {operations: {GET: list, "GET /{id}": get, "DELETE /{id}": delete}}
 ---
 name: openai_video_create
 provider: openai
 description: A new video
-extends: openai_videos
-paths: [/v1/videos]
-methods: [POST]
+extends: _video
+paths: [/v1/videos, /openai/videos]
+resource: {operations: {POST: create}}
 required: [prompt]

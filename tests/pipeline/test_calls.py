@@ -5,7 +5,16 @@ import json
 
 import pytest
 
-from vidai_asgi import Config, MockGPT, MockGPTError, Rule, encode_response, faults, responses
+from vidai_asgi import (
+    Config,
+    MockGPT,
+    MockGPTError,
+    Rule,
+    encode_response,
+    faults,
+    resources,
+    responses,
+)
 from vidai_asgi.core import limits
 from vidai_asgi.core.budget import Budget
 from vidai_asgi.core.incoming import Incoming
@@ -56,7 +65,7 @@ class Client:
 
 def service(**settings):
     config = Config(**settings)
-    return Service(config, Engine(config.engine_settings()))
+    return Service(config, Engine(config.engine_settings()), resources)
 
 
 async def begun(service, body=None, path=CHAT, **overrides):

@@ -4,26 +4,24 @@ import time
 from contextlib import suppress
 from typing import Any
 
-from msgspec import Struct
 from msgspec.structs import replace
 
 from ..core import limits
-from ..core.bodies import with_body
-from ..core.budget import Budget, OverBudget
+from ..core.budget import Budget
 from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
 from ..core.outcome import ErrorReport, Failure
-from ..core.overrides import NO_OVERRIDES
 from ..core.request import ModelRequest
 from ..engine.state.collection import LAST, Refusal, refusals
 from ..pipeline.call import Call
-from ..pipeline.inputs import CallInput, read_request, unread_request
+from ..pipeline.inputs import unread_request
 from ..pipeline.preparing import prepare
+from ..pipeline.reading import Unserved, read_call
 from ..pipeline.serving import serve
 from ..providers.rendering.context import RenderContext
 from .channel import Channel
 from .operations import owns, with_the_way_in
-from .overrides import read_overrides, read_scope
+from .overrides import read_scope
 from .reading import read_head
 from .runtime import Runtime
 
@@ -31,21 +29,14 @@ _OVER_A_LIMIT = ("MOCK_BODY_LIMIT", "MOCK_TIMEOUT", "MOCK_LIMIT")
 _REFUSAL_SECONDS = 3600
 
 
-class _Unserved(Struct, frozen=True):
-    """A request that has no route."""
-
-    incoming: Incoming
-    error: MockGPTError
-
-
 async def serve_call(
     runtime: Runtime, channel: Channel, head: Incoming, raw: bytes, began: float
 ) -> None:
     """Without a scope, room or state, there can be no call, and so no record."""
     budget = Budget(runtime.budget_scale)
-    given = await budget.run(_read, runtime, head, raw, budget)
+    given = await budget.run(read_call, runtime, head, raw, budget)
     incoming = given.incoming
-    if isinstance(given, _Unserved):
+    if isinstance(given, Unserved):
         error = with_the_way_in(runtime, given.error) if incoming.path == "/" else given.error
         await _record_unserved(runtime, incoming, error)
         return await refuse(runtime, channel, incoming, error, began)
@@ -65,29 +56,6 @@ async def serve_call(
         if streams:
             metrics.count_stream(-1)
         metrics.count_call(incoming.method, given.route.label, call)
-
-
-def _read(runtime: Runtime, head: Incoming, raw: bytes, budget: Budget) -> CallInput | _Unserved:
-    """A spec that needs nothing of the body takes one that cannot be read as empty."""
-    incoming, unreadable = with_body(head, raw)
-    route, refusal = None, None
-    try:
-        route = runtime.router.choose(incoming)
-        spec = route.endpoint.spec
-        if unreadable and (spec.api or spec.required or isinstance(unreadable, OverBudget)):
-            raise unreadable
-        request = read_request(route, incoming, runtime.checks is not None)
-    except MockGPTError as error:
-        if route is None:
-            if runtime.sources is None:
-                return _Unserved(incoming, error)
-            # A cassette or an upstream may answer what no spec does.
-            route = replace(runtime.router.nearest(incoming), label="(no spec)", served=False)
-        request, refusal = unread_request(route, incoming), error
-    try:
-        return CallInput(route, incoming, request, budget, read_overrides(incoming), refusal)
-    except MockGPTError as error:
-        return CallInput(route, incoming, request, budget, NO_OVERRIDES, error, asks_badly=True)
 
 
 async def _record_unserved(runtime: Runtime, incoming: Incoming, error: MockGPTError) -> None:

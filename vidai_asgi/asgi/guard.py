@@ -61,7 +61,7 @@ class Guard:
 def preflight_headers(incoming: Incoming) -> Headers:
     wanted = incoming.headers.get(b"access-control-request-headers", b"content-type, authorization")
     return [
-        (b"access-control-allow-methods", b"GET, POST, PUT, DELETE, OPTIONS"),
+        (b"access-control-allow-methods", b"GET, POST, PUT, PATCH, DELETE, OPTIONS"),
         (b"access-control-allow-headers", header_value(wanted.decode("latin-1"))),
         (b"access-control-max-age", b"600"),
     ]

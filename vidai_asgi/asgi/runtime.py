@@ -1,5 +1,6 @@
 """All that one app has worked out from its config, for every request to use."""
 
+from .. import resources
 from ..config import Config
 from ..engine.engine import Engine
 from ..pipeline.service import Service
@@ -13,7 +14,7 @@ class Runtime(Service):
     def __init__(
         self, config: Config, engine: Engine, metrics: Metrics, earlier: Service | None = None
     ) -> None:
-        super().__init__(config, engine, earlier)
+        super().__init__(config, engine, resources, earlier)
         self.metrics = metrics
         self.guard = Guard(config)
         self.budget_scale = engine.settings.budget_scale

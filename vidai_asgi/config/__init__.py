@@ -80,6 +80,8 @@ class Config(Struct, frozen=True, kw_only=True):
     jitter: Fraction | None = None
     tokens_per_second: Annotated[float, Meta(ge=0.01, le=1e9)] | None = None
     stream: StreamOptions | None = None
+    job_duration_ms: Annotated[float, Meta(ge=0, le=limits.JOB_MS)] = 0
+    batch_window_ms: Annotated[float, Meta(gt=0, le=limits.JOB_MS)] | None = None
     chaos: Chaos = Chaos()
     rpm: Positive | None = None
     tpm: Positive | None = None

@@ -23,7 +23,8 @@ def with_body(head: Incoming, raw: bytes) -> tuple[Incoming, MockGPTError | None
     kind = content_type.lower()
     try:
         if head.is_multipart:
-            return replace(head, raw=raw, body=_read_form(content_type, raw)), None
+            form, upload = _read_form(content_type, raw)
+            return replace(head, raw=raw, body=form, upload=upload), None
         # `curl -d` gives JSON this type too, so the body has to look like a form.
         if kind.startswith(b"application/x-www-form-urlencoded") and _FIRST_FIELD.match(raw):
             return replace(head, raw=raw, body=_read_fields(raw)), None
@@ -51,11 +52,12 @@ def _read_fields(raw: bytes) -> Json:
         raise bad_request(f"The form cannot be read: {error!s:.200}") from None
 
 
-def _read_form(content_type: bytes, raw: bytes) -> Json:
+def _read_form(content_type: bytes, raw: bytes) -> tuple[Json, bytes]:
+    """Its fields, in which a file has only its name, type and size; and the content of `file`."""
     from python_multipart import create_form_parser
 
     form: dict[str, Json] = {}
-    parts = 0
+    parts, upload = 0, b""
 
     def add(name: bytes | None, value: Json) -> None:
         nonlocal parts
@@ -64,6 +66,9 @@ def _read_form(content_type: bytes, raw: bytes) -> Json:
         form[(name or b"").decode()] = value
 
     def add_file(file: Any) -> None:
+        nonlocal upload
+        if file.field_name == b"file":
+            upload = file.file_object.getvalue()
         kind, name = getattr(file, "content_type", None), file.file_name.decode()
         add(file.field_name, {"filename": name, "content_type": kind, "size": file.size})
 
@@ -80,4 +85,4 @@ def _read_form(content_type: bytes, raw: bytes) -> Json:
         parser.finalize()
     except ValueError as error:
         raise bad_request(f"The multipart body cannot be read: {error!s:.200}") from None
-    return form
+    return form, upload

@@ -106,6 +106,10 @@ class Budget(Struct):
         if self.steps >= self._check_at or self.size > limits.WORK_BYTES:
             self.check(purpose)
 
+    def refund(self) -> None:
+        """For what was spent on a result that turns out not to be needed."""
+        self.steps, self.size, self._check_at = 0, 0, _STEPS_BETWEEN_CHECKS
+
     def check(self, purpose: str) -> None:
         """If need be, refuse the request, move its work to a thread, or give the loop a turn."""
         self.afford(purpose)

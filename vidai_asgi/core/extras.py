@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from .hosted import Passage
 from .jsontext import Json
 
 
@@ -36,6 +37,10 @@ class HostedTool(Struct, frozen=True, omit_defaults=True):
     """Whether the reply ends with the compaction."""
     citable: bool = True
     """Whether a page that it fetches may be cited."""
+    search: Json = None
+    """The stores, filters and limits of a search of files, as the request has them."""
+    found: tuple[Passage, ...] | None = None
+    """What that search finds, best first. None if it names no store that we have."""
 
 
 class Document(Struct, frozen=True, omit_defaults=True):
@@ -49,6 +54,9 @@ class Document(Struct, frozen=True, omit_defaults=True):
     """Cohere's id for it, or a search result's source."""
     fields: Json = None
     """What Cohere repeats of it in a citation."""
+    file_id: str = ""
+    unread_tokens: int = 0
+    """Those of a long file that are not in `blocks`."""
 
 
 class Extras(Struct, frozen=True, omit_defaults=True):
@@ -62,6 +70,12 @@ class Extras(Struct, frozen=True, omit_defaults=True):
     """The ids of the requests for approval that the client has just granted."""
     lacking: tuple[str, ...] = ()
     """The names of what it asks for that its endpoint has no part for."""
+    conversation: str = ""
+    cache: str = ""
+    """The name of Google's cached content."""
+    cached_tokens: int = 0
+    """Those that it holds, once it has been found."""
+    background: bool = False
 
     def hosted(self, kind: str) -> HostedTool | None:
         """The tool of that kind that is forced, or else the first."""
@@ -84,13 +98,14 @@ class Extras(Struct, frozen=True, omit_defaults=True):
             lacking.append("citations")
             documents = tuple(replace(one, citable=False) for one in documents)
         tools = [tool for tool in self.hosted_tools if tool.kind in kinds]
-        return Extras(
-            tuple(replace(tool, listed=tool.listed and "mcp_tools" in kinds) for tool in tools),
-            documents,
-            self.top_logprobs if has_logprobs else None,
-            self.audio_format if has_audio else None,
-            self.approvals,
-            tuple(dict.fromkeys(lacking)),
+        tools = [replace(tool, listed=tool.listed and "mcp_tools" in kinds) for tool in tools]
+        return replace(
+            self,
+            hosted_tools=tuple(tools),
+            documents=documents,
+            top_logprobs=self.top_logprobs if has_logprobs else None,
+            audio_format=self.audio_format if has_audio else None,
+            lacking=tuple(dict.fromkeys(lacking)),
         )
 
 

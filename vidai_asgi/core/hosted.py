@@ -101,6 +101,9 @@ class Passage(Struct, frozen=True, forbid_unknown_fields=True):
     content: str = ""
     file_id: str = ""
     score: Annotated[float, Meta(ge=0, le=1)] = 0.9
+    attributes: dict[str, str | float | int | bool] = {}
+    vector_store_id: str = ""
+    """By default, the first that the request names."""
 
 
 class FileSearch(HostedPart, frozen=True, tag="file_search"):

@@ -1,12 +1,13 @@
 """An HTTP request, as specs and templates see it."""
 
 import re
+from urllib.parse import quote
 
 from msgspec import Struct
 
 from .jsontext import Json
 
-_KEY_HEADERS = (b"x-api-key", b"api-key", b"x-goog-api-key", b"authorization")
+KEY_HEADERS = (b"x-api-key", b"api-key", b"x-goog-api-key", b"authorization")
 _BEARER_OR_AWS = re.compile(rb"(?i)bearer +(.*)|AWS4-\S+ Credential=([^/]*).*")
 
 
@@ -24,11 +25,19 @@ class Incoming(Struct, frozen=True):
     raw: bytes = b""
     body: Json = None
     """None if `raw` is empty or cannot be read."""
+    upload: bytes = b""
+    """The content of a form's `file`."""
 
     @property
     def header_texts(self) -> dict[str, str]:
         pairs = self.headers.items()
         return {name.decode("latin-1"): value.decode(errors="replace") for name, value in pairs}
+
+    @property
+    def base_url(self) -> str:
+        """Where the client found the mock. The guard has checked the host."""
+        host = self.headers.get(b"host", b"").decode("latin-1")
+        return f"{self.scheme}://{host}{quote(self.prefix, safe='/%:@')}"
 
     @property
     def is_multipart(self) -> bool:
@@ -37,7 +46,7 @@ class Incoming(Struct, frozen=True):
     @property
     def api_key(self) -> bytes:
         """Wherever the provider's clients put it."""
-        for name in _KEY_HEADERS:
+        for name in KEY_HEADERS:
             if value := self.headers.get(name):
                 found = _BEARER_OR_AWS.fullmatch(value)
                 return (found[1] or found[2] or b"") if found else value

@@ -108,6 +108,8 @@ class Attachment(BasePart, frozen=True, tag="attachment", omit_defaults=True):
 
     kind = "attachment"
     is_summary: bool = False
+    file_id: str = ""
+    """That of an uploaded file, if the block names one."""
 
 
 SUMMARY = Attachment(is_summary=True)

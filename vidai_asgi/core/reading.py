@@ -7,7 +7,8 @@ import msgspec
 from msgspec import Meta
 
 from . import limits
-from .errors import bad_request, missing_field
+from .digging import text_at
+from .errors import ProviderError, bad_request, missing_field
 from .jsontext import Json, parse_or
 from .options import SAFE_INTEGER
 from .parts import Attachment, Part, Text
@@ -21,6 +22,8 @@ Choices = Annotated[int, Meta(ge=1, le=limits.CHOICES)]
 Object = dict[str, Any]
 Content = str | list[Object] | None
 
+GOOGLE_FILE = re.compile(r"(?:\A|/v1(?:alpha|beta)?/)files/(?P<id>[a-z0-9-]{1,40})\Z")
+
 _TEXT_BLOCKS = ("text", "input_text", "output_text")
 _MISSING = re.compile(r"Object missing required field `(.*)`")
 
@@ -30,12 +33,16 @@ def shaped(value: Json, shape: type[T], at: str = "", *, strict: bool = True) ->
     try:
         return msgspec.convert(value, shape, strict=strict)
     except msgspec.ValidationError as error:
-        problem, _, place = str(error).partition(" - at `$")
-        param = (at + place.rstrip("`")).lstrip(".")
-        if missing := _MISSING.fullmatch(problem):
-            raise missing_field(f"{param}.{missing[1]}".lstrip(".")) from None
-        subject = f"'{param}'" if param else "the request body"
-        raise bad_request(f"Invalid value for {subject}: {problem:.200}.", param or None) from None
+        raise refusal_for(error, at) from None
+
+
+def refusal_for(error: msgspec.ValidationError, at: str = "") -> ProviderError:
+    problem, _, place = str(error).replace("`key` in ", "").partition(" - at `$")
+    param = (at + place.rstrip("`")).lstrip(".")
+    if missing := _MISSING.fullmatch(problem):
+        return missing_field(f"{param}.{missing[1]}".lstrip("."))
+    subject = f"'{param}'" if param else "the request body"
+    return bad_request(f"Invalid value for {subject}: {problem:.200}.", param or None)
 
 
 def read_content(content: Content) -> list[Part]:
@@ -47,10 +54,18 @@ def read_content(content: Content) -> list[Part]:
 
 def read_block(block: Object) -> Part:
     if block.get("type") not in _TEXT_BLOCKS:
-        return Attachment()
+        return attachment(block)
     if not isinstance(text := block.get("text"), str):
         raise bad_request("A text content block needs a string in 'text'.", "text")
     return Text(text)
+
+
+def attachment(block: Json) -> Attachment:
+    """Google names an uploaded file by its URI, and the others by its id."""
+    if uploaded := GOOGLE_FILE.search(text_at(block, "uri")[-limits.PATH_CHARS :]):
+        return Attachment(file_id=uploaded["id"])
+    named = (text_at(block, path) for path in ("file_id", "file.file_id", "source.file_id"))
+    return Attachment(file_id=next(filter(None, named), "")[: limits.SCOPE_CHARS])
 
 
 def system_message(parts: list[Part]) -> Message:

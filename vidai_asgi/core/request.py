@@ -211,6 +211,19 @@ def _last_of(role: Role, messages: Sequence[Message]) -> int:
     return next((at for at in reversed(range(len(messages))) if messages[at].role == role), -1)
 
 
+def file_ids(request: ModelRequest) -> list[str]:
+    """Those of the uploaded files in its messages, each once."""
+    parts = (part for message in request.messages if message.attachments for part in message.parts)
+    ids = (part.file_id for part in parts if isinstance(part, Attachment))
+    return list(dict.fromkeys(filter(None, ids)))
+
+
+def names_resources(request: ModelRequest) -> bool:
+    extras = request.extras
+    searches = any(tool.search for tool in extras.hosted_tools)
+    return bool(extras.conversation or extras.cache or searches or file_ids(request))
+
+
 def each_prompt(request: ModelRequest) -> list[ModelRequest]:
     """The requests that a batch stands for."""
     n = request.n // len(request.messages)
@@ -271,4 +284,4 @@ def _compacted(request: ModelRequest) -> ModelRequest:
 def document_tokens(document: Document) -> int:
     if document.form == "pages":
         return TOKENS_PER_PDF
-    return sum(map(estimate_tokens, document.blocks))
+    return sum(map(estimate_tokens, document.blocks)) + document.unread_tokens

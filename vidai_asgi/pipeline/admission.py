@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from ..core.digging import text_at
-from ..core.incoming import Incoming
 from ..core.models import Models
 from ..core.request import Message, ModelRequest
 from ..engine.faults.request import InvalidKey
@@ -16,15 +15,23 @@ from .inputs import CallInput
 from .service import Service
 
 
-def check_key(service: Service, incoming: Incoming) -> None:
-    if incoming.api_key not in service.keys:
+def check_key(service: Service, given: CallInput) -> None:
+    """A batch's line was let in with its batch, and a piece of an upload with its session."""
+    if given.incoming.api_key not in service.keys and not (given.in_a_batch or _is_a_piece(given)):
         raise InvalidKey().error()
+
+
+def _is_a_piece(given: CallInput) -> bool:
+    resource = given.route.endpoint.spec.resource
+    return given.route.served and resource is not None and resource.operation == "append"
 
 
 def check_model(models: Models, given: CallInput) -> None:
     """An Azure deployment in the path counts before any model in the body."""
     route = given.route
     named = route.model or text_at(given.incoming.body, "model")
+    if route.endpoint.action == "resource":  # Google names a cache's model by its whole path
+        named = "" if _is_a_piece(given) else named.rpartition("models/")[2]
     if named and route.served and route.endpoint.action != "echo":
         models.check(named)
 

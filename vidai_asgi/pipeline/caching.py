@@ -32,6 +32,8 @@ async def with_prompt_cache(
     caching, request = context.spec.caching, context.request
     if caching is None or answer.options.usage or context.overrides.usage or request.batch:
         return answer
+    if request.extras.cached_tokens:  # it has named its cache itself
+        return answer
     if (prompt := await budget.run(_prompt, caching, context)) is None:
         return answer
     owner = (request.provider, request.model, dig(request.body, "prompt_cache_key"))

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import logging
 import zlib
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
 from functools import lru_cache
 from time import perf_counter
@@ -46,6 +46,8 @@ logger = logging.getLogger("vidai_asgi")
 
 CANCELLED = ErrorReport("MOCK_CANCELLED", retryable=None)
 
+Keeper = Callable[[str, StoredResponse], Awaitable[None]]
+
 
 class Call(Struct, eq=False):
     engine: Engine
@@ -69,6 +71,8 @@ class Call(Struct, eq=False):
     """In debug mode, it takes the request's credentials out of the frames that are logged."""
     upstream_body: LiveBody | None = None
     """It is closed however the call ends."""
+    keeper: Keeper | None = None
+    """Where the response goes once it has been delivered, if not only to the store."""
     _record_mask: FrameMask | None = None
     _request_bytes: int = 0
     _update: Future[None] | None = None
@@ -218,6 +222,9 @@ class Call(Struct, eq=False):
             record.timeline.append(burst)
 
     async def store_response(self, key: str, response: StoredResponse) -> None:
+        await (self.keeper or self.save_response)(key, response)
+
+    async def save_response(self, key: str, response: StoredResponse) -> None:
         await save_response(self.engine.store, self.scope, key, response, self.history)
 
     @property

@@ -1,7 +1,8 @@
 """Runs an endpoint's checks on a request, and tells of what they find."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from typing import get_args
 
 from ..config import Config
 from ..core import limits
@@ -11,7 +12,7 @@ from ..core.request import ModelRequest
 from ..engine.state.collection import own_ids
 from ..providers.checks.findings import Finding, Sent
 from ..providers.routing.endpoint import Endpoint
-from ..providers.specs.fields import Claim
+from ..providers.specs.fields import Claim, ResourceKind
 from .call import Call
 from .inputs import CallInput
 
@@ -19,10 +20,15 @@ logger = logging.getLogger("vidai_asgi")
 
 _TOO_SHORT_TO_BE_SLOW = 2000
 _ADVICE = "To make it an error, set `validate: full`; to allow it, add its id to `skip_checks`."
+_RESOURCE_KINDS = get_args(ResourceKind)
+
+HasResource = Callable[[Call, CallInput, str, str], Awaitable[bool]]
+"""Whether the call's scope has one of that kind and name."""
 
 
 class Checks:
-    def __init__(self, config: Config) -> None:
+    def __init__(self, config: Config, has_resource: HasResource) -> None:
+        self._has_resource = has_resource
         self.refuse = config.validate == "full"
         """Whether a finding is the provider's error, and not a warning."""
         self._skipped = frozenset(config.skip_checks)
@@ -39,9 +45,17 @@ class Checks:
             return found
         by_check: dict[str, Finding] = {}
         for finding in found:
-            if finding.check not in by_check and not await _is_excused(call, finding):
+            if finding.check not in by_check and not await self._is_excused(call, given, finding):
                 by_check[finding.check] = finding
         return list(by_check.values())[: limits.WARNINGS]
+
+    async def _is_excused(self, call: Call, given: CallInput, finding: Finding) -> bool:
+        if (claim := finding.spec.unless_ours) is None:
+            return False
+        if claim in _RESOURCE_KINDS:
+            return await self._has_resource(call, given, claim, finding.subject)
+        key = f"{claim}:{finding.subject}"
+        return bool(await call.engine.store.get(call.scope, own_ids(), key))
 
     def tell(self, call: Call, findings: Sequence[Finding]) -> None:
         for finding in findings:
@@ -58,12 +72,6 @@ def check_skipped_ids(skipped: Sequence[str], endpoints: Iterable[Endpoint]) -> 
     for check_id in skipped:
         if check_id not in known:
             raise bad_config(f"`skip_checks`: {unknown('check', check_id, known)}")
-
-
-async def _is_excused(call: Call, finding: Finding) -> bool:
-    if (claim := finding.spec.unless_ours) is None:
-        return False
-    return bool(await call.engine.store.get(call.scope, own_ids(), f"{claim}:{finding.subject}"))
 
 
 async def remember_own_ids(call: Call, given: CallInput, answer: Answer) -> None:

@@ -123,12 +123,12 @@ async def _explain_miss(
     match: Match,
     objection: MockGPTError | None,
 ) -> None:
-    """In strict mode, nothing is made up in place of a recording, whatever the endpoint."""
+    """In strict mode, nothing is made up in place of a recording. A resource is not made up."""
     route, endpoint, engine = given.route, given.route.endpoint, call.engine
     is_the_users = endpoint.action == "echo" or (
         endpoint.origin.users and endpoint.action != "generate"
     )
-    if route.served and (objection or is_the_users):
+    if route.served and (objection or is_the_users or endpoint.action == "resource"):
         return
     quotes, advice = call.keeps_bodies, sources.advice_for(given)
     told = [await given.budget.run(sources.library.explain_miss, meaning, quotes)]

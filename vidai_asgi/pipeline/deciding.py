@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Sequence
+from operator import attrgetter
 
 from msgspec import UNSET
 from msgspec.structs import replace
@@ -13,7 +14,7 @@ from ..core.extras import NO_EXTRAS
 from ..core.outcome import Failure, Raw
 from ..core.output import ResponseDescription
 from ..core.overrides import NO_OVERRIDES
-from ..core.request import each_prompt, input_tokens
+from ..core.request import ModelRequest, each_prompt, input_tokens, names_resources
 from ..core.tokens import filler
 from ..engine.matching import Match
 from ..providers.checks.findings import Finding
@@ -33,6 +34,8 @@ from .templated import scenario_outcome
 from .timing import NO_WAIT, Wait, usual_wait
 
 logger = logging.getLogger("vidai_asgi")
+
+_ATTACHMENTS = attrgetter("attachments")
 
 
 async def decide(service: Service, call: Call, given: CallInput) -> Decision:
@@ -54,7 +57,7 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
     try:
         # The key, and the faults that do not depend on what the request says
         if service.keys:
-            check_key(service, given.incoming)
+            check_key(service, given)
         scenario = None
         if (overrides.scenario or endpoint.spec.scenarios) and not given.refusal:
             renderer = endpoint.renderer
@@ -76,6 +79,9 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
                 if request.previous_id:
                     request = await with_history(service, call, given, request.previous_id)
                     context = replace(context, request=request)
+                if request.extras is not NO_EXTRAS or any(map(_ATTACHMENTS, request.messages)):
+                    request = await _with_resources(service, call, given, context)
+                    context = replace(context, request=request)
                 if budget.is_long:
                     await budget.run_in_thread(check_request, service, endpoint, request)
                 else:
@@ -93,7 +99,7 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
                 checks.tell(call, findings)
         if objection and service.sources is None:  # a recording or an upstream would know better
             raise objection
-        if service.meter:
+        if service.meter and not given.in_a_batch:
             key = given.incoming.api_key
             tokens = await budget.run(input_tokens, request)
             quota, refusal = await service.meter.admit(call.scope, key, tokens)
@@ -136,6 +142,14 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
         return await _generated(service, call, given, matches, context, wait)
     except Exception as error:
         return Decision(failure_for(error, endpoint), context, wait)
+
+
+async def _with_resources(
+    service: Service, call: Call, given: CallInput, context: RenderContext
+) -> ModelRequest:
+    if not names_resources(context.request):
+        return context.request
+    return await service.resources.with_what_it_names(service, call, given, context)
 
 
 def failure_for(error: Exception, endpoint: Endpoint) -> Failure:

@@ -4,7 +4,8 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from ..core.fault import Fault
-from ..core.outcome import Answer, Outcome, Usage
+from ..core.outcome import Answer, Drop, Outcome, Usage
+from ..engine.quota import UNLIMITED
 from ..providers.rendering.context import RenderContext
 from .call import Call
 from .checks import remember_own_ids
@@ -21,6 +22,13 @@ class Decision(Struct, frozen=True):
     """Those that go with a reply. An outcome that stands in place of one has none."""
     from_the_provider: bool = False
     """Whether the provider that was asked has answered this request itself, now or earlier."""
+
+    def with_an_end(self) -> "Decision":
+        """For a call that has no client to give up on it. What would never end is dropped."""
+        endless = [fault.name for fault in self.faults if fault.is_endless]
+        if isinstance(self.outcome, Drop):
+            return replace(self, outcome=Drop(self.outcome.message))
+        return Decision(Drop(f"Simulated fault: {endless[0]}"), self.context) if endless else self
 
 
 async def answered(
@@ -47,8 +55,8 @@ async def answered(
 async def charged(
     service: Service, call: Call, usage: Usage, context: RenderContext
 ) -> RenderContext:
-    """The input was paid for when the call was let in."""
-    if service.meter is None:
+    """The input was paid for when the call was let in. A batch's line was given no quota."""
+    if service.meter is None or context.quota is UNLIMITED:
         return context
     key, tokens = context.incoming.api_key, usage.total - usage.input
     if context.spec.cache_apart:

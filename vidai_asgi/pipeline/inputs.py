@@ -25,6 +25,8 @@ class CallInput(Struct, frozen=True):
     """What is wrong with the request. A fault that was asked for still comes first."""
     asks_badly: bool = False
     """Whether the refusal is of what it asks of the mock, so that no provider can overrule it."""
+    in_a_batch: bool = False
+    """Whether it is a line of a batch, which needs no key and has no quota."""
 
     @property
     def generates(self) -> bool:

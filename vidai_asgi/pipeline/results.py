@@ -67,8 +67,7 @@ async def result_decision(
             call.note_reply(delivery.parts)
     if all(result is None for result in scripted):
         scripted = []
-    endpoint, budget = given.route.endpoint, given.budget
-    rendered = await template_outcome(endpoint, call, context, budget, scripted, delivery)
+    rendered = await template_outcome(service, call, given, context, scripted, delivery)
     return Decision(rendered, context, wait, call.faults)
 
 

@@ -2,18 +2,25 @@
 
 import logging
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from ..config import Config
 from ..core.fault import Fault
 from ..core.models import Models
+from ..core.outcome import Answer, Outcome, Raw
+from ..core.request import ModelRequest
 from ..engine.engine import Engine
 from ..engine.quota import Meter
 from ..engine.rules import Rule
+from ..engine.state.collection import StoredResponse
 from ..providers.catalog import built_in_router, load_router
+from ..providers.rendering.context import RenderContext
 from ..providers.routing.router import Router
+from .call import Call
 from .checks import Checks, check_skipped_ids
 from .fixed import FixedReplies
+from .inputs import CallInput
+from .preparing import Style
 from .rule_mistakes import check_rules
 
 if TYPE_CHECKING:
@@ -24,16 +31,56 @@ logger = logging.getLogger("vidai_asgi")
 _REALISTIC = {"latency_ms": 300.0, "jitter": 0.1, "tokens_per_second": 50.0}
 
 
+class Resources(Protocol):
+    """Files, batches and the like. A batch calls the pipeline, so they are a layer above it."""
+
+    async def operate(
+        self, service: "Service", call: Call, given: CallInput, context: RenderContext
+    ) -> Raw:
+        """Do what a request to a resource's spec asks."""
+
+    async def with_what_it_names(
+        self, service: "Service", call: Call, given: CallInput, context: RenderContext
+    ) -> ModelRequest:
+        """The request with its conversation, cached content, files and searches filled in."""
+
+    async def has(self, call: Call, given: CallInput, kind: str, name: str) -> bool: ...
+
+    async def start_in_the_background(
+        self,
+        service: "Service",
+        call: Call,
+        given: CallInput,
+        context: RenderContext,
+        answer: Answer,
+        style: Style,
+    ) -> tuple[Outcome, RenderContext, Style]:
+        """Store a response whole, and say what is to be sent now in its place."""
+
+    async def poll_in_the_background(
+        self,
+        service: "Service",
+        call: Call,
+        given: CallInput,
+        context: RenderContext,
+        stored: StoredResponse,
+    ) -> StoredResponse | Raw:
+        """Such a response as it stands by now; or its stream, if that is asked for."""
+
+
 class Service:
-    def __init__(self, config: Config, engine: Engine, earlier: "Service | None" = None) -> None:
+    def __init__(
+        self, config: Config, engine: Engine, resources: Resources, earlier: "Service | None" = None
+    ) -> None:
         """It takes over what an `earlier` one has read, as far as that has not changed."""
         self.config = config
         self.engine = engine
+        self.resources = resources
         self.router = _router(config)
         self.sources: Sources | None = None
         if config.cassettes or config.upstreams or config.record_to:
             self.open_sources(earlier.sources if earlier else None)
-        self.checks = Checks(config) if config.validate else None
+        self.checks = Checks(config, resources.has) if config.validate else None
         if config.skip_checks:
             check_skipped_ids(config.skip_checks, self.router.endpoints)
         self.models = Models(config.models) if config.models else None

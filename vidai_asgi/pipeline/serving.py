@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 from ..core.errors import MockGPTError
-from ..core.outcome import ErrorReport, Outcome
+from ..core.outcome import Answer, ErrorReport, Outcome
 from ..core.overrides import Overrides
 from ..providers.rendering.context import RenderContext
 from ..providers.rendering.renderer import Renderer
@@ -50,9 +50,15 @@ async def _respond(service: Service, call: Call, given: CallInput, client: Clien
     secret = given.incoming.api_key if service.debug else None
 
     decision = await decide(service, call, given)
+    if given.in_a_batch:
+        decision = decision.with_an_end()
     outcome, context = decision.outcome, decision.context
     try:
         style = _style(service, given.overrides, decision)
+        if context.request.extras.background and isinstance(outcome, Answer):
+            outcome, context, style = await service.resources.start_in_the_background(
+                service, call, given, context, outcome, style
+            )
         response = await given.budget.run(_begun, outcome, endpoint.renderer, context, style)
         if given.budget.is_long:
             response = response.slow_if_large()

@@ -65,7 +65,9 @@ class Sources:
 
     def upstream_for(self, given: CallInput) -> Upstream | None:
         upstream = self.upstreams.get(self.provider_for(given))
-        if upstream and (given.route.served or upstream.may_have(given.incoming)):
+        # Many providers have a resource's path, so that says little of whose key this is.
+        is_sure = given.route.served and given.route.endpoint.action != "resource"
+        if upstream and (is_sure or upstream.may_have(given.incoming)):
             return upstream
         return None
 

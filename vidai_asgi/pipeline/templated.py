@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ..core.budget import Budget, spend
+from ..core.budget import spend
 from ..core.fault import Fault
 from ..core.outcome import Outcome, Raw
 from ..core.output import ModelOutput
@@ -18,22 +18,34 @@ from ..providers.rendering.templated import from_scenario, from_template
 from ..providers.routing.endpoint import Endpoint
 from .answering import drafted_answer, refuse_model_faults
 from .call import Call
+from .inputs import CallInput
+from .service import Service
 
 
 async def template_outcome(
-    endpoint: Endpoint,
+    service: Service,
     call: Call,
+    given: CallInput,
     context: RenderContext,
-    budget: Budget,
     scripted: Sequence[Any],
     delivery: ModelOutput | None,
 ) -> Outcome:
     """`scripted` has the rules' results, and `delivery` says how they are to be streamed."""
+    endpoint, budget = given.route.endpoint, given.budget
     stored, renderer = None, endpoint.renderer
-    if endpoint.action in ("load", "delete"):
-        stored = await _stored(endpoint, call, context)
     if not context.request.stream or renderer.chunks:
         refuse_model_faults(call.faults, endpoint.name)
+    if endpoint.action == "resource":
+        return await service.resources.operate(service, call, given, context)
+    if endpoint.action in ("load", "delete"):
+        stored = await _stored(endpoint, call, context)
+    if stored and stored.background and endpoint.action == "load":
+        polled = await service.resources.poll_in_the_background(
+            service, call, given, context, stored
+        )
+        if isinstance(polled, Raw):
+            return polled
+        stored = polled
     return await budget.run(_rendered, renderer, context, call.faults, stored, scripted, delivery)
 
 

@@ -47,7 +47,8 @@ def answer_wait(
     if service.token_seconds:
         tokens = sum(count_tokens(part.text) for choice in answer.choices for part in choice.parts)
         total += tokens * service.token_seconds
-    return Wait(latency if context.request.stream else total, _milliseconds(total))
+    starts_at_once = context.request.stream or context.request.extras.background
+    return Wait(latency if starts_at_once else total, _milliseconds(total))
 
 
 def delay_of(outcome: Outcome, wait: Wait) -> float:

@@ -6,13 +6,14 @@ from functools import cache
 from pathlib import Path
 
 from ..core.errors import bad_config
-from .rendering.renderer import templates_of
+from .rendering.renderer import Renderer, templates_of
 from .routing.endpoint import Endpoint
 from .routing.router import Router
 from .specs.fields import Origin, Spec
 from .specs.files import BUILT_IN, Document, read_specs, spec_files
 from .specs.inheritance import BASE, Family
 from .specs.mistakes import check_spec, is_served
+from .specs.operations import each_operation
 from .templating.library import Library, files_under
 from .vidaimock.echoes import echo_spec, streaming_on
 from .vidaimock.guesses import declared, with_known_parts
@@ -54,30 +55,32 @@ def load_router(
     users = _users_specs(folder, tera, bool(own_templates)) if folder else {}
     family = Family(_all(built_in), _all(users), lenient=tera)
 
-    def endpoint(spec: Spec, origin: Origin, edited: bool, lists_parts: bool = False) -> Endpoint:
+    def served(spec: Spec, origin: Origin, edited: bool, lists_parts: bool) -> list[Endpoint]:
         templates = templates_of(spec, library)
         if edited:
             spec = declared(spec, origin, templates, tera)
             spec = spec if lists_parts else with_known_parts(spec, templates)
-        made = Endpoint(streaming_on(listed_paths, spec, origin), origin, templates)
+        spec = streaming_on(listed_paths, spec, origin)
+        renderer = Renderer(spec, templates)
+        made = [Endpoint(one, origin, renderer) for one in each_operation(spec)]
         if edited:
-            made.renderer.check(origin)
-        if origin.users:
-            _ = made.checker  # so that a mistake in a check shows now
+            renderer.check(origin)
+        for endpoint in made if origin.users else ():
+            _ = endpoint.checker  # so that a mistake in a check shows now
         return made
 
-    endpoints = []
+    endpoints: list[Endpoint] = []
     kept = {name: specs for name, specs in built_in.items() if name == _ALWAYS or not isolated}
     for document in filter(is_served, _all(kept | users)):
         spec, origin = family.resolve(document, classic), document.origin
         if origin.users:
             check_spec(spec, origin)
         edited = origin.users or bool(own_templates)
-        endpoints.append(endpoint(spec, origin, edited, family.has_users(document, "parts")))
+        endpoints += served(spec, origin, edited, family.has_users(document, "parts"))
     [base] = built_in[BASE]
     for path, content_type in (echoes or {}).items():
         spec = echo_spec(family.resolve(base, classic), path, content_type)
-        endpoints.append(endpoint(spec, base.origin, edited=True))
+        endpoints += served(spec, base.origin, edited=True, lists_parts=False)
     _check_unused(library, endpoints)
     return Router(endpoints)
 

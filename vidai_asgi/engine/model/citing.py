@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from ...core import limits
-from ...core.hosted import FileSearch, WebFetch, WebSearch
+from ...core.hosted import FileSearch, Passage, WebFetch, WebSearch
 from ...core.kinds import ReplyPart
 from ...core.parts import Citation, Text
+from .judging.evidence import Source
 from .writer import Writer
 
 
@@ -16,10 +17,12 @@ def with_citations(part: Text, finding: str, used: Sequence[ReplyPart], writer: 
     fetch = writer.prompt.request.extras.hosted("web_fetch")
     if fetch and not fetch.citable:
         used = [one for one in used if not isinstance(one, WebFetch)]
-    citations = list(_of_tools(*_span(part.text, finding), used))
-    if evidence := writer.evidence:
+    evidence, documents = writer.evidence, writer.prompt.request.extras.documents
+    source = evidence.source if evidence else None
+    citations = list(_of_tools(*_span(part.text, finding), used, source))
+    if evidence and isinstance(source, int) and documents[source].citable:
         start, end = _span(part.text, evidence.sentence)
-        citations.append(Citation(start, end, document=evidence.document, quote=evidence.quote))
+        citations.append(Citation(start, end, document=source, quote=evidence.quote))
     return Text(part.text, tuple(citations))
 
 
@@ -28,12 +31,15 @@ def _span(text: str, words: str) -> tuple[int, int]:
     return (0, len(text)) if start < 0 else (start, start + len(words))
 
 
-def _of_tools(start: int, end: int, used: Sequence[ReplyPart]) -> Iterator[Citation]:
+def _of_tools(
+    start: int, end: int, used: Sequence[ReplyPart], source: Source | None
+) -> Iterator[Citation]:
+    """`source` is where the answer was found."""
     for part in used:
         if isinstance(part, WebSearch | WebFetch):
             page = part.results[0] if isinstance(part, WebSearch) else part
             quote = page.content[: limits.QUOTED_CHARS]
             yield Citation(start, end, page.url, title=page.title, quote=quote)
-        elif isinstance(part, FileSearch):
-            found = part.results[0]
+        elif isinstance(part, FileSearch) and part.results:
+            found = source if isinstance(source, Passage) else part.results[0]
             yield Citation(start, end, "", None, found.file_id, found.filename, found.content)

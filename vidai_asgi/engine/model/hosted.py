@@ -106,7 +106,7 @@ def _is_asked_for(tool: HostedTool, writer: Writer) -> bool:
     prompt = writer.prompt
     asked = prompt.turn.prompt[:4000]
     spend("its tools", 20 + len(asked) // 20 + len(tool.tools))
-    if _ASKS_FOR[tool.kind].search(asked):
+    if tool.found or _ASKS_FOR[tool.kind].search(asked):
         return True
     if tool.kind == "mcp_call":
         names = " ".join(word for name in (tool.name, *tool.tools) for word in name_words(name))
@@ -194,7 +194,8 @@ def _run(tool: HostedTool, writer: Writer, finding: str) -> list[ReplyPart]:
 
 
 def _search_files(tool: HostedTool, writer: Writer, finding: str) -> list[ReplyPart]:
-    return [FileSearch(_query(writer), (Passage("notes.txt", finding, file_id_of("notes.txt")),))]
+    made_up = (Passage("notes.txt", finding, file_id_of("notes.txt")),)
+    return [FileSearch(_query(writer), made_up if tool.found is None else tool.found)]
 
 
 def _call_server(tool: HostedTool, writer: Writer, finding: str) -> list[ReplyPart]:

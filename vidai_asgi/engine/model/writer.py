@@ -5,12 +5,13 @@ from random import Random
 
 from msgspec.structs import replace
 
+from ...core.extras import NO_EXTRAS
 from ...core.jsontext import Json, dumps
 from ...core.lazy import lazy
 from ...core.parts import ToolCall
 from ...core.request import Tool
 from .cues import pattern
-from .judging.evidence import Evidence, evidence_for
+from .judging.evidence import Evidence, evidence_for, passages_for
 from .judging.judge import Judge
 from .judging.tools import choose_tools, says_final
 from .reading.listings import tools_in
@@ -45,13 +46,14 @@ class Writer:
 
     @lazy
     def evidence(self) -> Evidence | None:
-        has_documents = self.prompt.request.extras.documents
-        return evidence_for(self.prompt) if has_documents and not self.prompt.small_talk else None
+        prompt = self.prompt
+        has_sources = prompt.request.extras.documents or passages_for(prompt)
+        return evidence_for(prompt) if has_sources and not prompt.small_talk else None
 
     def known_answer(self) -> list[str]:
         """Sentences that the conversation itself provides, if it does."""
         prompt, phrases = self.prompt, self.prose.phrases
-        if prompt.request.extras.documents and self.evidence and self.evidence.sentence:
+        if prompt.request.extras is not NO_EXTRAS and self.evidence and self.evidence.sentence:
             return [self.evidence.sentence]
         if (found := answers.found_by_tools(prompt)) is not None:
             return [phrases.found.format(found.rstrip(".。")) if found else phrases.found_nothing]

@@ -3,12 +3,14 @@
 from collections.abc import Iterator
 
 from msgspec import Struct, field
+from msgspec.structs import replace
 
+from ...core.digging import text_at
 from ...core.errors import missing_field
 from ...core.extras import NO_EXTRAS, Extras
 from ...core.jsontext import Json, dumps
-from ...core.parts import Attachment, Part, Reasoning, Text, ToolCall
-from ...core.reading import Choices, Object, TokenLimit, read_seed, read_stop
+from ...core.parts import Part, Reasoning, Text, ToolCall
+from ...core.reading import Choices, Object, TokenLimit, attachment, read_seed, read_stop
 from ...core.request import Message, ModelRequest, ReasoningMode, Tool, ToolChoice
 from .extras.gemini import generate_extras
 from .gemini_schema import as_json_schema
@@ -34,6 +36,7 @@ class _Body(_Shape):
     tool_config: Object | None = None
     generation_config: Object | None = None
     generate_content_request: Object | None = None
+    cached_content: str | None = None
 
 
 class _Content(_Shape):
@@ -46,6 +49,7 @@ class _Part(_Shape):
     thought: bool | None = None
     function_call: Object | None = None
     function_response: Object | None = None
+    file_data: Json = None
 
 
 class _Function(_Shape):
@@ -131,9 +135,10 @@ def read_generate(body: Json, target: Target) -> ModelRequest:
 
 
 def _read_extras(sent: _Body, config: _Generation, model: str) -> Extras:
+    extras = NO_EXTRAS
     if sent.tools or config.response_modalities or config.response_logprobs or "-image" in model:
-        return generate_extras(listed(sent.tools), sent.generation_config, model)
-    return NO_EXTRAS
+        extras = generate_extras(listed(sent.tools), sent.generation_config, model)
+    return replace(extras, cache=sent.cached_content) if sent.cached_content else extras
 
 
 def _read_content(content: Object, at: str, called: int, results: int) -> Iterator[Message]:
@@ -152,7 +157,8 @@ def _read_content(content: Object, at: str, called: int, results: int) -> Iterat
             yield Message("tool", dumps(result.response), (), str(results))
             results, answered = results + 1, True
         elif part.text is None:
-            parts.append(Attachment())
+            uri = text_at(part.file_data, "fileUri") or text_at(part.file_data, "file_uri")
+            parts.append(attachment({"uri": uri}))
         elif part.text:
             parts.append(Reasoning(part.text) if part.thought else Text(part.text))
     calls = any(isinstance(part, ToolCall) for part in parts)

@@ -131,6 +131,7 @@ class _Response(Struct):
     prompt: Json = None
     conversation: Json = None
     context_management: Json = None
+    background: bool | None = None
 
 
 class _Namespace(Struct):
@@ -169,7 +170,8 @@ def read_response(body: Json, target: Target) -> ModelRequest:
     mode, allowed = read_tool_choice(sent.tool_choice)
     wanted = sent.text and sent.text.format
     tools = tuple(_read_tools(sent.tools, "tools")) if sent.tools else ()
-    is_plain = not (sent.include or sent.context_management) and all(
+    asks_for_more = sent.include or sent.context_management or sent.conversation or sent.background
+    is_plain = not asks_for_more and all(
         entry.get("type") == "function" for entry in sent.tools or ()
     )
     if not is_plain and isinstance(sent.input, list):
@@ -187,7 +189,7 @@ def read_response(body: Json, target: Target) -> ModelRequest:
         reasoning=_read_reasoning(sent.reasoning),
         max_tokens=sent.max_output_tokens,
         previous_id=sent.previous_response_id,
-        keep="nothing" if sent.store is False else "response",
+        keep="nothing" if sent.store is False and not sent.background else "response",
         extras=NO_EXTRAS if is_plain else response_extras(body),
     )
 

@@ -53,6 +53,11 @@ def _ocr(body: Json, target: Target) -> ModelRequest:
     return _with_texts(read_anything(body, target), named)
 
 
+def read_operation(body: Json, target: Target) -> ModelRequest:
+    """For a request about a resource. It never streams, whatever an uploaded file says."""
+    return replace(read_anything(body, target), stream=False)
+
+
 _BY_TASK = {
     "transcription": _transcription,
     "speech": _speech,

@@ -1,4 +1,4 @@
-"""The page of a list of models that a request's query asks for."""
+"""The page of a list that a request's query asks for."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated
@@ -7,18 +7,8 @@ from msgspec import Meta, Struct, convert
 
 from ...core.errors import bad_request
 from ...core.reading import shaped
+from ..specs.fields import Paging
 from .context import RenderContext
-
-
-class Paging(Struct, frozen=True):
-    """How a provider pages. The texts are keys of the query."""
-
-    size: str
-    usual_size: int
-    after: str
-    before: str | None = None
-    max_size: int | None = None
-    """With it, a size must be from 1 to this. Without it, any will do, and 0 is the usual one."""
 
 
 class Page(Struct, frozen=True):
@@ -28,11 +18,14 @@ class Page(Struct, frozen=True):
 
 
 def page(context: RenderContext, usual: Sequence[str], paging: object = None) -> Page:
-    query = context.incoming.query
+    """Of a list of models."""
     names = context.models.listing(usual) if context.models else usual
     if not paging:
         return Page(names, has_more=False)
-    keys = convert(paging, Paging)
+    return page_of(names, context.incoming.query, convert(paging, Paging))
+
+
+def page_of(names: Sequence[str], query: Mapping[str, str], keys: Paging) -> Page:
     size = _size(query, keys)
     if keys.before and query.get(keys.before):
         earlier = names[: _position(names, query, keys.before)]

@@ -63,7 +63,7 @@ class Renderer:
 
     def check(self, origin: Origin) -> None:
         """Read and compile every template that a user had a hand in, so that mistakes show now."""
-        from_files = ("body", "failed_body", "error", "_hooks", "scenarios")
+        from_files = ("body", "failed_body", "batch_result", "error", "_hooks", "scenarios")
         inline = ("status", "chunks", "headers", "error_headers", "_makers")
         for part in from_files + inline if origin.users else from_files:
             getattr(self, part)
@@ -97,6 +97,11 @@ class Renderer:
     @cached_property
     def failed_body(self) -> Template | None:
         return self._templates.either(self.spec.failed_template, None)
+
+    @cached_property
+    def batch_result(self) -> Template | None:
+        resource = self.spec.resource
+        return self._templates.either(resource.result_template, None) if resource else None
 
     @cached_property
     def error(self) -> Template:

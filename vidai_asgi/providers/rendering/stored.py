@@ -8,7 +8,7 @@ from msgspec import Meta, Raw, Struct, json
 from ...core.credentials import masked
 from ...core.errors import MockGPTError, ProviderError
 from ...core.hosted import Audio, Compaction, McpApproval
-from ...core.jsontext import Json, parse_or
+from ...core.jsontext import Json, encode, parse_or
 from ...core.kinds import ReplyPart
 from ...core.parts import SUMMARY, Part, Refusal, Text, ToolCall
 from ...core.reading import read_arguments, shaped
@@ -19,6 +19,8 @@ from ..readers.interactions import steps_of
 from .context import RenderContext, Variables
 from .envelopes import worded
 from .renderer import Renderer
+
+_PREFIXES = {"function_call": "fc", "function_call_output": "fco", "reasoning": "rs"}
 
 
 class _Page(Struct):
@@ -95,6 +97,12 @@ def as_message(said: Iterable[ReplyPart]) -> Message:
     return Message.of("assistant", parts)
 
 
+def unfinished(body: bytes, status: str) -> bytes:
+    """A response in the background, as it looks while it has no result."""
+    nothing_yet = dict.fromkeys(("completed_at", "error", "incomplete_details", "usage"))
+    return encode(json.decode(body) | nothing_yet | {"status": status, "output": []})
+
+
 def not_stored(kind: str, response_id: str) -> ProviderError:
     status = 400 if kind == "no_previous" else 404
     message = f"Response with id '{response_id:.200}' not found."
@@ -104,24 +112,33 @@ def not_stored(kind: str, response_id: str) -> ProviderError:
 def stored_view(stored: StoredResponse, context: RenderContext) -> dict[str, Any]:
     """The `stored` variable: the response, and the page of its input that the query asks for."""
     page = shaped(context.incoming.query, _Page, strict=False)
-    given = json.decode(stored.input) or []
-    given = [{"role": "user", "content": given}] if isinstance(given, str) else given
     stem = context.params["id"].rpartition("_")[2][:42]
-    ids = [item.get("id", f"msg_{stem}{at:08x}") for at, item in enumerate(given)]
-    if page.order == "desc":
-        given, ids = given[::-1], ids[::-1]
+    given = list(enumerate(input_items(json.decode(stored.input))))
+    given = given[::-1] if page.order == "desc" else given
+    ids = [_id_of(item, stem, number) for number, item in given]
     start = ids.index(page.after) + 1 if page.after and page.after in ids else 0
     end = start + page.limit
     return {
         "response": Raw(stored.body),
-        "input": list(map(_item, given[start:end], ids[start:end])),
+        "input": [as_item(item, stem, number) for number, item in given[start:end]],
         "has_more": len(given) > end,
         "interaction": _Interaction(stored),
     }
 
 
-def _item(given: dict[str, Json], new_id: str) -> dict[str, Json]:
-    item = {"id": new_id, "type": "message", "status": "completed"} | given
+def input_items(given: Json) -> list[dict[str, Json]]:
+    """A response's `input`, which may be only text."""
+    return [{"role": "user", "content": given}] if given and isinstance(given, str) else given or []
+
+
+def _id_of(item: dict[str, Json], stem: str, number: int) -> Json:
+    return item.get("id") or f"{_PREFIXES.get(str(item.get('type')), 'msg')}_{stem}{number:08x}"
+
+
+def as_item(given: dict[str, Json], stem: str, number: int) -> dict[str, Json]:
+    """As it is listed. If it has no id, it gets one from the `stem` and its `number`."""
+    item = {"id": "", "type": "message", "status": "completed"} | given
+    item["id"] = _id_of(given, stem, number)
     if isinstance(item.get("content"), str):
         block = {"type": "input_text", "text": item["content"]}
         if item.get("role") == "assistant":

@@ -22,8 +22,8 @@ from .scenarios import Scenario, recorded_frames
 from .variables import OF_THE_REPLY
 
 _FEW_INPUTS = 8
-# Whatever an echoed body is, a browser must not run it as a page of this origin.
-_NOT_A_PAGE = [(b"content-security-policy", b"sandbox"), (b"x-content-type-options", b"nosniff")]
+# Whatever a client's bytes are, a browser must not run them as a page of this origin.
+NOT_A_PAGE = [(b"content-security-policy", b"sandbox"), (b"x-content-type-options", b"nosniff")]
 
 
 class Drafted(Struct, frozen=True):
@@ -36,7 +36,7 @@ class Drafted(Struct, frozen=True):
 def from_template(
     renderer: Renderer, context: RenderContext, given: Mapping[str, Any]
 ) -> Raw | Drafted:
-    spec, variables = renderer.spec, renderer.variables(context).having(given)
+    spec, variables = context.spec, renderer.variables(context).having(given)
     status = context.overrides.status or status_from(renderer.status, variables)
     has_own_errors = spec.error_template and spec.error_template.origin.path.stem != "_base"
     if status >= 400 and has_own_errors:
@@ -47,7 +47,7 @@ def from_template(
     streams = context.request.stream and status < 400 and status not in NO_CONTENT
     if streams and renderer.chunks:
         return _in_its_own_chunks(parse_or(renderer.chunks.render(variables), []), variables)
-    if not streams and len(context.request.messages) > _FEW_INPUTS:
+    if not streams and (spec.resource or len(context.request.messages) > _FEW_INPUTS):
         return _whole(renderer, variables, status, body_as_it_is_made(renderer, variables))
     body = whole_body(renderer, variables)
     if not streams:
@@ -78,7 +78,7 @@ def _echo(renderer: Renderer, variables: Variables, status: int) -> Raw | Drafte
         output = ModelOutput((Text(incoming.raw.decode(errors="replace")),))
         return Drafted(output, Draft({"status_code": status}))
     whole = _whole(renderer, variables, status, incoming.raw)
-    return Raw(status, whole.headers + _NOT_A_PAGE, whole.body)
+    return Raw(status, whole.headers + NOT_A_PAGE, whole.body)
 
 
 def from_scenario(scenario: Scenario, renderer: Renderer, context: RenderContext) -> Raw:

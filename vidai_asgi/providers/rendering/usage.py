@@ -56,6 +56,8 @@ def usage_of(tokens: OutputTokens, context: RenderContext) -> Usage:
         read = input_tokens(context.request) + tokens.results
         output = tokens.spoken if spec.reasoning_apart else both
         usage = Usage(read - apart, output, 0, 0, tokens.thought, read + both, 0, apart)
+        if cached := context.request.extras.cached_tokens:
+            usage = with_cache(usage, spec, min(cached, usage.input), 0, 0)
     return _overridden(usage, context) if context.overrides.usage else usage
 
 

@@ -52,11 +52,6 @@ def _usage(variables: Variables) -> Usage:
     return variables.answer.usage if variables.answer else input_usage(variables.context)
 
 
-def _base_url(variables: Variables) -> str:
-    incoming = variables.context.incoming
-    return f"{incoming.scheme}://{incoming.header_texts.get('host')}{incoming.prefix}"
-
-
 OF_THE_REPLY: dict[str, Maker] = {
     "choices": _choices,
     "choice": lambda v: _choices(v)[0],
@@ -72,7 +67,7 @@ VARIABLES: dict[str, Maker] = {
     "query": attrgetter("context.incoming.query"),
     "method": attrgetter("context.incoming.method"),
     "path_segments": lambda v: list(filter(None, v.context.incoming.path.split("/"))),
-    "base_url": _base_url,
+    "base_url": attrgetter("context.incoming.base_url"),
     "params": attrgetter("context.params"),
     "request": attrgetter("context.request"),
     "model": attrgetter("context.request.model"),

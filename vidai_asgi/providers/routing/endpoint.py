@@ -5,25 +5,26 @@ from ...core.lazy import lazy
 from ...core.request import CHAT
 from ..checks.checker import Checker
 from ..readers import READERS, Reader
-from ..readers.tasks import reader_for
+from ..readers.tasks import read_operation, reader_for
 from ..rendering.renderer import Renderer
 from ..specs.fields import Origin, Spec
-from ..templating.template import TemplateSet
 
 
 class Endpoint:
-    def __init__(self, spec: Spec, origin: Origin, templates: TemplateSet) -> None:
+    def __init__(self, spec: Spec, origin: Origin, renderer: Renderer) -> None:
         self.spec = spec
         self.origin = origin
         self.name = spec.name
         self.provider = spec.provider or spec.name
         self.methods = [method.upper() for method in spec.methods] or ["POST"]
-        self.action = spec.action or ("generate" if spec.api else "render")
+        usual_action = spec.action or ("generate" if spec.api else "render")
+        self.action = "resource" if spec.resource else usual_action
         self.task = CHAT if self.action == "generate" else spec.endpoint or spec.name
         if spec.api and spec.api.text not in READERS:
             raise bad_config(f"{spec.api.where()}: {unknown('api', spec.api.text, READERS)}")
-        self.reader: Reader = READERS[spec.api.text] if spec.api else reader_for(self.task)
-        self.renderer = Renderer(spec, templates)
+        without_api = read_operation if spec.resource else reader_for(self.task)
+        self.reader: Reader = READERS[spec.api.text] if spec.api else without_api
+        self.renderer = renderer
 
     @lazy
     def checker(self) -> Checker:

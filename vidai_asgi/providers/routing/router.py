@@ -66,13 +66,22 @@ class Router:
         method, path = incoming.method, incoming.path
         for route in self.candidates(method, path):
             if route.condition is None or route.condition.is_met(route, incoming):
-                if route.served:
+                if route.served and not (
+                    route.endpoint.spec.resource and self._is_not_openais(route, incoming)
+                ):
                     return route
                 break
         allowed = self._other_methods(method, path)
         if allowed and method not in allowed:
             raise wrong_method(incoming, allowed)
         raise MockGPTError("MOCK_ROUTE", f"Invalid URL ({method} {path:.200}).")
+
+    def _is_not_openais(self, route: Route, incoming: Incoming) -> bool:
+        """Other providers have paths such as /v1/files too, and their SDKs expect other shapes."""
+        if route.endpoint.provider != "openai" or route.endpoint.spec.resource is None:
+            return False
+        others = self.candidates("GET", "/v1/models")
+        return any(other.condition.is_met(other, incoming) for other in others if other.condition)
 
     def _own_path(self, path: str) -> str | None:
         """The longest end of a path that a spec names, which leaves out any mount's prefix."""
@@ -94,6 +103,7 @@ class Router:
             route
             for route in self._by_nearness(incoming)
             if route.condition is None or route.condition.is_met(route, incoming)
+            if not self._is_not_openais(route, incoming)
         )
 
     def _by_nearness(self, incoming: Incoming) -> Iterator[Route]:

@@ -10,6 +10,14 @@ from ...core.kinds import BASIC_KINDS
 from ...core.options import ErrorStatus, Name
 
 FrameFormat = Literal["data", "sse", "raw"]
+Family = Literal["openai", "anthropic", "google"]
+ResourceKind = Literal[
+    "file", "upload", "batch", "vector_store", "store_file", "file_batch", "conversation",
+    "item", "response", "cache", "video",
+]  # fmt: skip
+Operation = Literal[
+    "create", "get", "list", "update", "delete", "cancel", "content", "search", "append", "files"
+]
 Claim = Literal[
     "stored_reasoning", "last_reasoning", "call_without_reasoning", "scripted_call", "scripted_name"
 ]
@@ -129,6 +137,51 @@ class Caching(Struct, frozen=True):
     """The models that also say how much of those they have written."""
 
 
+class Paging(Struct, frozen=True):
+    """How a provider pages a list. The texts are keys of the query."""
+
+    size: str
+    usual_size: int
+    after: str
+    before: str | None = None
+    max_size: int | None = None
+    """With it, a size must be from 1 to this. Without it, any will do, and 0 is the usual one."""
+    token: str | None = None
+    """Another key for `after`, whose value is `page_` and then the id."""
+    order: str | None = None
+    """With it, a list may be asked for oldest first."""
+    filters: dict[str, str] = {}
+    """For a key, the attribute that a resource must have one of its values for."""
+
+
+class ResourceSpec(Struct, frozen=True):
+    """Things that clients make, and later fetch by id."""
+
+    family: Family = "openai"
+    """Whose requests it reads. Specs of one family see the same resources."""
+    kind: ResourceKind = "file"
+    operations: dict[str, Operation] = {}
+    """By method, and then by what follows each of the spec's `paths`, as in `GET /{id}`."""
+    operation: Operation | None = None
+    """The one that an endpoint serves. Each of the `operations` becomes an endpoint at load."""
+    takes_no_body: bool = False
+    """Whether one can be made from nothing."""
+    paging: Paging | None = None
+    days: int | None = None
+    """How long one is kept, unless its request says."""
+    window_hours: int = 24
+    """How long a batch may run."""
+    endpoints: dict[str, str] = {}
+    """Those that a batch may be for, each with the URL to which its lines are sent."""
+    result_template: SpecText | None = None
+    """One line of a batch's results."""
+
+    @property
+    def reads_bytes(self) -> bool:
+        """Whether the body is a piece of a file, or a batch that is read a line at a time."""
+        return self.operation == "append" or (self.kind, self.operation) == ("batch", "create")
+
+
 class CheckSpec(Struct, frozen=True, forbid_unknown_fields=True):
     """Something that a provider refuses. docs/checks.md describes each field."""
 
@@ -165,7 +218,7 @@ class CheckSpec(Struct, frozen=True, forbid_unknown_fields=True):
     # Provisional
     function: str | None = None
     argument: Any = None
-    unless_ours: Claim | None = None
+    unless_ours: Claim | ResourceKind | None = None
     snake_case_too: bool = False
     prefix: str = ""
     """The words before the message."""
@@ -200,6 +253,7 @@ class Spec(Struct, frozen=True):
     store: bool = False
     endpoint: Name | None = None
     """What a rule's `endpoint` calls it. One that generates is `chat`."""
+    resource: ResourceSpec | None = None
 
     # What the provider refuses
     checks: dict[str, CheckSpec | None] = {}

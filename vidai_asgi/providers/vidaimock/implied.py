@@ -43,7 +43,8 @@ class Owners:
     def _fields(self, template: SpecText | None) -> Fields:
         name = NAMING.normal(template.text) if template else ""
         owner = self._owners.get(name) or self._owners.get(NAMING.aliases.get(name, ""))
-        return self._family.whole(owner) if owner else {}
+        fields = self._family.whole(owner) if owner else {}
+        return {key: value for key, value in fields.items() if key != "resource"}
 
 
 def with_parts(document: Document, has_template_files: bool) -> Document:

@@ -29,7 +29,7 @@ def anthropic_document(block: Json) -> Document | None:
         case "content":
             blocks = _texts(list_at(block, "source.content")) or (text_at(block, "source.content"),)
             return Document("blocks", blocks, title, citable)
-    return Document("pages", (), title, citable)
+    return Document("pages", (), title, citable, file_id=text_at(block, "source.file_id"))
 
 
 def converse_documents(body: Object) -> Iterator[Document]:

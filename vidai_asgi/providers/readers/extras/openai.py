@@ -73,6 +73,8 @@ def response_extras(body: Object) -> Extras:
             tuple(tools),
             top_logprobs=top_logprobs(body, "top_logprobs") if wants_logprobs else None,
             approvals=tuple(_approvals(items))[::-1],
+            conversation=text_at(body, "conversation") or text_at(body, "conversation.id"),
+            background=bool(body.get("background")),
         )
     )
 
@@ -97,6 +99,8 @@ def _hosted_tools(body: Object) -> Iterator[HostedTool]:
                 tool = replace(tool, tools=(called,))
         elif tool.kind == "tool_search":
             tool = _tool_search(entry, body)
+        elif tool.kind == "file_search":
+            tool = replace(tool, search=entry)
         elif tool.kind == "image":
             size, format = text_at(entry, "size"), text_at(entry, "output_format")
             tool = replace(tool, size=size or None, format=format or None)

@@ -1,0 +1,1 @@
+"""OpenAI's vector stores: files that are cut into chunks, and searched."""
