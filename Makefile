@@ -16,7 +16,7 @@ LOWEST_TESTS = tests/test_server.py tests/test_plugin.py tests/providers/test_vi
 # Bytecode is kept, since many tests start a process.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-lowest test-frameworks javascript check bench bench-worst soak
+.PHONY: run test test-lowest test-frameworks javascript check bench bench-worst bench-resources soak
 
 run: .venv/.run
 	$(BIN)/vidai-asgi $(ARGS)
@@ -47,6 +47,9 @@ bench: .venv/.dev .venv/.peers
 
 bench-worst: .venv/.dev
 	$(BIN)/python -m benchmarks.worst $(ARGS)
+
+bench-resources: .venv/.dev
+	$(BIN)/python -m benchmarks.resources $(ARGS)
 
 soak: .venv/.dev
 	$(BIN)/python -m benchmarks.soak $(ARGS)

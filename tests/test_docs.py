@@ -52,17 +52,23 @@ def test_links_lead_somewhere():
             ]
 
 
+def paths_of(spec):
+    methods = "" if spec.methods in ([], ["POST"]) else f"{', '.join(spec.methods)} "
+    return methods + "<br>".join(f"`{path}`" for path in spec.paths or [spec.matcher.text])
+
+
 def test_the_table_of_providers():
-    rows = []
-    for endpoint in sorted(
+    endpoints = sorted(
         built_in_router().endpoints, key=lambda e: (e.provider, e.action != "generate", e.name)
-    ):
-        spec = endpoint.spec
-        methods = "" if endpoint.methods == ["POST"] else f"{', '.join(endpoint.methods)} "
-        paths = "<br>".join(f"`{path}`" for path in spec.paths or [spec.matcher.text])
-        streams = spec.stream.encoding if spec.stream else ""
+    )
+    rows = []
+    for endpoint in {endpoint.name: endpoint for endpoint in endpoints}.values():
+        spec = endpoint.renderer.spec
+        streams, paths = spec.stream.encoding if spec.stream else "", paths_of(spec)
+        if spec.resource and list(spec.resource.operations) != ["POST"]:
+            paths += "<br>" + ", ".join(spec.resource.operations)
         rows.append(
-            f"| {endpoint.provider} | {spec.name} | {spec.description} | {methods}{paths} | {streams} |\n"
+            f"| {endpoint.provider} | {spec.name} | {spec.description} | {paths} | {streams} |\n"
         )
     page = DOCS / "providers.md"
     before, rule, rest = page.read_text().partition("|---|---|---|---|---|\n")

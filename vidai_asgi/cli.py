@@ -55,6 +55,7 @@ def parser() -> argparse.ArgumentParser:
         metavar="MS",
         help="how long a batch or other job takes",
     )
+    add("--batch-window", dest="batch_window_ms", type=float, metavar="MS", help="when one expires")
     add(
         "--wire", choices=["real", "classic"], help="today's frames, or VidaiMock's documented ones"
     )

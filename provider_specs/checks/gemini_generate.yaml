@@ -85,15 +85,6 @@ gemini.system_role:
   at: contents[role=system]
   message: "Please use a valid role: user, model."
 
-gemini.unknown_cache:
-  description: Cached content that was not made here, or has gone
-  evidence: Error text quoted in public
-  at: cachedContent
-  matches: .
-  unless_ours: cache
-  status: 403
-  message: CachedContent not found (or permission denied)
-
 gemini.beside_a_cache:
   description: A system instruction, tools or a tool config beside `cachedContent`
   evidence: Error text quoted in public
@@ -103,3 +94,12 @@ gemini.beside_a_cache:
   message: >-
     CachedContent can not be used with GenerateContent request setting system_instruction, tools or
     tool_config.
+
+gemini.unknown_cache:
+  description: Cached content that was not made here, or has gone
+  evidence: Error text quoted in public
+  at: cachedContent
+  matches: .
+  unless_ours: cache
+  status: 403
+  message: CachedContent not found (or permission denied)

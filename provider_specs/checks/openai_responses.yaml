@@ -149,6 +149,17 @@ openai.lone_reasoning:
   param: input
   message: Item '{id}' of type 'reasoning' was provided without its required following item.
 
+openai.two_histories:
+  description: Both `conversation` and `previous_response_id`
+  evidence: The SDK's types; error text quoted in public
+  at: conversation
+  when: previous_response_id
+  code: mutually_exclusive_parameters
+  param: null
+  message: >-
+    Mutually exclusive parameters: ''. Ensure you are only providing one of:
+    'previous_response_id' or 'conversation'.
+
 openai.unknown_file:
   description: A file that was not uploaded here, or has gone
   evidence: Error text quoted in public
@@ -177,14 +188,3 @@ openai.unknown_conversation:
     param: null
     message: Conversation with id '{value}' not found.
   - at: conversation.id
-
-openai.two_histories:
-  description: Both `conversation` and `previous_response_id`
-  evidence: The SDK's types; error text quoted in public
-  at: conversation
-  when: previous_response_id
-  code: mutually_exclusive_parameters
-  param: null
-  message: >-
-    Mutually exclusive parameters: ''. Ensure you are only providing one of:
-    'previous_response_id' or 'conversation'.

@@ -64,7 +64,50 @@ def invoked(model, **body):
     return Request(f"/model/{model}/invoke", body)
 
 
+SEARCH = {"type": "file_search", "vector_store_ids": ["vs_1"]}
+BY_ID = {"type": "document", "source": {"type": "file", "file_id": "file_1"}}
+GOOGLE_FILE = "https://generativelanguage.googleapis.com/v1beta/files/abc"
+
+AFTER_AN_UPLOAD = {
+    "openai.batch_file",
+    *(f"{p}.file_download" for p in ("openai", "anthropic", "gemini")),
+}
+"""tests/resources has these."""
+
 REFUSED = {
+    "openai.unknown_file": [
+        (
+            responses(input=[blocks("user", {"type": "input_file", "file_id": "file-1"})]),
+            "[file-1]",
+        ),
+        (chat(messages=[blocks("user", {"type": "file", "file": {"file_id": "f"}})]), "not found"),
+        (
+            responses(tools=[{"type": "code_interpreter", "container": {"file_ids": ["file-2"]}}]),
+            "[file-2]",
+        ),
+    ],
+    "openai.unknown_vector_store": [(responses(tools=[SEARCH]), "['vs_1'] not found")],
+    "openai.unknown_conversation": [
+        (responses(conversation=named), "id 'conv_1' not found")
+        for named in ("conv_1", {"id": "conv_1"})
+    ],
+    "openai.two_histories": [(responses(conversation="c", previous_response_id="r"), "Mutually")],
+    "anthropic.unknown_file": [(anthropic(messages=[blocks("user", BY_ID)]), "not found: file_1")],
+    "gemini.unknown_file": [
+        (gemini(contents=[said("user", {"file_data": {"file_uri": GOOGLE_FILE}})]), "permission")
+    ],
+    "gemini.unknown_cache": [
+        (one(cachedContent="cachedContents/a"), "not found") for one in (gemini, vertex)
+    ],
+    "gemini.beside_a_cache": [
+        (gemini(cachedContent="c", tools=gemini_tools("f", OPEN)), "can not be used")
+    ],
+    "gemini.cache_size": [
+        (
+            Request("/v1beta/cachedContents", {"model": "m", **gemini().body}),
+            "min_total_token_count=1024",
+        )
+    ],
     "openai.range": [
         (chat(temperature=2.5), "<= 2, but got 2.5"),
         (responses(top_p=2), "'top_p': decimal above maximum value. Expected a value <= 1"),
@@ -441,6 +484,9 @@ REFUSED = {
 }
 
 ALLOWED = {
+    "a file at any other URI": gemini(
+        contents=[said("user", {"fileData": {"fileUri": "gs://a/files/b"}})]
+    ),
     "the bounds themselves": chat(temperature=2, top_p=0, stop=list("wxyz")),
     "one long stop sequence": chat(stop="the end"),
     "nulls": chat(tool_choice=None, stream_options=None, top_k=None, max_tokens=None),

@@ -9,7 +9,7 @@ from mistralai.client.errors import HTTPValidationError
 from vidai_asgi import VidaiASGI
 from vidai_asgi.providers.catalog import built_in_router
 
-from .cases import ALLOWED, OPEN, REASONING, REFUSED
+from .cases import AFTER_AN_UPLOAD, ALLOWED, OPEN, REASONING, REFUSED
 from .requests import HI, chat, chat_tool, invoke, mistral, responses, strict, vertex_claude
 
 CHECKS = [check for e in built_in_router().endpoints for check in e.checker.checks]
@@ -34,7 +34,7 @@ def test_a_check_refuses_in_the_providers_words(client, check):
 
 
 def test_every_check_has_a_case():
-    assert {check.id for check in CHECKS} == set(REFUSED)
+    assert {check.id for check in CHECKS} == {*REFUSED, *AFTER_AN_UPLOAD}
 
 
 @pytest.mark.parametrize("name", ALLOWED)

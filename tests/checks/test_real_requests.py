@@ -1,6 +1,7 @@
 """Requests that real providers accepted, and those that they are known to refuse."""
 
 import json
+import re
 from urllib.parse import urlsplit
 
 import pytest
@@ -11,6 +12,8 @@ from vidai_asgi.cassettes.files import read_cassette
 from ..support import Caller, on_a_fake_clock
 
 pytestmark = pytest.mark.usefixtures("unmeasured")
+
+NEVER_MADE = re.compile(r"\w+\.unknown_(file|vector_store|conversation|cache):")
 
 
 def rows(shared, name):
@@ -32,6 +35,12 @@ def records_of(requests, **config):
     return app.mock.records
 
 
+def warnings_of(requests):
+    """The one exception is for a file or the like that only the real provider had."""
+    warnings = [warning for record in records_of(requests) for warning in record.warnings]
+    return [warning for warning in warnings if not NEVER_MADE.match(warning)]
+
+
 def test_what_is_known_to_be_refused_is_warned_of(shared):
     found = [row for row in rows(shared, "refused") if row["evidence"] == "found"]
     assert [r.index for r in records_of(found) if not (r.warnings and r.http_status == 200)] == []
@@ -43,7 +52,7 @@ def test_what_is_known_to_be_refused_is_refused_in_full(shared):
 
 
 def test_no_accepted_request_is_warned_of(shared):
-    assert [r.warnings for r in records_of(rows(shared, "accepted")) if r.warnings] == []
+    assert warnings_of(rows(shared, "accepted")) == []
 
 
 def test_every_accepted_invocation_is_served(shared):
@@ -59,4 +68,4 @@ def test_no_request_that_a_cassette_shows_accepted_is_warned_of(shared):
         for exchange in read_cassette(path)
         if exchange.status == 200 and exchange.request_body.startswith(b"{")
     ]
-    assert [r.warnings for r in records_of(requests) if r.warnings] == []
+    assert warnings_of(requests) == []

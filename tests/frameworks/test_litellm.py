@@ -25,3 +25,15 @@ def test_the_second_call_costs_less(vidai, model, path):
     asked = {"model": model, "messages": messages, "api_base": vidai.url + path, "api_key": "k"}
     first, second = (litellm.completion_cost(litellm.completion(**asked)) for _ in range(2))
     assert 0 < second < first * 0.6
+
+
+@pytest.mark.parametrize("path", ["", "/v1beta"])
+def test_a_mark_on_gemini_makes_one_cache_and_uses_it(vidai, path):
+    marked = {"type": "text", "text": HANDBOOK + path, "cache_control": {"type": "ephemeral"}}
+    messages = [{"role": "system", "content": [marked]}, {"role": "user", "content": "Hello"}]
+    asked = {"messages": messages, "api_base": vidai.url + path, "api_key": "k"}
+    for _ in range(2):
+        usage = litellm.completion(model="gemini/gemini-2.5-flash", **asked).usage
+        assert usage.prompt_tokens_details.cached_tokens > 5000
+    made = [one for one in vidai.records if one.method == "POST" and "cachedContents" in one.path]
+    assert len(made) == 1 and not any(one.warnings for one in vidai.records)

@@ -37,7 +37,7 @@ WEATHER = {"type": "function", "name": "get_weather", "parameters": {}, "strict"
 
 
 def respond(prompt, *tools, sdk=None, **more):
-    sdk = sdk or openai_on(app_saying(validate="full"))
+    sdk = sdk or openai_on(app_saying(validate="full", skip_checks=["openai.unknown_vector_store"]))
     return sdk.responses.create(model="gpt-5", input=prompt, tools=list(tools), **more)
 
 

@@ -466,5 +466,5 @@ def test_another_apis_recording_serves_this_one(folder):
 
 
 def test_an_unserved_path_beside_this_api_keeps_the_older_error(client):
-    response = client().post("/v1/projects/p/locations/l/cachedContents")
+    response = client().post("/v1/projects/p/locations/l/tuningJobs")
     assert response.json()["error"]["status"] == "NOT_FOUND"

@@ -12,15 +12,15 @@ VERTEX = "/v1/projects/p/locations/l"
     "path",
     [
         "/v1/responses/resp_1:cancel",
-        "/v1/responses/resp_1/cancel",
+        "/v1beta/batches/b:pause",
         "/v1/videos/edits",
         "/v1/videos/extensions",
         "/v1/videos/characters",
-        "/v1beta/models/gemini-2.5-pro:cachedContents",
+        "/v1beta/models/gemini-2.5-pro:generateAnswer",
         "/v1beta/models/veo-3:predictLongRunning",
-        "/v1/models/gemini-2.5-pro:batchGenerateContent",
-        "/models/gemini-2.5-pro:cachedContents",
-        "/gemini/v1beta/models/gemini-2.5-pro:cachedContents",
+        "/v1/models/gemini-2.5-pro:generateAnswer",
+        "/models/gemini-2.5-pro:generateAnswer",
+        "/gemini/v1beta/models/gemini-2.5-pro:generateAnswer",
     ],
 )
 def test_an_action_is_not_read_as_an_id(client, method, path):
@@ -65,22 +65,22 @@ def test_a_models_name_may_have_colons_and_slashes(client, base, name):
 @pytest.mark.parametrize(
     ("path", "provider"),
     [
-        ("/v1beta/cachedContents", "gemini"),
+        ("/v1beta/tunedModels", "gemini"),
         ("/v1/models/gemini-2.5-pro:cachedContents", "gemini"),
-        ("/gemini/upload/v1beta/files", "gemini"),
-        (f"{VERTEX}/cachedContents", "vertex"),
+        ("/gemini/upload/v1beta/corpora", "gemini"),
+        (f"{VERTEX}/tuningJobs", "vertex"),
         (f"{VERTEX}/publishers/google/models/veo:predictLongRunning", "vertex"),
-        ("/v1/messages/batches", "anthropic"),
+        ("/v1/messages/drafts", "anthropic"),
         ("/model/nova/invoke-with-bidirectional-stream", "bedrock"),
         ("/openai/deployments/d/extensions", "azure"),
-        ("/openai/v1/batches", "groq"),
+        ("/openai/v1/fine_tunings", "groq"),
         ("/api/v1/credits", "openrouter"),
         ("/api/pull", "ollama"),
         ("/v2/classify", "cohere"),
-        ("/v1/responses/resp_1/cancel", "openai"),
+        ("/v1/responses/resp_1/pause", "openai"),
         ("/v1/chat/completions/chatcmpl-1", "openai"),
         ("/v1/audio/voices", "openai"),
-        ("/v1/files", "openai"),
+        ("/v1/fine_tuning/jobs", "openai"),
     ],
 )
 def test_an_unserved_path_is_refused_by_the_provider_that_it_looks_like(client, path, provider):
@@ -90,4 +90,4 @@ def test_an_unserved_path_is_refused_by_the_provider_that_it_looks_like(client, 
 
 
 def test_that_provider_words_the_refusal(client):
-    assert client().post("/v1beta/cachedContents").json()["error"]["status"] == "NOT_FOUND"
+    assert client().post("/v1beta/tunedModels").json()["error"]["status"] == "NOT_FOUND"

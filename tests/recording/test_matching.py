@@ -233,7 +233,7 @@ def test_a_form_matches_with_another_boundary(client, folder):
     }
     mock = client(cassettes=folder({"c.yaml": cassette(one)}), allowed_hosts=["api.openai.com"])
     assert mock.send(upload(b"one")).json() == {"id": "file-1"}
-    assert mock.send(upload(b"two")).status_code == 404
+    assert "x-vidai-cassette" not in mock.send(upload(b"two")).headers
 
 
 def test_two_providers_lists_of_models_stay_apart(replaying):

@@ -104,7 +104,7 @@ def test_each_key_goes_only_to_its_own_provider(client, scripted):
 @pytest.mark.parametrize(
     ("path", "headers"),
     [
-        ("/v1/files", {"x-api-key": "a"}),
+        ("/v1/new", {"x-api-key": "a"}),
         ("/v1/new", {"x-goog-api-key": "g"}),
         ("/v1/new?key=g", {}),
         ("/v1/new", {"api-key": "z"}),
@@ -112,6 +112,27 @@ def test_each_key_goes_only_to_its_own_provider(client, scripted):
 )
 def test_another_providers_key_is_not_sent_on_a_guess(proxy, upstream, path, headers):
     assert proxy().get(path, headers=headers).status_code == 404
+    assert upstream.asked == []
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        {"x-api-key": "a"},
+        {"x-goog-api-key": "g"},
+        {"api-key": "z"},
+        {"user-agent": "mistral-client"},
+    ],
+)
+def test_a_path_that_many_providers_have_keeps_their_keys_from_openai(proxy, upstream, headers):
+    proxy().get("/v1/files", headers=headers)
+    assert upstream.asked == []
+
+
+def test_a_rules_response_in_the_background_is_cancelled_here(proxy, upstream):
+    mock = proxy(rules=[{"reply": "a"}])
+    made = mock.post("/v1/responses", json={"model": "m", "input": "a", "background": True})
+    assert mock.post(f"/v1/responses/{made.json()['id']}/cancel").json()["status"] == "cancelled"
     assert upstream.asked == []
 
 

@@ -78,9 +78,10 @@ def test_a_stream_is_the_same_when_it_is_read_again(anywhere):
             reasoning={"summary": "auto"},
         )
     )
-    again = lambda **options: list(
-        mock.openai.responses.retrieve(events[0].response.id, stream=True, **options)
-    )
+
+    def again(**options):
+        return list(mock.openai.responses.retrieve(events[0].response.id, stream=True, **options))
+
     assert (again(), again(starting_after=4), again(starting_after=999)) == (events, events[5:], [])
 
 

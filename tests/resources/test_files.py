@@ -222,6 +222,21 @@ def test_such_a_download_is_refused_under_full_validation():
             download()
 
 
+def test_a_batch_file_must_be_named_as_one():
+    mock = Mock(validate="full")
+    with pytest.raises(openai.BadRequestError, match="file format for Batch API"):
+        mock.upload("{}", "a.json", "batch")
+    assert mock.upload("{}", "A.JSONL", "batch") and mock.upload("{}", "a.json")
+
+
+def test_a_file_that_was_never_made_is_only_a_warning():
+    mock, blocks = Mock(), [{"type": "input_file", "file_id": "file-1"}]
+    reply = mock.openai.responses.create(
+        model="gpt-4o", input=[{"role": "user", "content": blocks}]
+    )
+    assert reply.output_text and mock.records[0].warnings[0].startswith("openai.unknown_file")
+
+
 # Each asks about a file with that content, and gives the reply's text and its input tokens.
 
 
@@ -268,6 +283,11 @@ def test_a_text_file_is_quoted_and_counted(anywhere, ask):
     text, few = ask(mock, FACTS.encode())
     _, many = ask(mock, FACTS.encode() + b"Sun.\n" * 800)
     assert (text, many - few) == ("The wifi password is tangerine.", 1000)
+
+
+def test_the_answer_is_found_among_many_lines_with_the_questions_words():
+    noise = "".join(f"The wifi on floor {number} is fast.\n" for number in range(3000))
+    assert ask_responses(Mock(), (noise + FACTS).encode())[0] == "The wifi password is tangerine."
 
 
 def test_all_of_a_long_file_is_counted():

@@ -224,7 +224,7 @@ def test_past_a_limit_an_upload_is_refused_and_no_file_is_lost(anywhere, monkeyp
     monkeypatch.setattr(limits, limit, most)
     mock = anywhere()
     first, second = (mock.upload(letter * 10).id for letter in "ab")
-    with pytest.raises(openai.BadRequestError, match="MOCK_LIMIT.*Delete some"):
+    with pytest.raises(openai.BadRequestError, match="Delete some"):
         mock.upload("c" * 10)
     assert mock.openai.files.content(first).text == "a" * 10
     mock.openai.files.delete(second)

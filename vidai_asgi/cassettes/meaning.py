@@ -111,6 +111,8 @@ class Interpreter:
         for path in filter(None, (incoming.path, self.router.own_path(incoming.path))):
             with suppress(MockGPTError):
                 routes.append(self.router.choose(replace(incoming, path=path)))
+        # A resource is known by its path alone, since a recording may lack what tells whose it is.
+        routes = [route for route in routes if route.endpoint.action != "resource"]
         return min(routes, key=lambda route: route.endpoint.spec.priority < 0, default=None)
 
     def _place(self, path: str, route: Route | None) -> str:

@@ -108,8 +108,9 @@ async def _in_another_api(
 
 async def _is_stored_here(call: Call, given: CallInput) -> bool:
     """A response that we made up is one that no provider knows."""
-    route = given.route
-    if not route.served or route.endpoint.action not in ("load", "delete"):
+    route, resource = given.route, given.route.endpoint.spec.resource
+    cancels = resource is not None and resource.kind == "response"
+    if not (route.served and (cancels or route.endpoint.action in ("load", "delete"))):
         return False
     stored = await call.engine.store.get(call.scope, stored_responses(), route.params.get("id", ""))
     return bool(stored and stored.body)

@@ -44,7 +44,9 @@ class _Resumption(Struct):
 async def start(visit: Visit, answer: Answer, style: Style) -> tuple[Outcome, RenderContext, Style]:
     # With a seed, the stream that is sent has the ids of the one that is stored.
     context = replace(visit.context, seed=visit.context.seed or random_bits(128).to_bytes(16))
-    if visit.given.in_a_batch or answer.draft or not context.spec.store:
+    record = visit.call.record
+    is_a_providers = record.cassette or record.upstream  # which has finished it already
+    if visit.given.in_a_batch or is_a_providers or answer.draft or not context.spec.store:
         return answer, context, style
     made, events = await visit.given.budget.run(_made, visit, answer, context, style)
     assert made.id is not None

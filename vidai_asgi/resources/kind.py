@@ -11,15 +11,13 @@ from msgspec import Struct
 from ..core.errors import bad_request
 from ..core.outcome import Raw
 from ..providers.rendering.pages import Page, page_of
-from ..providers.specs.fields import Operation, Paging
+from ..providers.specs.fields import Operation
 from .resource import Resource
 from .visit import View, Visit
 
 R = TypeVar("R", bound=Resource)
 
 Handler = Callable[[Visit], Awaitable[View | Raw]]
-
-_USUAL_PAGING = Paging("limit", 20, "after")
 
 
 class Kind(Struct, Generic[R], frozen=True):
@@ -67,7 +65,7 @@ class Kind(Struct, Generic[R], frozen=True):
 
 def page_for(visit: Visit, ids: Sequence[str]) -> Page:
     """`ids` have the oldest first, and a page has the newest first unless it is asked otherwise."""
-    paging, query = visit.spec.paging or _USUAL_PAGING, _query(visit)
+    paging, query = visit.spec.paging, _query(visit)
     order = query.get(paging.order, "desc") if paging.order else "desc"
     if order not in ("asc", "desc"):
         raise bad_request("Invalid value for 'order': it must be 'asc' or 'desc'.", "order")
@@ -75,12 +73,12 @@ def page_for(visit: Visit, ids: Sequence[str]) -> Page:
 
 
 def cursor_of(visit: Visit) -> str:
-    paging, query = visit.spec.paging or _USUAL_PAGING, _query(visit)
+    paging, query = visit.spec.paging, _query(visit)
     return query.get(paging.before or "") or query.get(paging.after, "")
 
 
 def _query(visit: Visit) -> Mapping[str, str]:
-    paging, query = visit.spec.paging or _USUAL_PAGING, visit.incoming.query
+    paging, query = visit.spec.paging, visit.incoming.query
     if token := query.get(paging.token or ""):
         return {**query, paging.after: token.removeprefix("page_")}
     return query
@@ -88,7 +86,7 @@ def _query(visit: Visit) -> Mapping[str, str]:
 
 def _filter(visit: Visit) -> Callable[[Resource], bool]:
     """A key may be in the query several times, to allow several values."""
-    filters, allowed = (visit.spec.paging or _USUAL_PAGING).filters, dict[str, set[str]]()
+    filters, allowed = visit.spec.paging.filters, dict[str, set[str]]()
     for key, value in parse_qsl(visit.incoming.raw_query.decode("latin-1")):
         if key in filters:
             allowed.setdefault(filters[key], set()).add(value)

@@ -18,15 +18,18 @@ _STEPS_PER_PATTERN = 20
 
 
 def with_paths_like(path: str, endpoints: Sequence[Endpoint]) -> list[Endpoint]:
-    """Those with a path that starts like it, most alike first; then the provider that it names."""
+    """Those with a path that starts like it, most alike first; then the provider that it names.
+
+    A resource's path counts for least, since many providers have it.
+    """
     given = _segments(path)
     alike = [
-        (shared, len(segments) == len(given), endpoint)
+        (shared, len(segments) == len(given), endpoint.action != "resource", endpoint)
         for endpoint in endpoints
         for segments in map(_segments, endpoint.spec.paths)
         if (shared := _shared(segments, given))
     ]
-    alike.sort(key=lambda entry: entry[:2], reverse=True)
+    alike.sort(key=lambda entry: entry[:3], reverse=True)
     named = [endpoint for endpoint in endpoints if path.startswith(f"/{endpoint.provider}/")]
     return [endpoint for *_, endpoint in alike] + named
 

@@ -140,9 +140,9 @@ class Caching(Struct, frozen=True):
 class Paging(Struct, frozen=True):
     """How a provider pages a list. The texts are keys of the query."""
 
-    size: str
-    usual_size: int
-    after: str
+    size: str = "limit"
+    usual_size: int = 20
+    after: str = "after"
     before: str | None = None
     max_size: int | None = None
     """With it, a size must be from 1 to this. Without it, any will do, and 0 is the usual one."""
@@ -166,7 +166,7 @@ class ResourceSpec(Struct, frozen=True):
     """The one that an endpoint serves. Each of the `operations` becomes an endpoint at load."""
     takes_no_body: bool = False
     """Whether one can be made from nothing."""
-    paging: Paging | None = None
+    paging: Paging = Paging()
     days: int | None = None
     """How long one is kept, unless its request says."""
     window_hours: int = 24

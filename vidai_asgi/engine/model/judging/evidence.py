@@ -58,7 +58,7 @@ def evidence_for(prompt: Prompt) -> Evidence | None:
 
 
 def _nearest(text: str, wanted: set[str]) -> str:
-    """The lines that share words with the question; if they are many, those with its rarest words."""
+    """The lines that share words with the question; or, of many, those with its rarest words."""
     near = sharing_words(text, wanted)
     if len(near) <= _NEAR_CHARS:
         return near
