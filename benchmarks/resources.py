@@ -120,7 +120,7 @@ CASES: dict[str, Callable[[httpx2.Client], Work]] = {
     "A file of 30 MB, up and down": large_file,
     "Chunking 16 MB": chunking,
     "file_search in 100 files of 10 KB": partial(search, 100, 10_000),
-    "file_search in 4 files of 16 MB": partial(search, 4, 16 * MB),
+    "file_search in 3 files of 16 MB": partial(search, 3, 16 * MB),
     "A turn of a conversation of 9,990 items and 15 MB": conversation,
     "A list of 10,000 files": long_list,
 }

@@ -20,3 +20,4 @@ extends: _video
 paths: [/v1/videos, /openai/videos]
 resource: {operations: {POST: create}}
 required: [prompt]
+check_sets: [openai_videos]

@@ -75,6 +75,10 @@ AFTER_AN_UPLOAD = {
 """tests/resources has these."""
 
 REFUSED = {
+    "openai.video_setting": [
+        (Request("/v1/videos", {"prompt": "a", key: "7"}), "value: '7'")
+        for key in ("size", "seconds")
+    ],
     "openai.unknown_file": [
         (
             responses(input=[blocks("user", {"type": "input_file", "file_id": "file-1"})]),

@@ -33,6 +33,7 @@ def test_with_a_duration_it_goes_through_each_status(anywhere):
         response = mock.openai.responses.retrieve(name)
         seen.append((response.status, response.output_text))
     assert seen == [("queued", ""), ("in_progress", ""), ("completed", WORDS)]
+    assert response.completed_at - response.created_at == 10
 
 
 @pytest.mark.parametrize("duration_ms", [0, 1000])

@@ -187,6 +187,19 @@ def test_lines_have_the_headers_of_the_request_that_made_the_batch():
     assert said(mock.results(batch.output_file_id)["0"]) == "Hello, Acme"
 
 
+def test_a_lines_record_names_it():
+    batch = finished(mock := Mock(), ["a"])
+    assert mock.records[-1].metadata == {"batch": batch.id, "custom_id": "0"}
+
+
+def test_like_lines_are_not_taken_for_a_clients_retries(vidai):
+    vidai.add({"endpoint": "chat", "fault": "rate_limit"})
+    sdk = openai.OpenAI()
+    batch = sdk.batches.retrieve(Mock().submit(["a"] * 3, sdk=sdk).id)
+    assert counts(batch) == (0, 3, 3)
+    vidai.assert_good_retries()
+
+
 def test_lines_need_no_key_quota_or_wait():
     mock = Mock(
         api_keys=["k"], rpm=4, tpm=400, fallback=responses.text("a " * 200, delay_ms=60_000)

@@ -62,11 +62,17 @@ def test_its_tools_are_called():
     assert ask(sdk, made.name).function_calls[0].name == "weather"
 
 
-def test_a_file_in_it_is_counted_and_quoted():
+def test_a_file_in_it_is_counted_and_quoted_even_once_it_is_deleted():
     sdk, data = Mock().gemini, io.BytesIO(f"{BOOK}The code word is plum.".encode())
     made = cache(sdk, contents=[sdk.files.upload(file=data, config={"mime_type": "text/plain"})])
-    assert made.usage_metadata.total_token_count > 4000
-    assert ask(sdk, made.name, "What is the code word?").text == "The code word is plum."
+    sdk.files.delete(name=sdk.files.list()[0].name)
+    reply = ask(sdk, made.name, "What is the code word?")
+    assert (
+        reply.usage_metadata.cached_content_token_count
+        == made.usage_metadata.total_token_count
+        > 4000
+    )
+    assert reply.text == "The code word is plum."
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,12 @@
 """Conversations, and the responses that read and add to them."""
 
+import agents
+import httpx2
 import openai
 import pytest
 
 from vidai_asgi.core import limits
+from vidai_asgi.testing import Transport
 
 from .conftest import Mock
 
@@ -126,9 +129,26 @@ def test_a_record_has_the_whole_conversation():
     assert [message.content for message in mock.records[-1].request.messages] == ["a", "b"]
 
 
-def test_an_item_that_no_response_could_read_is_refused():
-    with pytest.raises(openai.BadRequestError, match="role"):
-        Mock().openai.conversations.create(items=[{"role": "nobody", "content": "a"}])
+@pytest.mark.parametrize(
+    ("item", "param"), [({"role": "nobody", "content": "a"}, "role"), ({"role": "user"}, "content")]
+)
+def test_an_item_that_no_response_could_read_is_refused(item, param):
+    with pytest.raises(openai.BadRequestError) as raised:
+        Mock().openai.conversations.create(items=[item])
+    assert raised.value.param == f"items[0].{param}"
+
+
+async def test_the_agents_sdk_keeps_its_session_in_one():
+    mock = Mock(validate="full", rules=[{"turn": 2, "reply": "Again"}])
+    http = httpx2.AsyncClient(transport=Transport(mock.app))
+    sdk = openai.AsyncOpenAI(base_url=f"{mock.url}/v1", api_key="k", http_client=http)
+    settings = agents.ModelSettings(reasoning={"effort": "low"})
+    agent = agents.Agent(
+        "a", model=agents.OpenAIResponsesModel("gpt-5", sdk), model_settings=settings
+    )
+    session = agents.OpenAIConversationsSession(openai_client=sdk)
+    await agents.Runner.run(agent, "Hello", session=session)
+    assert (await agents.Runner.run(agent, "More", session=session)).final_output == "Again"
 
 
 @pytest.mark.parametrize(

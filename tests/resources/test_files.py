@@ -124,6 +124,25 @@ def test_a_wrong_piece_is_refused_in_a_way_that_sdks_do_not_retry(command, data,
     assert (response.status_code, response.headers["x-goog-upload-status"]) == (400, "final")
 
 
+def test_an_upload_starts_from_googles_recipe_for_curl():
+    http, body = Mock().http, "{'file': {'display_name': 'TEXT'}}"
+    url = http.post("/upload/v1beta/files", content=body, headers=START_UPLOAD).headers[
+        "x-goog-upload-url"
+    ]
+    made = http.post(
+        url,
+        content="a",
+        headers={"x-goog-upload-command": "upload, finalize", "x-goog-upload-offset": "0"},
+    )
+    assert made.json()["file"]["displayName"] == "TEXT"
+
+
+def test_another_way_to_upload_is_refused_with_the_way_that_works():
+    assert (
+        "resumable" in Mock().http.post("/upload/v1beta/files?uploadType=media", content="a").text
+    )
+
+
 def test_a_cancelled_upload_takes_no_more():
     session = Session(Mock())
     session.send("cancel")
@@ -290,6 +309,35 @@ def test_the_answer_is_found_among_many_lines_with_the_questions_words():
     assert ask_responses(Mock(), (noise + FACTS).encode())[0] == "The wifi password is tangerine."
 
 
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        (
+            "# Parking\nIt is free.\n\n## Wifi password\n\nAsk for tangerine. It changes.",
+            "Ask for tangerine.",
+        ),
+        (
+            "**What is the door code?**\nIt is 1234.\n**What is the wifi password?**\nTry plum.",
+            "Try plum.",
+        ),
+        ("Q: What is the wifi password?\nA: Try plum.\nQ: Is it fast?\nA: Very.", "Try plum."),
+        ("Wifi Password\nWe all use plum.\n\nParking\nIt is free.", "We all use plum."),
+        (
+            "Guests who stay for longer need the wifi password, which\r\nis plum. Parking is free.",
+            "Guests who stay for longer need the wifi password, which is plum.",
+        ),
+        ("network,password\nprinter,lime\nwifi,plum\n", "wifi,plum"),
+        (
+            "| Network | Password |\n|---|---|\n| printer | lime |\n| wifi | plum |\n",
+            "| wifi | plum |",
+        ),
+        ("# Notes\n\nNothing here is about that.", "Nothing here is about that."),
+    ],
+)
+def test_a_heading_is_not_the_answer_but_leads_to_it(text, answer):
+    assert ask_responses(Mock(), text.encode())[0] == answer
+
+
 def test_all_of_a_long_file_is_counted():
     assert ask_responses(Mock(), b"word " * 800_000)[1] == pytest.approx(1_000_000, abs=200)
 
@@ -309,7 +357,10 @@ def test_anthropic_cites_the_characters_of_a_file():
     messages = about(mock, FACTS.encode(), citations={"enabled": True}, title="Office")
     [cited] = mock.anthropic.messages.create(**CLAUDE, messages=messages).content[0].citations
     assert FACTS[cited.start_char_index : cited.end_char_index] == "The wifi password is tangerine."
-    assert cited.document_title == "Office"
+    assert (cited.document_title, cited.file_id) == (
+        "Office",
+        mock.anthropic.files.list().data[0].id,
+    )
 
 
 def test_counting_tokens_counts_a_file():

@@ -267,7 +267,7 @@ def in_starlette(app):
 
 
 def in_middleware(app):
-    return VidaiMiddleware(Starlette(), "/my llm", mock=app.mock)
+    return VidaiMiddleware(Starlette(), "/my llm", app.config)
 
 
 @pytest.mark.parametrize("host", [in_starlette, in_middleware])
@@ -281,6 +281,21 @@ def test_urls_keep_a_providers_prefix():
     mock = Mock(base="/anthropic")
     batch = mock.anthropic.messages.batches.retrieve(anthropic_batch(mock).id)
     assert batch.results_url == f"{mock.url}/v1/messages/batches/{batch.id}/results"
+
+
+def test_a_providers_own_urls_lead_back_here_when_it_is_recorded_and_replayed(serve, tmp_path):
+    def use(mock):
+        results = mock.anthropic.messages.batches.results(anthropic_batch(mock).id)
+        return [one.result.message.id for one in results], to_gemini(mock).name
+
+    upstreams = dict.fromkeys(["anthropic", "gemini"], f"{serve().url}")
+    recording = Mock(upstreams=upstreams, record_to=tmp_path)
+    recorded, replaying = (
+        use(recording),
+        Mock(in_middleware(VidaiASGI({"cassettes": tmp_path})), "/my%20llm"),
+    )
+    assert all(record.upstream for record in recording.records)
+    assert use(replaying) == recorded
 
 
 def test_no_url_is_built_from_an_unchecked_header():

@@ -108,6 +108,32 @@ def test_file_search_takes_several_stores_with_filters_and_a_limit():
     )
 
 
+def test_a_file_that_only_looks_like_an_answer_is_not_cited():
+    shelf = {
+        "hr.txt": ("New parents may take 16 weeks off.", {}),
+        "faq.txt": ("Where are the servers located?\nIn Frankfurt.", {}),
+    }
+    response = ask(mock := Mock(), "Where are the servers located?", filled(mock, shelf))
+    assert (response.output_text, cited(response)) == ("In Frankfurt.", ["faq.txt"])
+
+
+def test_a_question_that_no_file_is_about_gets_no_citation():
+    response = ask(mock := Mock(), "What is the capital of France?", filled(mock))
+    assert len(response.output[0].results) == 3 and cited(response) == []
+
+
+def test_an_order_to_summarise_is_answered_from_the_files():
+    response = ask(mock := Mock(), "Summarise the documents", filled(mock))
+    assert response.output_text == SHELF[cited(response)[0]][0].partition(" Its")[0]
+
+
+def test_nothing_is_cited_if_another_tool_is_forced():
+    store, tool_choice = filled(mock := Mock()), {"type": "web_search_preview"}
+    tools = [tool_choice, {"type": "file_search", "vector_store_ids": [store]}]
+    asked = {"input": "What is the wifi password?", "tools": tools, "tool_choice": tool_choice}
+    assert "tangerine" not in mock.openai.responses.create(model="gpt-4o", **asked).output_text
+
+
 def test_an_empty_store_finds_nothing_and_nothing_is_cited():
     response = ask(mock := Mock(), "What is the wifi password?", filled(mock, {}))
     assert (response.output[0].results, cited(response)) == ([], [])

@@ -10,6 +10,7 @@ from ..cassettes.recorders import Recorder
 from ..cassettes.recording import Recording
 from ..core.budget import Budget
 from ..core.errors import MockGPTError
+from ..core.outcome import Raw
 from ..core.threads import waiting_threads
 from ..engine.engine import REPEATS
 from ..engine.matching import Match, with_fallback
@@ -18,6 +19,7 @@ from ..providers.rendering.context import RenderContext
 from .call import Call
 from .decision import Decision
 from .forwarding import forwarded
+from .handed_out import pointing_here
 from .inputs import CallInput
 from .replaying import replayed
 from .service import Service
@@ -57,7 +59,7 @@ async def consult(
             try:
                 is_exact = found.in_the_same_form
                 decision = await replayed(service, call, given, context, wait, reply, is_exact)
-                return replace(decision, from_the_provider=own is not None)
+                return _passed_on(decision, given, from_the_provider=own is not None)
             except Untranslatable:
                 if upstream is None:
                     raise
@@ -65,12 +67,19 @@ async def consult(
         return None
     if upstream:
         decision = await forwarded(service, call, given, context, wait, upstream, meaning)
-        return replace(decision, from_the_provider=True)
+        return _passed_on(decision, given, from_the_provider=True)
     if sources.upstreams and given.route.served:
         sources.note_no_upstream(given)
     if meaning and call.engine.fallback is None:
         await _explain_miss(sources, call, given, meaning, match, objection)
     return None
+
+
+def _passed_on(decision: Decision, given: CallInput, from_the_provider: bool) -> Decision:
+    outcome = decision.outcome
+    if isinstance(outcome, Raw) and given.route.endpoint.action == "resource":
+        outcome = pointing_here(outcome, given)
+    return replace(decision, outcome=outcome, from_the_provider=from_the_provider)
 
 
 async def _whose_turn(call: Call, found: Found, recorder: Recorder | None) -> Recording | None:

@@ -19,6 +19,7 @@ from ..upstreams.addresses import Upstream
 from ..upstreams.arrival import Arrival
 from .call import Call
 from .decision import Decision
+from .handed_out import has_urls_in_its_body
 from .inputs import CallInput
 from .replaying import error_report, needs_wording, note_reply, translation
 from .service import Service
@@ -48,7 +49,8 @@ async def forwarded(
     await arrival.begin()
     status, encoding = arrival.exchange.status, arrival.encoding
     is_worded = status == 200 and needs_wording(call.faults, given, encoding)
-    if status < 300 and not is_worded and (encoding or not call.faults):
+    is_needed_whole = is_worded or has_urls_in_its_body(given)
+    if status < 300 and not is_needed_whole and (encoding or not call.faults):
         headers = passed_on(arrival.exchange.headers) + arrival.length_header
         return Decision(Raw(status, headers, arrival), context, wait, call.faults)
     exchange = await arrival.whole()

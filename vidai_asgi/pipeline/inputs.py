@@ -29,6 +29,12 @@ class CallInput(Struct, frozen=True):
     """Whether it is a line of a batch, which needs no key and has no quota."""
 
     @property
+    def base_url(self) -> str:
+        """With the mount's prefix; and the provider's, if the request came by that."""
+        prefix = f"/{self.route.endpoint.provider}"
+        return self.incoming.base_url + prefix * self.incoming.path.startswith(f"{prefix}/")
+
+    @property
     def generates(self) -> bool:
         return self.route.served and self.route.endpoint.action == "generate"
 

@@ -53,7 +53,8 @@ async def start(visit: Visit, answer: Answer, style: Style) -> tuple[Outcome, Re
     if made.to_store is None:
         return answer, context, style
     job = visit.new_job()
-    stored = replace(made.to_store, background=Background(job, events))
+    body, events = (_completed_by(job, data) for data in (made.to_store.body, events))
+    stored = replace(made.to_store, body=body, background=Background(job, events))
     await visit.call.store_response(made.id, stored)
     if context.request.stream and not job.duration:
         visit.call.keeper = lambda key, _: _note_the_end(visit, key)
@@ -84,6 +85,12 @@ def _made(
         events.append(batch := b"".join(made.body.take(math.inf)))
         spend("its stream", len(batch) // 200, 2 * len(batch))
     return made, b"".join(events)
+
+
+def _completed_by(job: Job, data: bytes) -> bytes:
+    """It was worded as if it had ended at once."""
+    worded, due = (b'"completed_at":%d,' % job.moment(share) for share in (0, 1))
+    return data.replace(worded, due)
 
 
 async def poll(visit: Visit, stored: StoredResponse) -> StoredResponse | Raw:

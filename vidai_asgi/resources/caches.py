@@ -1,9 +1,11 @@
 """Google's cached contents: the start of a prompt, which later requests name."""
 
+from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
 from ..core.errors import bad_request
-from ..core.jsontext import parse_body
+from ..core.extras import Document
+from ..core.jsontext import encode, parse_body
 from ..core.request import ModelRequest, input_tokens
 from ..engine.state.conversations import History
 from ..providers.readers.proto_json import read
@@ -20,7 +22,7 @@ _EMPTY_PROMPT_TOKENS = input_tokens(ModelRequest(""))
 
 
 class Cache(Resource, frozen=True, kw_only=True):
-    """Its content is the body of the request that made it."""
+    """Its content is a `_Kept`."""
 
     kind = "cache"
     model: str
@@ -29,6 +31,13 @@ class Cache(Resource, frozen=True, kw_only=True):
     display_name: str = ""
     location: str = ""
     """On Vertex AI, the project and location that its name starts with."""
+
+
+class _Kept(Struct):
+    body: Raw
+    """That of the request that made it."""
+    documents: tuple[Document, ...]
+    """What it has read of files, which may be deleted before it is."""
 
 
 async def create(visit: Visit) -> View:
@@ -40,11 +49,12 @@ async def create(visit: Visit) -> View:
         raise bad_request("Cached content must have contents, a system instruction or tools.")
     tokens = await budget.run(input_tokens, prompt) - _EMPTY_PROMPT_TOKENS
     await visit.check({"stored": {"tokens": tokens}})
+    kept = encode(_Kept(Raw(encode(body)), prompt.extras.documents))
     cache = Cache(
         id=visit.new_id(),
         created_at=visit.now,
         expires_at=expires_at,
-        content=await visit.shelf.write(cut_up(visit.incoming.raw), expires_at),
+        content=await visit.shelf.write(cut_up(kept), expires_at),
         model=sent.model,
         tokens=tokens,
         updated_at=visit.now,
@@ -85,19 +95,26 @@ async def with_cache(visit: Visit, request: ModelRequest) -> ModelRequest:
             f"CachedContent (models/{own:.200}) has to be the same."
         )
     raw = b"".join([piece async for piece in visit.shelf.read(cache.content)])
-    start = await visit.given.budget.run(
-        lambda: google.read_cached(parse_body(raw), _target(visit))
-    )
+    start = await visit.given.budget.run(_read_kept, raw, visit)
     if start.tools and not request.tools:
         choice = {"tool_choice": start.tool_choice, "allowed_tools": start.allowed_tools}
         request = replace(request, tools=start.tools, **choice)
-    hosted = (
-        request.extras.hosted_tools + start.extras.within(visit.context.spec.parts).hosted_tools
+    extras = replace(
+        request.extras,
+        hosted_tools=start.extras.hosted_tools + request.extras.hosted_tools,
+        documents=start.extras.documents,
+        cached_tokens=cache.tokens,
     )
-    extras = replace(request.extras, hosted_tools=hosted, cached_tokens=cache.tokens)
     joined = replace(request, messages=start.messages + request.messages, extras=extras)
     visit.call.note_history(History(size=len(raw)), joined)
     return joined
+
+
+def _read_kept(raw: bytes, visit: Visit) -> ModelRequest:
+    kept = json.decode(raw, type=_Kept)
+    start = google.read_cached(parse_body(bytes(kept.body)), _target(visit))
+    extras = replace(start.extras.within(visit.context.spec.parts), documents=kept.documents)
+    return replace(start, extras=extras)
 
 
 def _target(visit: Visit) -> Target:

@@ -9,16 +9,15 @@ from msgspec.structs import replace
 from ..core import limits
 from ..core.budget import Budget, spend
 from ..core.credentials import masked
-from ..core.errors import MockGPTError
+from ..core.errors import MockGPTError, missing_field
 from ..core.jsontext import Json, dumps, parse_body
 from ..core.reading import Object
 from ..core.request import ModelRequest
-from ..engine.state.collection import StoredResponse
+from ..engine.state.collection import StoredResponse, own_ids
 from ..engine.state.conversations import History
 from ..pipeline.inputs import read_request
-from ..providers.readers.openai import read_response
+from ..providers.readers.openai import read_items
 from ..providers.readers.resources.openai import NewConversation, NewItems, NewMetadata
-from ..providers.readers.target import Target
 from ..providers.rendering.stored import as_item, input_items
 from ..providers.specs.fields import Operation
 from .kind import Handler, Kind, cursor_of, page_for
@@ -64,7 +63,7 @@ def _check_size(items: int, size: int) -> None:
 
 async def create(visit: Visit) -> View:
     sent = visit.sent(NewConversation)
-    items = await visit.given.budget.run(_checked_items, visit, sent.items or [])
+    items = await _accepted(visit, sent.items or [])
     empty = Conversation(id=visit.new_id(), created_at=visit.now, metadata=sent.metadata or {})
     await visit.shelf.add(conversation := empty.having(items))
     return View(conversation)
@@ -78,7 +77,7 @@ async def update(visit: Visit) -> View:
 
 async def add_items(visit: Visit) -> View:
     conversation = await visit.shelf.get(Conversation, visit.parent)
-    items = await visit.given.budget.run(_checked_items, visit, visit.sent(NewItems).items)
+    items = await _accepted(visit, visit.sent(NewItems).items)
     await visit.shelf.change(conversation, lambda latest: latest.having(items))
     return View(page=await visit.given.budget.run(_decoded, items))
 
@@ -110,10 +109,23 @@ async def _item_asked_for(visit: Visit) -> tuple[Conversation, Item]:
     raise not_found("item", visit.id, visit.parent)
 
 
-def _checked_items(visit: Visit, given: list[Object]) -> list[Item]:
+async def _accepted(visit: Visit, given: list[Object]) -> list[Item]:
+    """The Agents SDK sends reasoning back from here without the id of the message after it."""
+    items = await visit.given.budget.run(_checked_items, given, visit.new_id("stem"))
+    for item, sent in zip(items, given, strict=True):
+        if sent.get("type") == "reasoning":
+            key = f"last_reasoning:{item.id:.200}"
+            await visit.shelf.store.put(visit.shelf.scope, own_ids(), key, True)
+    return items
+
+
+def _checked_items(given: list[Object], stem: str) -> list[Item]:
     """They must be fit to be a later response's input."""
-    read_response({"model": "any", "input": given}, Target("", ""))
-    return _items(masked(given, "input"), visit.new_id("stem"))
+    read_items(given, partial=True, within="items")
+    for number, item in enumerate(given):
+        if "role" in item and item.get("content") is None:
+            raise missing_field(f"items[{number}].content")
+    return _items(masked(given, "input"), stem)
 
 
 def _items(given: Sequence[Object], stem: str) -> list[Item]:

@@ -36,7 +36,7 @@ async def operate(visit: Visit) -> Raw:
     result = await _OPERATIONS[kind][operation](visit)
     if isinstance(result, Raw):
         return result
-    supplied = {"stored": replace(result, base_url=visit.base_url)}
+    supplied = {"stored": replace(result, base_url=visit.given.base_url)}
     worded = await visit.given.budget.run(from_template, visit.renderer, visit.context, supplied)
     assert isinstance(worded, Raw)  # since such a request never streams
     return worded

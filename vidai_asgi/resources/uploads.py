@@ -59,7 +59,7 @@ async def create(visit: Visit) -> Raw:
 def _session_url(visit: Visit, upload: Upload) -> str:
     query = {"upload_id": upload.id, "upload_protocol": "resumable"}
     query |= {SCOPE_PARAMETER: visit.call.scope} if visit.call.scope else {}
-    return f"{visit.base_url}/upload/v1beta/files?{urlencode(query)}"
+    return f"{visit.given.base_url}/upload/v1beta/files?{urlencode(query)}"
 
 
 async def _check_unused(visit: Visit, file_id: str) -> None:

@@ -68,12 +68,6 @@ class Visit:
         is_new = self.spec.operation == "create"
         return "queued" if is_new and job.started_at == self.now else job.stage(self.now)
 
-    @property
-    def base_url(self) -> str:
-        """With the mount's prefix; and the provider's, if the request came by that."""
-        prefix = f"/{self.given.route.endpoint.provider}"
-        return self.incoming.base_url + prefix * self.incoming.path.startswith(f"{prefix}/")
-
     async def check(self, facts: Json) -> None:
         """Run the spec's checks on what we know of a resource, as on a request's body."""
         if checks := self.service.checks:

@@ -6,7 +6,6 @@ from ...core import limits
 from ...core.hosted import FileSearch, Passage, WebFetch, WebSearch
 from ...core.kinds import ReplyPart
 from ...core.parts import Citation, Text
-from .judging.evidence import Source
 from .writer import Writer
 
 
@@ -19,7 +18,12 @@ def with_citations(part: Text, finding: str, used: Sequence[ReplyPart], writer: 
         used = [one for one in used if not isinstance(one, WebFetch)]
     evidence, documents = writer.evidence, writer.prompt.request.extras.documents
     source = evidence.source if evidence else None
-    citations = list(_of_tools(*_span(part.text, finding), used, source))
+    if (search := writer.prompt.request.extras.hosted("file_search")) and search.found is not None:
+        # Of a real search, only what the answer was taken from is cited.
+        used = [one for one in used if not isinstance(one, FileSearch)]
+        if isinstance(source, Passage):
+            used = [*used, FileSearch("", (source,))]
+    citations = list(_of_tools(*_span(part.text, finding), used))
     if evidence and isinstance(source, int) and documents[source].citable:
         start, end = _span(part.text, evidence.sentence)
         citations.append(Citation(start, end, document=source, quote=evidence.quote))
@@ -31,15 +35,12 @@ def _span(text: str, words: str) -> tuple[int, int]:
     return (0, len(text)) if start < 0 else (start, start + len(words))
 
 
-def _of_tools(
-    start: int, end: int, used: Sequence[ReplyPart], source: Source | None
-) -> Iterator[Citation]:
-    """`source` is where the answer was found."""
+def _of_tools(start: int, end: int, used: Sequence[ReplyPart]) -> Iterator[Citation]:
     for part in used:
         if isinstance(part, WebSearch | WebFetch):
             page = part.results[0] if isinstance(part, WebSearch) else part
             quote = page.content[: limits.QUOTED_CHARS]
             yield Citation(start, end, page.url, title=page.title, quote=quote)
-        elif isinstance(part, FileSearch) and part.results:
-            found = source if isinstance(source, Passage) else part.results[0]
+        elif isinstance(part, FileSearch):
+            found = part.results[0]
             yield Citation(start, end, "", None, found.file_id, found.filename, found.content)

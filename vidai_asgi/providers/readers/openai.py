@@ -166,7 +166,7 @@ def read_response(body: Json, target: Target) -> ModelRequest:
     if isinstance(sent.input, str):
         messages.append(Message("user", sent.input))
     elif sent.input:
-        messages += _read_items(sent.input, partial=bool(sent.conversation))
+        messages += read_items(sent.input, partial=bool(sent.conversation))
     mode, allowed = read_tool_choice(sent.tool_choice)
     wanted = sent.text and sent.text.format
     tools = tuple(_read_tools(sent.tools, "tools")) if sent.tools else ()
@@ -194,7 +194,7 @@ def read_response(body: Json, target: Target) -> ModelRequest:
     )
 
 
-def _read_items(items: list[Object], partial: bool) -> list[Message]:
+def read_items(items: list[Object], partial: bool, within: str = "input") -> list[Message]:
     """Where part of the history is held elsewhere, results get no id, so none is paired."""
     kinds = [
         item.get("type") or ("message" if "id" not in item or "role" in item else "item_reference")
@@ -205,7 +205,7 @@ def _read_items(items: list[Object], partial: bool) -> list[Message]:
     searches = {str(i.get("call_id")) for i in items if i.get("type") == "tool_search_call"}
     messages: list[Message] = []
     for at, (kind, item) in enumerate(zip(kinds, items, strict=True)):
-        place = f"input[{at}]"
+        place = f"{within}[{at}]"
         if kind == "message":
             said = shaped(item, _Said, place)
             messages.append(Message.of(ROLES[said.role], read_content(said.content)))

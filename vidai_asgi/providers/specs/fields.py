@@ -178,8 +178,8 @@ class ResourceSpec(Struct, frozen=True):
 
     @property
     def reads_bytes(self) -> bool:
-        """Whether the body is a piece of a file, or a batch that is read a line at a time."""
-        return self.operation == "append" or (self.kind, self.operation) == ("batch", "create")
+        """Whether its operation reads the body for itself, since that may be huge or not JSON."""
+        return self.kind == "upload" or (self.kind, self.operation) == ("batch", "create")
 
 
 class CheckSpec(Struct, frozen=True, forbid_unknown_fields=True):

@@ -62,7 +62,7 @@ def head_for(visit: Visit, batch: Batch) -> Incoming:
     return Incoming("POST", path, headers, parameters, scheme, polling.prefix, None, query.encode())
 
 
-async def run_line(visit: Visit, head: Incoming, line: Line) -> Result:
+async def run_line(visit: Visit, batch_id: str, head: Incoming, line: Line) -> Result:
     service, budget = visit.service, Budget(visit.call.engine.settings.budget_scale)
     given = await budget.run(read_call, service, head, bytes(line.body), budget)
     if isinstance(given, Unserved):
@@ -73,6 +73,7 @@ async def run_line(visit: Visit, head: Incoming, line: Line) -> Result:
         request = replace(given.request, stream=False)
         given = replace(given, request=request, refusal=refusal, asks_badly=True)
     call = await Call.begin(service.engine, given.request, visit.call.scope, given.incoming)
+    call.note_metadata({"batch": batch_id, "custom_id": line.custom_id})
     client = _Collector()
     await serve(service, call, given, client)
     data = b"".join(client.pieces)

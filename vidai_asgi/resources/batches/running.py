@@ -100,7 +100,7 @@ class _Runner:
         try:
             for number, line in enumerate(lines[start:], batch.done):
                 if number < due:
-                    results.append(await run_line(self._visit, self._head, line))
+                    results.append(await run_line(self._visit, batch.id, self._head, line))
                 elif ending in ("cancelled", "expired"):
                     results.append(result_of(line, ending))
                 else:

@@ -1,6 +1,7 @@
 """What the prompt's own material says: the sentence that answers, and whether a claim holds."""
 
 import re
+from collections.abc import Sequence
 from itertools import pairwise
 
 from ....core.budget import spend
@@ -92,13 +93,17 @@ def _is_fact(sentence: str) -> bool:
 
 
 def best_of(question: str, sentences: list[str]) -> str | None:
-    if not sentences:
-        return None
-    # A sentence that starts with `It` is also about whatever the one before it names.
+    return language.clip(sentences[best_at(question, sentences)], 1000) if sentences else None
+
+
+def best_at(question: str, sentences: list[str], headings: Sequence[str] = ()) -> int:
+    """A sentence is also about its heading; and if it starts with `It`, about the one before."""
     passages = [
         f"{before} {sentence}" if _REFERS_BACK.match(sentence) else sentence
         for before, sentence in pairwise(["", *sentences])
     ]
+    if headings:
+        passages = list(map(" ".join, zip(headings, passages, strict=True)))
     scores = [
         score / (10 if sentence.isascii() and sentence.count(" ") < 2 else 1)  # a mere heading
         for sentence, score in zip(sentences, relevance(question, passages), strict=True)
@@ -107,7 +112,7 @@ def best_of(question: str, sentences: list[str]) -> str | None:
         if kind.search(question):
             pairs = zip(sentences, scores, strict=True)
             scores = [score * (1.5 if re.search(sign, text) else 1) for text, score in pairs]
-    return language.clip(sentences[scores.index(max(scores))], 1000)
+    return scores.index(max(scores))
 
 
 def is_supported(claim: str, context: str) -> bool:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from ....core.budget import spend
 from ....core.errors import bad_request, missing_field
 from ....core.incoming import Incoming
-from ....core.jsontext import Json
+from ....core.jsontext import Json, parse_body
 from ....core.reading import Model, Object, shaped
 from ....core.request import ModelRequest
 from ..gemini import read_generate
@@ -61,7 +61,10 @@ def read_file(incoming: Incoming) -> NewFile:
             "Only resumable uploads are served. Start one with the headers "
             "X-Goog-Upload-Protocol: resumable and X-Goog-Upload-Command: start."
         )
-    sent = read(read(incoming.body or {}, _Start, "").file, _File, "file")
+    body = incoming.body
+    if body is None:  # Google's own recipe for curl has its JSON in single quotes
+        body = parse_body(incoming.raw.replace(b"'", b'"') or b"{}")
+    sent = read(read(body, _Start, "").file, _File, "file")
     media_type = sent.mime_type or headers.get("x-goog-upload-header-content-type", "")[:255]
     return NewFile(
         sent.display_name or "",
