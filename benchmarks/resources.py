@@ -26,7 +26,7 @@ def sent(response: httpx2.Response) -> Any:
     return response.json()
 
 
-def upload(http: httpx2.Client, data: bytes, purpose: str = "assistants") -> str:
+def upload(http: httpx2.Client, data: bytes, purpose: str = "vision") -> str:
     files = {"file": ("a.jsonl", data)}
     return sent(http.post("/v1/files", files=files, data={"purpose": purpose}))["id"]
 

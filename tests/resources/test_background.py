@@ -4,6 +4,9 @@ import httpx2
 import openai
 import pytest
 
+from vidai_asgi.core import limits
+
+from ..support import payloads
 from .conftest import Mock
 
 WORDS = "One two three four five six seven eight."
@@ -148,3 +151,26 @@ def test_a_cancelled_one_leaves_no_reply_in_its_conversation():
     mock.openai.responses.cancel(start(mock, conversation=name).id)
     items = mock.openai.conversations.items.list(name, order="asc")
     assert [item.role for item in items] == ["user", "assistant", "user"]
+
+
+def test_a_long_stream_is_read_again_whole():
+    http = Mock(fallback="word " * 2500).http
+    first = http.post(
+        "/v1/responses", json={"model": "m", "input": "a", "background": True, "stream": True}
+    )
+    name = payloads(first)[0]["response"]["id"]
+    assert http.get(f"/v1/responses/{name}?stream=true").content == first.content
+
+
+def test_a_stream_that_is_too_long_to_keep_is_refused(monkeypatch):
+    monkeypatch.setattr(limits, "BACKGROUND_STREAM_BYTES", 1000)
+    with pytest.raises(openai.BadRequestError, match="in the background may have"):
+        start(Mock(), stream=True)
+
+
+def test_a_credential_that_a_stream_repeats_is_not_kept():
+    http, tools = Mock().http, [{"type": "web_search", "api_key": "sk-hidden-1234567890"}]
+    body = {"model": "m", "input": "a", "background": True, "stream": True, "tools": tools}
+    name = payloads(http.post("/v1/responses", json=body))[0]["response"]["id"]
+    again = payloads(http.get(f"/v1/responses/{name}?stream=true"))
+    assert again[-1]["response"]["tools"][0]["api_key"] == "<redacted>"

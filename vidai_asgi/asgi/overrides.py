@@ -9,9 +9,9 @@ __all__ = ["HEADERS", "read_scope"]
 
 
 def read_scope(incoming: Incoming) -> str:
-    """A URL that we hand out has it in its query, where SDKs send none of their usual headers."""
+    """An upload's URL has it in its query, since SDKs send none of their usual headers there."""
     name = incoming.headers.get(b"x-vidai-scope", b"")
-    if SCOPE_PARAMETER in incoming.query:
+    if SCOPE_PARAMETER in incoming.query and "upload_id" in incoming.query:
         name = incoming.query[SCOPE_PARAMETER].encode("latin-1", errors="replace")
     if len(name) > limits.SCOPE_CHARS:
         raise bad_request(f"The header X-Vidai-Scope may have {limits.SCOPE_CHARS} bytes at most.")

@@ -14,7 +14,9 @@ import msgspec
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from ..core import limits
 from ..core.budget import spend
+from ..core.credentials import FrameMask
 from ..core.digging import dig
 from ..core.entropy import random_bits
 from ..core.errors import bad_request
@@ -32,6 +34,7 @@ from .visit import View, Visit
 
 _QUEUED_EVENTS = 2
 """A stream starts with `response.created` and `response.queued`."""
+_EVENTS_AT_ONCE = 1000
 _PAUSE_SECONDS = 0.02, 1.0
 """The least and the most between two looks at a job that a stream follows."""
 _EVENT_STREAM = "text/event-stream; charset=utf-8"
@@ -54,7 +57,8 @@ async def start(visit: Visit, answer: Answer, style: Style) -> tuple[Outcome, Re
         return answer, context, style
     job = visit.new_job()
     body, events = (_completed_by(job, data) for data in (made.to_store.body, events))
-    stored = replace(made.to_store, body=body, background=Background(job, events))
+    background = Background(job, events)
+    stored = replace(made.to_store, body=body, background=background)
     await visit.call.store_response(made.id, stored)
     if context.request.stream and not job.duration:
         visit.call.keeper = lambda key, _: _note_the_end(visit, key)
@@ -63,7 +67,7 @@ async def start(visit: Visit, answer: Answer, style: Style) -> tuple[Outcome, Re
     style = replace(style, faults=[one for one in style.faults if not isinstance(one, StreamError)])
     visit.call.note_id(made.id)
     if context.request.stream:
-        return Raw(200, made.headers, _Following(visit, made.id, stored, 0)), context, style
+        return Raw(200, made.headers, _Following(visit, made.id, background, 0)), context, style
     queued = msgspec.json.format(unfinished(stored.body, "queued"), indent=context.spec.indent)
     headers = visit.renderer.headers.render(visit.renderer.variables(context), "application/json")
     return Raw(200, headers, queued), context, style
@@ -73,18 +77,25 @@ def _made(
     visit: Visit, answer: Answer, context: RenderContext, style: Style
 ) -> tuple[Response, bytes]:
     """The response as a client with a sound connection would get it, and its events."""
-    errors, streams = (
-        [f for f in style.faults if isinstance(f, StreamError)],
-        context.request.stream,
-    )
+    request = context.request
+    errors = [fault for fault in style.faults if isinstance(fault, StreamError)]
     if errors:  # only a stream can tell of one
-        context = replace(context, request=replace(context.request, stream=True))
+        context = replace(context, request=replace(request, stream=True))
     made = prepare(answer, visit.renderer, context, Style(errors, style.chunking))
-    events: list[bytes] = []
-    while streams and isinstance(made.body, Playback) and made.body.due is not None:
-        events.append(batch := b"".join(made.body.take(math.inf)))
+    if not (request.stream and isinstance(made.body, Playback)):
+        return made, b""
+    return made, FrameMask(request.body).apply(_all_of(made.body))
+
+
+def _all_of(playback: Playback) -> bytes:
+    events = bytearray()
+    while playback.due is not None:
+        events += (batch := b"".join(playback.take(math.inf)))
         spend("its stream", len(batch) // 200, 2 * len(batch))
-    return made, b"".join(events)
+        if len(events) > limits.BACKGROUND_STREAM_BYTES:
+            most = limits.BACKGROUND_STREAM_BYTES // limits.MIB
+            raise bad_request(f"A stream in the background may have {most} MiB at most.", "stream")
+    return bytes(events)
 
 
 def _completed_by(job: Job, data: bytes) -> bytes:
@@ -100,15 +111,14 @@ async def poll(visit: Visit, stored: StoredResponse) -> StoredResponse | Raw:
     if stage == "completed" and not job.seen_to_end:
         await _note_the_end(visit, visit.id)
     if query.get("stream") != "true" or visit.incoming.path.endswith("/input_items"):
-        return (
-            stored if stage == "completed" else replace(stored, body=unfinished(stored.body, stage))
-        )
+        body = stored.body if stage == "completed" else unfinished(stored.body, stage)
+        return replace(stored, body=body)
     if not stored.background.events:
         problem = "This response cannot be streamed because it was not created with stream=true."
         raise bad_request(problem, "stream")
     last = shaped(query, _Resumption, strict=False).starting_after
     headers = visit.renderer.headers.render(visit.renderer.variables(visit.context), _EVENT_STREAM)
-    return Raw(200, headers, _Following(visit, visit.id, stored, last + 1))
+    return Raw(200, headers, _Following(visit, visit.id, stored.background, last + 1))
 
 
 async def cancel(visit: Visit) -> View:
@@ -118,9 +128,7 @@ async def cancel(visit: Visit) -> View:
         if stored.background.job.is_over(visit.now):
             status = dig(msgspec.json.decode(stored.body), "status")
             raise bad_request(f"Cannot cancel a {status} response.")
-        return _with_job(
-            stored, lambda job: replace(job, cancelled_at=job.cancelled_at or visit.now)
-        )
+        return _with_job(stored, lambda job: job.cancelled(visit.now))
 
     store, scope = visit.shelf.store, visit.shelf.scope
     if (stored := await store.update(scope, stored_responses(), visit.id, cancelled)) is None:
@@ -145,37 +153,43 @@ def _with_job(stored: StoredResponse, change: Callable[[Job], Job]) -> StoredRes
 class _Following:
     """A live body with a job's events, as far as the job has got. It ends if that is cancelled."""
 
-    def __init__(self, visit: Visit, key: str, stored: StoredResponse, first: int) -> None:
-        assert stored.background is not None
-        self._visit, self._key, self._next = visit, key, first
-        self._events = stored.background.events.split(b"\n\n")[:-1]
+    def __init__(self, visit: Visit, key: str, background: Background, first: int) -> None:
+        self._visit, self._key, self._job = visit, key, background.job
+        self._events, self._next = background.events.split(b"\n\n")[:-1], first
         self.frames: deque[RawFrame] = deque()
         self.has_ended = False
-        self._catch_up(stored.background.job)
+        self._catch_up()
 
     async def fetch(self) -> None:
         shelf, (least, most) = self._visit.shelf, _PAUSE_SECONDS
         while not (self.frames or self.has_ended):
-            await asyncio.sleep(min(most, max(least, self._duration / len(self._events))))
-            stored = await shelf.store.get(shelf.scope, stored_responses(), self._key)
-            if stored and stored.background:
-                self._catch_up(stored.background.job)
-            else:
-                self.has_ended = True
+            if self._next >= self._due():
+                await asyncio.sleep(min(most, max(least, self._job.duration / len(self._events))))
+                stored = await shelf.store.get(shelf.scope, stored_responses(), self._key)
+                if not (stored and stored.background):
+                    return await self.close()
+                self._job = stored.background.job
+            self._catch_up()
+        return None
 
-    def _catch_up(self, job: Job) -> None:
-        now, total = self._visit.call.engine.clock() / 1000, len(self._events)
-        worked = (job.share(now) - QUEUED_SHARE) / (1 - QUEUED_SHARE)
-        due = _QUEUED_EVENTS + int(max(0, worked) * (total - _QUEUED_EVENTS))
-        for number, event in enumerate(self._events[self._next : due], self._next + 1):
+    def _due(self) -> int:
+        """How many events there are by now."""
+        share = self._job.share(self._visit.call.engine.clock() / 1000)
+        worked = max(0, share - QUEUED_SHARE) / (1 - QUEUED_SHARE)
+        return _QUEUED_EVENTS + int(worked * (len(self._events) - _QUEUED_EVENTS))
+
+    def _catch_up(self) -> None:
+        due = self._due()
+        for event in self._events[self._next : min(due, self._next + _EVENTS_AT_ONCE)]:
+            self._next += 1
             frame = RawFrame((event + b"\n\n",))
-            if number == total:
+            if self._next == len(self._events):
                 frame = replace(frame, role="stop")
             elif not event.partition(b"\n")[0].endswith(b".delta"):
                 frame = replace(frame, role="open")
             self.frames.append(frame)
-        self._next, self._duration = max(self._next, due), job.duration
-        self.has_ended = job.stage(now) in ("completed", "cancelled")
+        is_last = due == len(self._events) or self._job.cancelled_at is not None
+        self.has_ended = is_last and self._next >= due
 
     async def close(self) -> None:
         self.has_ended = True

@@ -3,6 +3,7 @@
 from msgspec import Raw, Struct, json
 from msgspec.structs import replace
 
+from ..core.credentials import masked
 from ..core.errors import bad_request
 from ..core.extras import Document
 from ..core.jsontext import encode, parse_body
@@ -49,7 +50,7 @@ async def create(visit: Visit) -> View:
         raise bad_request("Cached content must have contents, a system instruction or tools.")
     tokens = await budget.run(input_tokens, prompt) - _EMPTY_PROMPT_TOKENS
     await visit.check({"stored": {"tokens": tokens}})
-    kept = encode(_Kept(Raw(encode(body)), prompt.extras.documents))
+    kept = encode(_Kept(Raw(encode(masked(body))), prompt.extras.documents))
     cache = Cache(
         id=visit.new_id(),
         created_at=visit.now,

@@ -3,6 +3,7 @@
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 Stage = Literal["queued", "in_progress", "completed", "cancelled"]
 
@@ -36,6 +37,10 @@ class Job(Struct, frozen=True, omit_defaults=True):
         if self.seen_to_end or (share := self.share(now)) == 1:
             return "completed"
         return "queued" if share < QUEUED_SHARE else "in_progress"
+
+    def cancelled(self, now: float) -> "Job":
+        """Only the first time counts."""
+        return self if self.cancelled_at is not None else replace(self, cancelled_at=now)
 
     def is_over(self, now: float) -> bool:
         """Whether it is too late to cancel. With no duration, that is from the first look."""

@@ -100,6 +100,14 @@ class Batch(Resource, frozen=True, kw_only=True):
             return "completed"
         return "expired" if now >= self.deadline else None
 
+    def moment_of(self, ending: Ending, now: float) -> float:
+        """When it ended, which may be long before a poll finds that out."""
+        if ending == "completed":
+            return self.job.moment(1)
+        if ending == "expired":
+            return self.deadline
+        return self.started_at if self.errors and not self.total else now
+
     def is_due(self, now: float) -> bool:
         """Whether there is anything to do."""
         has_work = self.done < self.lines_due(now) or self.ending_due(now) is not None

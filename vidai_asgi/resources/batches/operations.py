@@ -131,8 +131,7 @@ async def cancel(visit: Visit) -> View:
         if batch.has_ended:
             message = f"Cannot cancel a batch with status '{batch.status}'."
             raise ProviderError("batch_ended", message, 409, id=batch.id)
-        job = replace(batch.job, cancelled_at=batch.job.cancelled_at or visit.now)
-        return replace(batch, job=job)
+        return replace(batch, job=batch.job.cancelled(visit.now))
 
     batch = await _ended_if_it_is_over(visit, await visit.shelf.get(Batch, visit.id))
     batch = await visit.shelf.change(batch, cancelled)

@@ -106,11 +106,8 @@ class _Runner:
                 else:
                     break
                 size += len(results[-1].body)
-                if (
-                    size > PIECE_BYTES
-                    or len(results) == _UNSTORED_LINES
-                    or time.monotonic() > stop_at
-                ):
+                is_enough = size > PIECE_BYTES or len(results) == _UNSTORED_LINES
+                if is_enough or time.monotonic() > stop_at:
                     break
                 await asyncio.sleep(0)
         except asyncio.CancelledError:
@@ -160,7 +157,9 @@ class _Runner:
         output = await self._as_file(batch.output_file, batch.content, "output")
         errors = await self._as_file(batch.error_file, batch.failures, "error")
         kept = Content() if output else batch.content
-        await self._close(ending, content=kept, output_file=output, error_file=errors)
+        await self._close(
+            replace(batch, content=kept, output_file=output, error_file=errors), ending
+        )
 
     async def _fail(self, error: BadLine) -> None:
         """For want of room, so it gives back all that it has taken."""
@@ -168,24 +167,19 @@ class _Runner:
         if output := await self._shelf.find(File, batch.output_file):
             await self._shelf.remove(output)
         await self._shelf.discard(*batch.contents)
-        nothing = {"content": Content(), "output_file": "", "error_file": "", "headers": {}}
-        await self._close("failed", errors=(error,), counts=Counts(errored=batch.total), **nothing)
+        emptied = replace(batch, content=Content(), output_file="", error_file="", headers={})
+        await self._close(
+            replace(emptied, errors=(error,), counts=Counts(errored=batch.total)), "failed"
+        )
 
-    async def _close(self, ending: Ending, **changes: object) -> None:
-        batch, job = self._batch, self._batch.job
-        moments = {
-            "expired": batch.deadline,
-            "failed": batch.started_at,
-            "completed": job.moment(1),
-        }
-        ended_at = moments.get(ending, self._visit.now)
-        changes |= {
-            "status": ending,
-            "ended_at": ended_at,
-            "lines": Content(),
-            "failures": Content(),
-        }
-        self._batch = await self._shelf.change(batch, lambda latest: replace(latest, **changes))
+    async def _close(self, batch: Batch, ending: Ending) -> None:
+        ended_at = batch.moment_of(ending, self._visit.now)
+        ended = replace(
+            batch, status=ending, ended_at=ended_at, lines=Content(), failures=Content()
+        )
+        self._batch = await self._shelf.change(
+            batch, lambda latest: latest if latest.has_ended else ended
+        )
         await self._shelf.discard(batch.lines)
 
     async def _as_file(self, file_id: str, content: Content, what: str) -> str:

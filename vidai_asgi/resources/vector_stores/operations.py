@@ -98,13 +98,15 @@ async def update_file(visit: Visit) -> View:
 
 
 async def file_content(visit: Visit) -> View:
-    """Its text, which is its chunks without their overlaps."""
+    """Its text, which is its chunks without their overlaps. A long one comes in several parts."""
     file, texts, end = await visit.shelf.get(StoreFile, visit.id, visit.parent), [], 0
     async for piece in visit.shelf.read(file.content):
+        parts = []
         for chunk in msgspec.json.decode(piece, type=list[Chunk]):
-            texts.append(chunk.text[end - chunk.start :])
+            parts.append(chunk.text[end - chunk.start :])
             end = chunk.start + len(chunk.text)
-    return View(file, results=["".join(texts)] if texts else [], form="content")
+        texts.append("".join(parts))
+    return View(file, results=texts, form="content")
 
 
 async def remove_from_all(visit: Visit, file: File) -> None:
@@ -141,7 +143,7 @@ async def cancel_batch(visit: Visit) -> View:
     batch = await visit.shelf.get(FileBatch, visit.id, visit.parent)
     if batch.job.is_over(visit.now):
         raise bad_request("Cannot cancel a file batch that has completed.")
-    cancel = partial(replace, job=replace(batch.job, cancelled_at=visit.now))
+    cancel = partial(replace, job=batch.job.cancelled(visit.now))
     for file in await _files_of(visit, batch):
         await visit.shelf.change(file, cancel)
     return View(await polled_batch(visit, await visit.shelf.change(batch, cancel)))
