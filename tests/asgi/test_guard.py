@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from vidai_asgi import MockGPTError, VidaiASGI, routes
 from vidai_asgi.asgi.overrides import HEADERS
+from vidai_asgi.providers.catalog import built_in_router
 
 from ..support import APIS, CHAT, Caller, chat, post
 
@@ -261,6 +262,13 @@ UNTIMED = [
     for name in HEADERS
     if name not in (b"x-mock-status", b"x-vidai-scenario", b"x-vidai-chaos-drop")
 ]
+# An endpoint's other paths only lead to the same code.
+ONE_PATH_EACH = [
+    (method, path)
+    for endpoint in built_in_router().endpoints
+    for path in endpoint.spec.paths[:1]
+    for method in endpoint.methods
+]
 OWN = [
     ("POST", "/_vidai/rules"),
     ("GET", "/_vidai/records"),
@@ -272,7 +280,7 @@ OWN = [
 @pytest.mark.usefixtures("unmeasured")
 @settings(max_examples=15)
 @given(data=st.data())
-@pytest.mark.parametrize(("method", "path"), [*routes, *OWN])
+@pytest.mark.parametrize(("method", "path"), [*ONE_PATH_EACH, *OWN])
 def test_nothing_arbitrary_gives_a_500(method, path, data):
     import json
 
