@@ -132,6 +132,7 @@ def test_every_public_name_imports():
     assert all(getattr(vidai_asgi, name) for name in vidai_asgi.__all__)
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_the_agent_example():
     result = subprocess.run(
         [sys.executable, ROOT / "examples/agent.py"], capture_output=True, text=True

@@ -6,7 +6,11 @@ import re
 import shutil
 import subprocess
 
+import pytest
+
 from .support import ROOT, command, need
+
+pytestmark = pytest.mark.usefixtures("unmeasured")
 
 HOME = ROOT / "tests/javascript"
 GREETING = 'Héllo, "wide" 世界 🌍\nand a second line'

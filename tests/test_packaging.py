@@ -9,6 +9,8 @@ from packaging.requirements import Requirement
 
 from .support import ROOT, command, eventually, free_port, need, post, said
 
+pytestmark = pytest.mark.usefixtures("unmeasured")
+
 PIP = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check"]
 OFFLINE = ["--no-deps", "--no-index", "--no-build-isolation"]
 

@@ -44,6 +44,7 @@ def test_importing_it_loads_nothing_heavy():
     }.isdisjoint(loaded)
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_each_test_is_clean_in_sync_async_and_xdist(run):
     source = """
 @pytest.mark.parametrize("n", range(3))
@@ -203,6 +204,7 @@ def test_every_sdk_works_unconfigured_with_its_key_replaced(real_keys, vidai):
     assert [record.provider for record in vidai.records] == providers.split()
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_the_example_application_passes_its_tests():
     result = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "examples/resilience"],

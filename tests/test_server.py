@@ -181,6 +181,7 @@ def test_the_command_stops_promptly_with_a_stream_open(server_name, number):
         assert process.wait(10) == 0 and time.monotonic() - began < 5
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_workers_drop_connections_too(server_name):
     request = wire_request(chat(), headers="X-Vidai-Fault: network\r\n")
     with quiet_command(server_name, "--workers", 2) as (process, client):

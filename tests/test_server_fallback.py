@@ -12,6 +12,8 @@ import pytest
 
 from .support import CHAT, ROOT, chat, command, post, raw_request, said, until_cut, wire_request
 
+pytestmark = pytest.mark.usefixtures("unmeasured")
+
 WARNING = "does not let vidai-asgi close a connection"
 
 # Each change leaves the server's own public runner working.
@@ -86,7 +88,6 @@ def run_on_changed_hypercorn(script):
 
 
 @pytest.mark.parametrize(("server", "change"), EVERY_CHANGE)
-@pytest.mark.usefixtures("unmeasured")
 def test_the_command_serves_with_one_warning(server, change):
     with changed_command(server, change) as (process, client):
         for _ in range(2):

@@ -7,10 +7,13 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import httpx2
+import pytest
 
 from vidai_asgi import cli
 
 from .support import CHAT, chat, command, eventually, post, said, until_cut
+
+pytestmark = pytest.mark.usefixtures("unmeasured")
 
 WITHOUT_POSIX = """
 import asyncio, os, signal, socket, sys

@@ -57,6 +57,7 @@ def url(request):
     assert "Traceback" not in output
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_sdks_stream_from_a_mounted_app(url):
     for name in ("OpenAI chat", "Gemini", "Bedrock"):
         assert SDKS[name](f"{url}/llm").ask("hello", stream=True).text == "Hi there"

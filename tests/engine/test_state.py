@@ -184,6 +184,7 @@ async def ask_many(urls, count):
     return await asyncio.gather(*(ask(urls[n % len(urls)]) for n in range(count)))
 
 
+@pytest.mark.usefixtures("unmeasured")
 async def test_two_servers_share_a_rule_exactly(redis_server, folder):
     config = folder({"c.yaml": "{rules: [{times: 100, reply: rare}], fallback: usual}"}) / "c.yaml"
     flags = ("--config", config, "--state", redis_server.url)

@@ -58,6 +58,7 @@ def test_bytes_are_pinned(client, api, reply, wire):
 @settings(max_examples=25)
 @given(text=TEXTS, size=st.none() | st.integers(1, 4))
 @example(text="".join(AWKWARD), size=None)
+@pytest.mark.usefixtures("unmeasured")
 def test_deltas_join_to_the_whole_reply_on_both_paths(client, api, text, size):
     def ask(stream):
         rules = [Rule(generator=responses.text(text, chunk_size=size))]

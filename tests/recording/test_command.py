@@ -64,6 +64,7 @@ def ask(process, prompt="hi"):
     return httpx2.post(process.url + CHAT, json=chat(prompt), verify=False)
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_workers_record_and_the_next_run_replays(upstream, tmp_path):
     upstream.says(json.dumps(completion("Real")))
     flags = "--upstream", f"openai={upstream.url}", "--record-to", "tapes", "--workers", 2

@@ -139,6 +139,7 @@ def test_it():
     ] * 3
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_configured_upstreams_are_used_only_while_recording(run, scripted, upstream):
     named = scripted()
     source = ONE_TEST.replace("cassette", f"cassette(upstreams={{'openai': '{named.url}'}})")
@@ -159,6 +160,7 @@ def test_a_provider_that_cannot_be_recorded_is_named(run, upstream):
     assert "`upstreams` has none for openai." in run(source, "--vidai-record=once").stdout.str()
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_new_records_a_repeat_that_the_cassette_lacks(run, upstream, tapes):
     put(tapes / "test_it.yaml", exchange(answer="Old"))
     source = ONE_TEST.replace('ask("more")', "ask(), ask()")
@@ -182,6 +184,7 @@ def test_a_test_without_the_marker_never_gets_the_real_key(run, upstream):
     assert upstream.asked[0].headers["authorization"] == "Bearer test-key"
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_each_test_has_its_own_file(run, tapes):
     source = """
 pytestmark = pytest.mark.vidai_cassette

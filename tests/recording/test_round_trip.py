@@ -58,6 +58,7 @@ def recorder_and_folder(real, tmp_path):
 @pytest.mark.parametrize("api", WITH_A_PROVIDER)
 @settings(max_examples=6)
 @given(text=TEXTS, stream=st.booleans())
+@pytest.mark.usefixtures("unmeasured")
 def test_on_every_api_the_bytes_come_back(real, client, tmp_path, api, text, stream):
     real.reply = text
     app, tapes = recorder_and_folder(real, tmp_path)
@@ -100,6 +101,7 @@ def front():
     streams=st.tuples(st.booleans(), st.booleans()),
     asked_on=st.sampled_from(list(SDKS)),
 )
+@pytest.mark.usefixtures("unmeasured")
 def test_any_sdk_hears_what_any_other_recorded(
     real, front, tmp_path, recorded_on, text, calls, streams, asked_on
 ):

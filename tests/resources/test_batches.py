@@ -2,9 +2,11 @@
 
 import asyncio
 import io
+import itertools
 import json
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import anthropic
@@ -17,7 +19,7 @@ from vidai_asgi import Rule, faults, responses
 from vidai_asgi.core import limits
 
 from ..recording.making import cassette, exchange
-from ..support import chat, command, eventually
+from ..support import Caller, chat, command, eventually, on_a_fake_clock
 from .conftest import START, Mock, jsonl, line
 
 RULES = [{"prompt": "good", "reply": "Fine"}, {"prompt": "bad", "fault": "overloaded"}]
@@ -255,6 +257,13 @@ def test_a_bad_line_fails_the_batch_by_its_number(bad, code):
     batch = finished(mock, jsonl([line(0)]) + b"\n" + (bad if type(bad) is bytes else jsonl([bad])))
     assert [(error.code, error.line) for error in batch.errors.data] == [(code, 3)]
     assert (batch.status, batch.output_file_id, counts(batch)) == ("failed", None, (0, 0, 0))
+
+
+def test_a_file_in_utf_16_is_told_so():
+    mock, data = Mock(), json.dumps(line(0)).encode("utf-16")
+    assert "UTF-8" in finished(mock, data).errors.data[0].message
+    with pytest.raises(errors.ClientError, match="UTF-8"):
+        file_to_gemini(mock, data)
 
 
 def test_two_models_are_only_a_warning_by_default():
@@ -499,3 +508,44 @@ def test_a_batch_survives_the_death_of_the_worker_that_took_it(redis_server, fol
     results = other.results(other.openai.batches.retrieve(name).output_file_id)
     assert list(results) == list(map(str, range(502)))
     assert (said(results["0"]), said(results["501"])) == ("first", "second")
+
+
+def test_a_slow_line_keeps_its_hold_on_the_batch(monkeypatch):
+    async def slow(context):
+        await asyncio.sleep(10)
+        return "a"
+
+    mock = Mock(fallback=slow)
+    path = f"/v1/batches/{mock.submit(['a']).id}"
+
+    async def two_polls():
+        monkeypatch.setattr(time, "time", asyncio.get_running_loop().time)
+        await asyncio.gather(*(Caller(None, path, method="GET")(mock.app) for _ in range(2)))
+
+    on_a_fake_clock(two_polls())
+    assert sum(record.fallback for record in mock.records) == 1
+
+
+def test_a_runner_that_has_lost_its_hold_stores_nothing_twice(monkeypatch):
+    monkeypatch.setattr(time, "time", itertools.count(0, 100).__next__)
+
+    async def slow(context):
+        await asyncio.sleep(0.2)
+        return "a"
+
+    mock = Mock(fallback=slow)
+    name = mock.submit(["a", "b"]).id
+
+    async def two_polls():
+        await asyncio.gather(
+            *(Caller(None, f"/v1/batches/{name}", method="GET")(mock.app) for _ in range(2))
+        )
+
+    on_a_fake_clock(two_polls())
+    monkeypatch.undo()
+    batch = mock.openai.batches.retrieve(name)
+    assert sum(record.fallback for record in mock.records) > 2
+    assert (counts(batch), mock.openai.files.content(batch.output_file_id).text.count("\n")) == (
+        (2, 0, 2),
+        2,
+    )

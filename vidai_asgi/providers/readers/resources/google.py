@@ -29,6 +29,7 @@ from .shapes import (
     NewBatch,
     NewFile,
     decoded,
+    encoding_advice,
     numbered_lines,
 )
 
@@ -134,7 +135,7 @@ def read_lines(content: bytes, endpoint: str, endpoints: Mapping[str, str]) -> L
             keyed = msgspec.json.decode(text, type=_Keyed)
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             problem = f"Error on line {number} of the input file: {error!s:.200}."
-            raise bad_request(problem) from None
+            raise bad_request(problem + encoding_advice(text)) from None
         lines.append(Line(keyed.key, keyed.request or Raw(text)))
         if len(lines) > _MOST_REQUESTS:
             raise bad_request(f"A batch may have {_MOST_REQUESTS:,} requests at most.")

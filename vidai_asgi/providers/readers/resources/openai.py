@@ -11,7 +11,18 @@ from ....core.errors import bad_request
 from ....core.incoming import Incoming
 from ....core.jsontext import Json
 from ....core.reading import Model, Object, shaped
-from .shapes import BadLine, FormFile, Id, Label, Line, Lines, NewBatch, NewFile, numbered_lines
+from .shapes import (
+    BadLine,
+    FormFile,
+    Id,
+    Label,
+    Line,
+    Lines,
+    NewBatch,
+    NewFile,
+    encoding_advice,
+    numbered_lines,
+)
 
 _DAY = 24 * 3600
 _MOST_LINES = 50_000
@@ -77,7 +88,7 @@ def read_lines(content: bytes, endpoint: str, endpoints: Mapping[str, str]) -> L
             line = msgspec.json.decode(text, type=_Line)
             model = msgspec.json.decode(line.body or b"{}", type=_Named).model
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            read.errors.append(_unreadable(error, number))
+            read.errors.append(_unreadable(error, text, number))
             continue
         if flaw := _flaw_in(line, number, seen, endpoints.get(line.url) == endpoints[endpoint]):
             read.errors.append(flaw)
@@ -91,10 +102,11 @@ def read_lines(content: bytes, endpoint: str, endpoints: Mapping[str, str]) -> L
     return read
 
 
-def _unreadable(error: Exception, number: int) -> BadLine:
+def _unreadable(error: Exception, line: bytes, number: int) -> BadLine:
     if isinstance(error, msgspec.ValidationError):
         return BadLine("invalid_type", f"This line is not a request: {error!s:.200}.", number)
-    return BadLine("invalid_json_line", "This line is not parseable as valid JSON.", number)
+    message = f"This line is not parseable as valid JSON.{encoding_advice(line)}"
+    return BadLine("invalid_json_line", message, number)
 
 
 def _flaw_in(line: _Line, number: int, seen: set[str], fits_the_endpoint: bool) -> BadLine | None:

@@ -93,3 +93,12 @@ def numbered_lines(content: bytes) -> Iterator[tuple[int, bytes]]:
         if not (line := line.removeprefix(codecs.BOM_UTF8).strip()):
             continue
         yield number, line
+
+
+def encoding_advice(line: bytes) -> str:
+    """For a line that is not JSON. Zero bytes are what UTF-16 looks like."""
+    return (
+        " Save the file as UTF-8."
+        if b"\0" in line or "\ufffd" in line.decode(errors="replace")
+        else ""
+    )
