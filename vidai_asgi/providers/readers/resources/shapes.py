@@ -97,8 +97,5 @@ def numbered_lines(content: bytes) -> Iterator[tuple[int, bytes]]:
 
 def encoding_advice(line: bytes) -> str:
     """For a line that is not JSON. Zero bytes are what UTF-16 looks like."""
-    return (
-        " Save the file as UTF-8."
-        if b"\0" in line or "\ufffd" in line.decode(errors="replace")
-        else ""
-    )
+    is_utf_8 = b"\0" not in line and "\ufffd" not in line.decode(errors="replace")
+    return "" if is_utf_8 else " Save the file as UTF-8."
