@@ -559,7 +559,8 @@ def test_a_video_decodes(openai_client):
 
 def test_videos_can_be_deleted_and_listed(openai_client):
     videos = openai_client.videos
-    assert videos.delete(videos.create(prompt="a").id).deleted and videos.list().data
+    kept, deleted = (videos.create(prompt="a").id for _ in range(2))
+    assert videos.delete(deleted).deleted and videos.list().data[0].id == kept
 
 
 HEARD = {"model": "whisper-1", "file": ("海.wav", b"x" * 3_000_000)}

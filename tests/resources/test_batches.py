@@ -18,7 +18,7 @@ from google.genai import errors
 from vidai_asgi import Rule, faults, responses
 from vidai_asgi.core import limits
 
-from ..recording.making import cassette, exchange
+from ..recording.making import cassette, completion, exchange
 from ..support import Caller, chat, command, eventually, on_a_fake_clock
 from .conftest import START, Mock, jsonl, line
 
@@ -179,7 +179,8 @@ def test_a_body_that_is_not_json_becomes_the_providers_error():
 
 
 def test_a_result_stays_on_one_line_for_every_reader():
-    mock = Mock(fallback="a\nb\u2028c")
+    body = json.dumps(completion("a\nb\u2028c"), indent=2, ensure_ascii=False)
+    mock = Mock(fallback=responses.raw(body=body))
     assert said(mock.results(finished(mock, ["a"]).output_file_id)["0"]) == "a\nb\u2028c"
 
 
@@ -187,6 +188,22 @@ def test_lines_have_the_headers_of_the_request_that_made_the_batch():
     mock = Mock(rules=[{"header": {"x-tenant": "acme"}, "reply": "Hello, Acme"}])
     batch = finished(mock, ["a"], extra_headers={"X-Tenant": "acme"})
     assert said(mock.results(batch.output_file_id)["0"]) == "Hello, Acme"
+
+
+def test_lines_have_the_key_of_the_poll():
+    mock = Mock(rules=[{"header": {"authorization": "Bearer k"}, "reply": "Known"}])
+    assert said(mock.results(finished(mock, ["a"]).output_file_id)["0"]) == "Known"
+
+
+def test_a_status_in_a_header_is_for_that_request_alone():
+    batch = finished(mock := Mock(), ["a"], extra_headers={"X-Mock-Status": "201"})
+    assert mock.results(batch.output_file_id)["0"]["response"]["status_code"] == 200
+
+
+def test_lines_are_let_in_when_the_key_was_in_the_query():
+    mock = Mock(api_keys=["k"])
+    polled = mock.http.get(f"/v1beta/{to_gemini(mock, 'a').name}?key=k").json()
+    assert polled["metadata"]["batchStats"]["successfulRequestCount"] == "1"
 
 
 def test_a_lines_record_names_it():

@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 import pytest
 from google.genai import errors
 
+from vidai_asgi.core import limits
+
 from .conftest import START, Mock
 
 FLASH = "gemini-2.5-flash"
@@ -103,6 +105,14 @@ def test_it_expires_unless_it_is_renewed(anywhere, later):
 def test_a_bad_cache_is_refused(fields):
     body = {"model": f"models/{FLASH}", "contents": [{"parts": [{"text": BOOK}]}]} | fields
     assert Mock().http.post("/v1beta/cachedContents", json=body).status_code == 400
+
+
+def test_renewing_it_takes_no_more_room(monkeypatch):
+    monkeypatch.setattr(limits, "CONTENT_PIECES", 2)
+    name = cache(sdk := Mock().gemini).name
+    assert [sdk.caches.update(name=name, config={"ttl": "60s"}).name for _ in range(3)] == [
+        name
+    ] * 3
 
 
 def test_only_its_expiry_can_be_changed():

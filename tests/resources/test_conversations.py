@@ -105,10 +105,19 @@ def test_a_file_in_it_is_still_read():
 
 
 def test_an_item_that_is_sent_again_is_not_added_twice():
-    name = started(mock := Mock(fallback="b"))
+    name = started(mock := Mock(fallback="b", record_bodies=True))
     reply = say(mock, name, "a").output[0].to_dict()
     say(mock, name, [reply, user("c")])
+    assert [message.content for message in mock.records[-1].request.messages] == list("abc")
     assert texts(mock, name) == list("abcb")
+
+
+def test_a_credential_in_an_item_is_not_kept():
+    tools = [{"type": "mcp", "server_label": "a", "authorization": "sk-hidden-1234567890"}]
+    item = {"type": "tool_search_output", "tools": tools}
+    name = (mock := Mock()).http.post("/v1/conversations", json={"items": [item]}).json()["id"]
+    [kept] = mock.http.get(f"/v1/conversations/{name}/items").json()["data"]
+    assert kept["tools"][0]["authorization"] == "<redacted>"
 
 
 @pytest.mark.parametrize("fault", ["overloaded", "stream_error", "truncate"])

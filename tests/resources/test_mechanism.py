@@ -239,6 +239,15 @@ def test_an_upload_that_is_refused_takes_no_room(monkeypatch):
     assert mock.upload(bytes(2 * limits.MIB)).id
 
 
+def test_content_whose_resource_is_refused_takes_no_room(monkeypatch):
+    monkeypatch.setattr(limits, "CONTENT_PIECES", 1)
+    mock = Mock()
+    with monkeypatch.context() as full, pytest.raises(openai.BadRequestError):
+        full.setattr(limits, "RESOURCES", 0)
+        mock.upload("a")
+    assert mock.upload("a").bytes == 1
+
+
 def test_what_is_deleted_gives_all_of_its_room_back(redis_server):
     mock = Mock(state=redis_server.url)
     paths = everything(mock)

@@ -209,6 +209,28 @@ def test_a_bad_search_is_refused(handbook, options):
         found(*handbook, **options)
 
 
+def test_a_rare_word_counts_for_more_than_two_that_most_files_have():
+    common = {f"{n}.txt": ("The office policy is short.", {}) for n in range(8)}
+    store = filled(
+        mock := Mock(), common | {"rare.txt": ("Parrots must stay in a cage all day.", {})}
+    )
+    assert found(mock, store, "office policy on parrots")[0] == "rare.txt"
+
+
+def test_the_answer_comes_from_the_best_chunks_and_not_from_one_apt_sentence():
+    shelf = {
+        "a.txt": (
+            "Refunds are simple. Orders ship by train. Delays are rare. Europe is covered.",
+            {},
+        ),
+        "b.txt": ("Refunds of orders are not our topic.", {}),
+    }
+    response = ask(
+        mock := Mock(), "Any delays for refunds of orders by train in Europe?", filled(mock, shelf)
+    )
+    assert cited(response) == ["a.txt"]
+
+
 def test_a_search_has_a_limit_and_a_threshold(handbook):
     assert found(*handbook, ["dogs", "office"], max_num_results=1) == ["pets.txt"]
     assert found(*handbook, "wifi password", ranking_options={"score_threshold": 0.5}) == [

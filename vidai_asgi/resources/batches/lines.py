@@ -80,7 +80,7 @@ async def run_line(visit: Visit, batch_id: str, head: Incoming, line: Line) -> R
     is_long = len(data) > PIECE_BYTES
     body = await Budget().run_in_thread(_on_one_line, data) if is_long else _on_one_line(data)
     status, headers = client.status, dict(client.headers)
-    if body is None or client.was_cut:  # a provider's own connections are not the client's concern
+    if body is None:  # it was cut or dropped, or is not the provider's at all
         status = status if status >= 400 else 500
         body = _error_body(given, call, status)
     return replace(
@@ -112,7 +112,7 @@ class _Collector:
     """The pipeline's Client. It keeps what it is sent."""
 
     def __init__(self) -> None:
-        self.started = self.was_cut = False
+        self.started = False
         self.status = 0
         self.headers: Headers = []
         self.pieces: list[bytes] = []
@@ -128,7 +128,7 @@ class _Collector:
         self.pieces.append(data)
 
     async def cut(self) -> None:
-        self.was_cut = True
+        """What has arrived is then not JSON."""
 
     async def disconnected(self) -> None:
         await asyncio.Event().wait()
