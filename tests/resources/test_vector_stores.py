@@ -223,7 +223,7 @@ def test_the_answer_comes_from_the_best_chunks_and_not_from_one_apt_sentence():
             "Refunds are simple. Orders ship by train. Delays are rare. Europe is covered.",
             {},
         ),
-        "b.txt": ("Refunds of orders are not our topic.", {}),
+        "b.txt": ("Refunds of orders by train are not our topic.", {}),
     }
     response = ask(
         mock := Mock(), "Any delays for refunds of orders by train in Europe?", filled(mock, shelf)
