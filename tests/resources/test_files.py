@@ -56,6 +56,13 @@ def test_an_anthropic_file_from_upload_to_deletion(anywhere, beta):
         files.retrieve_metadata(made.id)
 
 
+def test_a_file_with_no_type_gets_that_of_its_name():
+    form = b'--b\r\nContent-Disposition: form-data; name="file"; filename="a.csv"\r\n\r\n1\r\n--b--\r\n'
+    headers = {"content-type": "multipart/form-data; boundary=b", "anthropic-version": "1"}
+    made = Mock().http.post("/v1/files", content=form, headers=headers)
+    assert made.json()["mime_type"] == "text/csv"
+
+
 def test_a_gemini_file_from_upload_to_deletion(anywhere):
     mock = anywhere()
     files, made = mock.gemini.files, to_gemini(mock, EVERY_BYTE, display_name="Notes")
