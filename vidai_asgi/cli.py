@@ -55,7 +55,13 @@ def parser() -> argparse.ArgumentParser:
         metavar="MS",
         help="how long a batch or other job takes",
     )
-    add("--batch-window", dest="batch_window_ms", type=float, metavar="MS", help="when one expires")
+    add(
+        "--batch-window",
+        dest="batch_window_ms",
+        type=float,
+        metavar="MS",
+        help="how long a batch has before it expires",
+    )
     add(
         "--wire", choices=["real", "classic"], help="today's frames, or VidaiMock's documented ones"
     )

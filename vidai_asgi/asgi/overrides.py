@@ -5,7 +5,7 @@ from ..core.errors import bad_request
 from ..core.incoming import Incoming
 from ..pipeline.overrides import HEADERS, SCOPE_PARAMETER
 
-__all__ = ["HEADERS", "read_scope"]
+__all__ = ["HEADERS", "read_scope"]  # the first release's tests import HEADERS from here
 
 
 def read_scope(incoming: Incoming) -> str:

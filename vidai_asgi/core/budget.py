@@ -107,7 +107,7 @@ class Budget(Struct):
             self.check(purpose)
 
     def refund(self) -> None:
-        """For what was spent on a result that turns out not to be needed."""
+        """Forget all that has been spent, since its result turns out not to be needed."""
         self.steps, self.size, self._check_at = 0, 0, _STEPS_BETWEEN_CHECKS
 
     def check(self, purpose: str) -> None:

@@ -86,6 +86,7 @@ FILES_AT_ONCE = 2000
 CONVERSATION_ITEMS = 10_000
 CONVERSATION_BYTES = 16 * MIB
 BACKGROUND_STREAM_BYTES = 32 * MIB
+DOCUMENT_CHARS = 200_000  # that the default model reads of one document or file
 NAMED_FILES = 1000  # in one request
 JOB_MS = 30 * 24 * 3600 * 1000
 

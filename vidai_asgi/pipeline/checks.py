@@ -78,7 +78,11 @@ async def remember_own_ids(call: Call, given: CallInput, answer: Answer) -> None
     """A client is not to blame for what it sends back just as we said it."""
     for claim, own_id in _claims(answer, given.request):
         if claim in given.route.endpoint.checker.claims:
-            await call.engine.store.put(call.scope, own_ids(), f"{claim}:{own_id:.200}", True)
+            await remember_own_id(call, claim, own_id)
+
+
+async def remember_own_id(call: Call, claim: Claim, own_id: str) -> None:
+    await call.engine.store.put(call.scope, own_ids(), f"{claim}:{own_id:.200}", True)
 
 
 def _claims(answer: Answer, request: ModelRequest) -> Iterator[tuple[Claim, str]]:

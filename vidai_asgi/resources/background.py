@@ -46,10 +46,11 @@ class _Resumption(Struct):
 
 async def start(visit: Visit, answer: Answer, style: Style) -> tuple[Outcome, RenderContext, Style]:
     # With a seed, the stream that is sent has the ids of the one that is stored.
-    context = replace(visit.context, seed=visit.context.seed or random_bits(128).to_bytes(16))
+    seed = visit.context.seed or random_bits(128).to_bytes(16)
+    context = visit.context = replace(visit.context, seed=seed)
     record = visit.call.record
-    is_a_providers = record.cassette or record.upstream  # which has finished it already
-    if visit.given.in_a_batch or is_a_providers or answer.draft or not context.spec.store:
+    is_real = record.cassette or record.upstream  # a real provider has finished it already
+    if visit.given.in_a_batch or is_real or answer.draft or not context.spec.store:
         return answer, context, style
     made, events = await visit.given.budget.run(_made, visit, answer, context, style)
     assert made.id is not None
@@ -69,8 +70,7 @@ async def start(visit: Visit, answer: Answer, style: Style) -> tuple[Outcome, Re
     if context.request.stream:
         return Raw(200, made.headers, _Following(visit, made.id, background, 0)), context, style
     queued = msgspec.json.format(unfinished(stored.body, "queued"), indent=context.spec.indent)
-    headers = visit.renderer.headers.render(visit.renderer.variables(context), "application/json")
-    return Raw(200, headers, queued), context, style
+    return Raw(200, visit.headers("application/json"), queued), context, style
 
 
 def _made(
@@ -117,8 +117,8 @@ async def poll(visit: Visit, stored: StoredResponse) -> StoredResponse | Raw:
         problem = "This response cannot be streamed because it was not created with stream=true."
         raise bad_request(problem, "stream")
     last = shaped(query, _Resumption, strict=False).starting_after
-    headers = visit.renderer.headers.render(visit.renderer.variables(visit.context), _EVENT_STREAM)
-    return Raw(200, headers, _Following(visit, visit.id, stored.background, last + 1))
+    events = _Following(visit, visit.id, stored.background, last + 1)
+    return Raw(200, visit.headers(_EVENT_STREAM), events)
 
 
 async def cancel(visit: Visit) -> View:

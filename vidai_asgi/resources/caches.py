@@ -15,7 +15,7 @@ from ..providers.readers.target import Target
 from .documents import with_files
 from .kind import Kind
 from .resource import Resource
-from .shelf import Shelf, cut_up
+from .shelf import Shelf, byte_pieces
 from .visit import View, Visit
 
 _USUAL_SECONDS = 3600
@@ -55,7 +55,7 @@ async def create(visit: Visit) -> View:
         id=visit.new_id(),
         created_at=visit.now,
         expires_at=expires_at,
-        content=await visit.shelf.write(cut_up(kept), expires_at),
+        content=await visit.shelf.write(byte_pieces(kept), expires_at),
         model=sent.model,
         tokens=tokens,
         updated_at=visit.now,
@@ -95,7 +95,7 @@ async def with_cache(visit: Visit, request: ModelRequest) -> ModelRequest:
             f"Model used by GenerateContent request (models/{request.model:.200}) and "
             f"CachedContent (models/{own:.200}) has to be the same."
         )
-    raw = b"".join([piece async for piece in visit.shelf.read(cache.content)])
+    raw = await visit.shelf.whole(cache.content)
     start = await visit.given.budget.run(_read_kept, raw, visit)
     if start.tools and not request.tools:
         choice = {"tool_choice": start.tool_choice, "allowed_tools": start.allowed_tools}

@@ -13,12 +13,13 @@ from ..core.errors import MockGPTError, missing_field
 from ..core.jsontext import Json, dumps, parse_body
 from ..core.reading import Object
 from ..core.request import ModelRequest
-from ..engine.state.collection import StoredResponse, own_ids
+from ..engine.state.collection import StoredResponse
 from ..engine.state.conversations import History
+from ..pipeline.checks import remember_own_id
 from ..pipeline.inputs import read_request
 from ..providers.readers.openai import read_items
 from ..providers.readers.resources.openai import NewConversation, NewItems, NewMetadata
-from ..providers.rendering.stored import as_item, input_items
+from ..providers.rendering.stored import as_item, input_items, item_stem
 from ..providers.specs.fields import Operation
 from .kind import Handler, Kind, cursor_of, page_for
 from .resource import Resource
@@ -110,12 +111,12 @@ async def _item_asked_for(visit: Visit) -> tuple[Conversation, Item]:
 
 
 async def _accepted(visit: Visit, given: list[Object]) -> list[Item]:
-    """The Agents SDK sends reasoning back from here without the id of the message after it."""
+    """The items that a client wants to add, checked and with ids."""
     items = await visit.given.budget.run(_checked_items, given, visit.new_id("stem"))
     for item, sent in zip(items, given, strict=True):
         if sent.get("type") == "reasoning":
-            key = f"last_reasoning:{item.id:.200}"
-            await visit.shelf.store.put(visit.shelf.scope, own_ids(), key, True)
+            # The Agents SDK later sends this back by itself, which a check would object to.
+            await remember_own_id(visit.call, "last_reasoning", item.id)
     return items
 
 
@@ -179,7 +180,7 @@ def _turn(request: ModelRequest, key: str, stored: StoredResponse) -> list[Item]
     else:
         output = response.get("output", [])
     given = masked(input_items(request.body.get("input")), "input")
-    return _items([*given, *output], key.rpartition("_")[2][:42])
+    return _items([*given, *output], item_stem(key))
 
 
 async def take_back(shelf: Shelf, body: bytes) -> None:

@@ -9,9 +9,6 @@ from ..core.request import ModelRequest, file_ids
 from .files import File, text_of
 from .visit import Visit
 
-_READ_CHARS = 200_000
-"""The default model reads no more of a document."""
-
 
 async def with_files(visit: Visit, request: ModelRequest) -> ModelRequest:
     if len(ids := file_ids(request)) > limits.NAMED_FILES:
@@ -29,7 +26,7 @@ async def with_files(visit: Visit, request: ModelRequest) -> ModelRequest:
 async def _document(visit: Visit, file_id: str) -> Document | None:
     file = await visit.shelf.find(File, file_id)
     start = await anext(visit.shelf.read(file.content), b"") if file else b""
-    if file is None or not (text := (text_of(start) or "")[:_READ_CHARS]):
+    if file is None or not (text := (text_of(start) or "")[: limits.DOCUMENT_CHARS]):
         return None
     visit.given.budget.spend("its files", len(text) // 500, len(start))
     unread = (file.content.size - len(text.encode())) // 4

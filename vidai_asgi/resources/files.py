@@ -11,7 +11,7 @@ from ..providers.readers.resources import anthropic, openai
 from ..providers.rendering.templated import NOT_A_PAGE
 from .kind import Kind
 from .resource import Content, Resource
-from .shelf import Shelf, cut_up
+from .shelf import Shelf, byte_pieces
 from .visit import View, Visit
 
 _SENT_WHOLE_BYTES = 4 * limits.MIB
@@ -36,7 +36,7 @@ async def create(visit: Visit) -> View:
         id=visit.new_id(),
         created_at=visit.now,
         expires_at=expires_at,
-        content=await visit.shelf.write(cut_up(data), expires_at),
+        content=await visit.shelf.write(byte_pieces(data), expires_at),
         name=new.name,
         media_type=new.media_type,
         purpose=new.purpose,
@@ -60,12 +60,11 @@ async def content(visit: Visit) -> Raw:
 
 
 async def download(visit: Visit, content: Content, name: str) -> Raw:
-    variables = visit.renderer.variables(visit.context)
-    headers = visit.renderer.headers.render(variables, "application/octet-stream") + NOT_A_PAGE
+    headers = visit.headers("application/octet-stream") + NOT_A_PAGE
     disposition = f"attachment; filename*=UTF-8''{quote(name[:100], safe='')}"
     headers.append((b"content-disposition", disposition.encode()))
     if content.size <= _SENT_WHOLE_BYTES:
-        return Raw(200, headers, b"".join([piece async for piece in visit.shelf.read(content)]))
+        return Raw(200, headers, await visit.shelf.whole(content))
     headers.append((b"content-length", b"%d" % content.size))
     return Raw(200, headers, _PieceByPiece(visit.shelf, content))
 

@@ -60,7 +60,7 @@ class Shelf(Struct, frozen=True):
         kind, key = _resources(type(resource)), self._key_of(resource)
         lifetime = self._lifetime(resource.expires_at)
         try:
-            # Even if its client leaves, or else its content would stay with no owner.
+            # Shielded from a client that leaves, which would leave the content with no owner.
             await asyncio.shield(self.store.put(self.scope, kind, key, resource, lifetime))
         except NoRoom:
             await self.discard(*resource.contents)
@@ -128,6 +128,9 @@ class Shelf(Struct, frozen=True):
             yield await self.piece(key)
             await asyncio.sleep(0)
 
+    async def whole(self, content: Content) -> bytes:
+        return b"".join([piece async for piece in self.read(content)])
+
     async def discard(self, *contents: Content) -> None:
         for content in contents:
             for key in content.pieces:
@@ -149,12 +152,12 @@ class Shelf(Struct, frozen=True):
         return self._key(type(resource), resource.parent, resource.id)
 
 
-def cut_up(data: bytes) -> Iterable[bytes]:
+def byte_pieces(data: bytes) -> Iterable[bytes]:
     return (data[at : at + PIECE_BYTES] for at in range(0, len(data), PIECE_BYTES))
 
 
-def joined_up(values: Iterable[bytes]) -> list[bytes]:
-    """JSON values, as arrays that are each a piece, and can be decoded by themselves."""
+def json_pieces(values: Iterable[bytes]) -> list[bytes]:
+    """Packs JSON values into arrays, so that each piece can be decoded without the others."""
     arrays, waiting, size = [], [], 0
     for value in values:
         waiting.append(value)

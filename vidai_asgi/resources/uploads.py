@@ -14,7 +14,7 @@ from ..providers.specs.fields import Operation
 from .files import File, check_size
 from .kind import Handler
 from .resource import Resource
-from .shelf import cut_up
+from .shelf import byte_pieces
 from .visit import View, Visit
 
 _GRANULARITY = b"8388608"
@@ -90,7 +90,7 @@ async def _with_piece(visit: Visit, upload: Upload, offset: int | None) -> Uploa
         raise bad_request(f"X-Goog-Upload-Offset must be {received}, which is what has arrived.")
     data = visit.incoming.raw[received - offset :]
     check_size(received + len(data))
-    more = await visit.shelf.write(cut_up(data), upload.expires_at)
+    more = await visit.shelf.write(byte_pieces(data), upload.expires_at)
 
     def extended(latest: Upload) -> Upload:
         if latest.content.size != received:

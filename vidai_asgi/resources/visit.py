@@ -55,6 +55,10 @@ class Visit:
         """In the spec's format. Where a call needs several of one kind, `use` tells them apart."""
         return self.renderer.ids[kind].make(self.context, use.encode())
 
+    def headers(self, content_type: str) -> list[tuple[bytes, bytes]]:
+        """The spec's response headers, for a body that no template writes."""
+        return self.renderer.headers.render(self.renderer.variables(self.context), content_type)
+
     def new_job(self) -> Job:
         return Job(self.now, self.service.config.job_duration_ms / 1000)
 
@@ -64,7 +68,7 @@ class Visit:
         return self.now + seconds if seconds else None
 
     def stage(self, job: Job) -> Stage:
-        """The response that makes a job is not yet a look at it."""
+        """The response that creates a job always shows it as queued, even with no duration."""
         is_new = self.spec.operation == "create"
         return "queued" if is_new and job.started_at == self.now else job.stage(self.now)
 

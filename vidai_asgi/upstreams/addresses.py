@@ -10,14 +10,13 @@ from msgspec import Struct
 
 from ..core.clients import KEY
 from ..core.errors import bad_config, bad_request, unknown
-from ..core.incoming import Incoming
+from ..core.incoming import KEY_HEADERS, Incoming
 from ..core.outcome import Headers
 from ..providers.real import RealProvider, real_providers
 from ..providers.routing.router import Route, Router
 
 logger = logging.getLogger("vidai_asgi")
 
-_KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 _NOT_PASSED_ON = re.compile(
     # These describe the connection to us, or could steer a gateway on the way.
     rb"host|connection|keep-alive|upgrade|http2-settings|te|trailer|transfer-encoding|expect"
@@ -49,8 +48,8 @@ class Upstream(Struct, frozen=True):
             return False
         # Another provider's kind of key shows that the guess is wrong.
         own = real_providers().get(self.provider, RealProvider()).key_header
-        others = (name for name in _KEY_HEADERS if name not in (own, "authorization"))
-        if any(name.encode() in incoming.headers for name in others):
+        others = (name for name in KEY_HEADERS if name.decode() not in (own, "authorization"))
+        if any(name in incoming.headers for name in others):
             return False
         return own == "x-goog-api-key" or "key" not in incoming.query
 
@@ -85,7 +84,7 @@ class Upstream(Struct, frozen=True):
                 headers[b"authorization"] = b"Bearer " + bearer
             else:
                 _warn_of_signatures()
-        for name in map(str.encode, _KEY_HEADERS) if self.key else ():
+        for name in KEY_HEADERS if self.key else ():
             scheme, space, key = headers.get(name, b"").rpartition(b" ")
             if self.key and key == KEY.encode():
                 headers[name] = scheme + space + self.key

@@ -112,7 +112,7 @@ def not_stored(kind: str, response_id: str) -> ProviderError:
 def stored_view(stored: StoredResponse, context: RenderContext) -> dict[str, Any]:
     """The `stored` variable: the response, and the page of its input that the query asks for."""
     page = shaped(context.incoming.query, _Page, strict=False)
-    stem = context.params["id"].rpartition("_")[2][:42]
+    stem = item_stem(context.params["id"])
     given = list(enumerate(input_items(json.decode(stored.input))))
     given = given[::-1] if page.order == "desc" else given
     ids = [_id_of(item, stem, number) for number, item in given]
@@ -129,6 +129,11 @@ def stored_view(stored: StoredResponse, context: RenderContext) -> dict[str, Any
 def input_items(given: Json) -> list[dict[str, Json]]:
     """A response's `input`, which may be only text."""
     return [{"role": "user", "content": given}] if given and isinstance(given, str) else given or []
+
+
+def item_stem(response_id: str) -> str:
+    """The part of a response's id that the ids of its input items repeat."""
+    return response_id.rpartition("_")[2][:42]
 
 
 def _id_of(item: dict[str, Json], stem: str, number: int) -> Json:

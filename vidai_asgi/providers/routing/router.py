@@ -66,9 +66,7 @@ class Router:
         method, path = incoming.method, incoming.path
         for route in self.candidates(method, path):
             if route.condition is None or route.condition.is_met(route, incoming):
-                if route.served and not (
-                    route.endpoint.spec.resource and self._is_not_openais(route, incoming)
-                ):
+                if route.served and not self._is_for_another_provider(route, incoming):
                     return route
                 break
         allowed = self._other_methods(method, path)
@@ -76,9 +74,12 @@ class Router:
             raise wrong_method(incoming, allowed)
         raise MockGPTError("MOCK_ROUTE", f"Invalid URL ({method} {path:.200}).")
 
-    def _is_not_openais(self, route: Route, incoming: Incoming) -> bool:
-        """Other providers have paths such as /v1/files too, and their SDKs expect other shapes."""
-        if route.endpoint.provider != "openai" or route.endpoint.spec.resource is None:
+    def _is_for_another_provider(self, route: Route, incoming: Incoming) -> bool:
+        """Whether another provider's SDK has asked for one of OpenAI's resources, as at /v1/files.
+
+        It would not understand the answer. We know it by the signs that choose its list of models.
+        """
+        if route.endpoint.spec.resource is None or route.endpoint.provider != "openai":
             return False
         others = self.candidates("GET", "/v1/models")
         return any(other.condition.is_met(other, incoming) for other in others if other.condition)
@@ -103,7 +104,7 @@ class Router:
             route
             for route in self._by_nearness(incoming)
             if route.condition is None or route.condition.is_met(route, incoming)
-            if not self._is_not_openais(route, incoming)
+            if not self._is_for_another_provider(route, incoming)
         )
 
     def _by_nearness(self, incoming: Incoming) -> Iterator[Route]:

@@ -13,7 +13,7 @@ from ...providers.readers.resources import anthropic, google, openai
 from ...providers.readers.resources.shapes import BadLine, Line, Lines, NewBatch
 from ..files import File, download
 from ..kind import Kind
-from ..shelf import joined_up
+from ..shelf import json_pieces
 from ..visit import View, Visit
 from .batch import Batch
 from .running import advanced
@@ -95,7 +95,7 @@ def _as_pieces(lines: list[Line]) -> list[bytes]:
             spend("the lines of its batch", 2 + len(line.body) // 2000)
             yield encode(line)
 
-    return joined_up(each())
+    return json_pieces(each())
 
 
 def _files_for(visit: Visit, new: NewBatch, name: str) -> tuple[str, str]:

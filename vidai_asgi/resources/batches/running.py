@@ -20,12 +20,12 @@ from ...engine.state.collection import NoRoom
 from ...providers.readers.resources.shapes import BadLine, Line
 from ..files import File
 from ..resource import Content
-from ..shelf import PIECE_BYTES, cut_up
+from ..shelf import PIECE_BYTES, byte_pieces
 from ..visit import Visit
 from .batch import Batch, Counts, Ending
 from .lines import Result, head_for, result_of, run_line
 
-HOLD_SECONDS = 3.0
+_HOLD_SECONDS = 3.0
 _WAIT_SECONDS = 0.05
 _UNSTORED_LINES, _UNSTORED_SECONDS = 500, 0.5
 """How much work is done again, at most, after a death."""
@@ -57,7 +57,7 @@ class _Runner:
     def _held(self, batch: Batch) -> Batch:
         if batch.runner != self._name and time.time() < batch.held_until:
             return batch
-        return replace(batch, runner=self._name, held_until=time.time() + HOLD_SECONDS)
+        return replace(batch, runner=self._name, held_until=time.time() + _HOLD_SECONDS)
 
     def _let_go(self, batch: Batch) -> Batch:
         return replace(batch, runner="", held_until=0) if batch.runner == self._name else batch
@@ -75,7 +75,7 @@ class _Runner:
 
     async def _keep_hold(self) -> None:
         while True:
-            await asyncio.sleep(HOLD_SECONDS / 3)
+            await asyncio.sleep(_HOLD_SECONDS / 3)
             with suppress(MockGPTError):  # the runner will meet the same trouble
                 await self._shelf.change(self._batch, self._held)
 
@@ -138,7 +138,8 @@ class _Runner:
 
         try:
             for texts in worded:
-                added.append(await shelf.write(cut_up("".join(texts).encode()), batch.expires_at))
+                pieces = byte_pieces("".join(texts).encode())
+                added.append(await shelf.write(pieces, batch.expires_at))
             self._batch = await shelf.change(batch, extended)
         finally:
             if not is_stored:

@@ -9,7 +9,7 @@ from ...core.budget import Budget
 from ...core.jsontext import encode
 from ...providers.readers.resources.openai import Chunking, Chunks, FileToAdd
 from ..files import File, text_of
-from ..shelf import joined_up
+from ..shelf import json_pieces
 from ..visit import Visit
 from .chunks import chunks_of
 from .stores import StoreFile
@@ -54,11 +54,11 @@ async def add_file(
 
 
 async def _text(visit: Visit, file: File) -> str | tuple[str, str]:
-    """Or else the code and message of the error."""
+    """The text to search; or, for a file that cannot be read, an error's code and message."""
     is_a_document = file.name.lower().endswith(_DOCUMENTS)
     fits, text = file.content.size <= limits.INDEXED_FILE_BYTES, None
     if fits:
-        text = text_of(b"".join([piece async for piece in visit.shelf.read(file.content)]))
+        text = text_of(await visit.shelf.whole(file.content))
     if text is None and is_a_document:
         if not visit.call.record.warnings:
             visit.call.note_warning(
@@ -76,4 +76,4 @@ async def _text(visit: Visit, file: File) -> str | tuple[str, str]:
 
 
 def _as_pieces(text: str, sizes: Chunks) -> list[bytes]:
-    return joined_up(map(encode, chunks_of(text, sizes)))
+    return json_pieces(map(encode, chunks_of(text, sizes)))

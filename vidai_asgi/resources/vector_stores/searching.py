@@ -70,7 +70,7 @@ def _passes(attributes: dict[str, Json], test: Filter) -> bool:
 
 
 def _type_of(value: Json) -> type:
-    """To Python, True is 1; and to a filter, only 1.0 is."""
+    """A filter compares values of one type: 1 equals 1.0, but not True as it does in Python."""
     return float if type(value) is int else type(value)
 
 
@@ -81,8 +81,9 @@ def _passages(pieces: list[tuple[StoreFile, bytes]], asked: Search) -> list[Pass
         chunks += (some := msgspec.json.decode(piece, type=list[Chunk]))
         homes += [file] * len(some)
     query = " ".join(asked.queries)[: 4 * limits.SEARCH_CHARS]
+    ranked = best(query, chunks, asked.max_num_results or _USUAL_RESULTS)
+    found = ((homes[at], chunks[at], score) for at, score in ranked if score >= asked.least_score)
     return [
-        Passage(file.name, chunks[at].text, file.id, score, file.attributes, file.parent)
-        for at, score in best(query, chunks, asked.max_num_results or _USUAL_RESULTS)
-        if score >= asked.least_score and (file := homes[at])
+        Passage(file.name, chunk.text, file.id, score, file.attributes, file.parent)
+        for file, chunk, score in found
     ]

@@ -35,7 +35,7 @@ class StoreFile(Resource, frozen=True, kw_only=True):
 
 
 class WithFiles(Resource, frozen=True, kw_only=True):
-    """A poll fills these in."""
+    """A store or a batch of files. Its totals are worked out from its files when it is shown."""
 
     counts: dict[str, int] = field(default_factory=dict)
     """By status."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from msgspec import Struct
 
+from ....core import limits
 from ....core.budget import spend
 from ....core.hosted import Passage
 from ... import language
@@ -13,7 +14,6 @@ from .fit import stems
 from .grounding import best_at
 from .sections import candidates, opening
 
-_READ_CHARS = 200_000
 _DOCUMENTS = 200
 _LONGEST_QUOTE = 1000
 _LEAST_SCORE, _SHARE_OF_THE_BEST = 0.02, 0.7
@@ -69,5 +69,5 @@ def _texts(prompt: Prompt) -> Iterator[tuple[Source, str]]:
     documents = list(enumerate(prompt.request.extras.documents))[-_DOCUMENTS:]
     citable = [(at, document) for at, document in documents if document.citable]
     for at, document in citable or documents:
-        yield at, "\n".join(document.blocks)[:_READ_CHARS]
+        yield at, "\n".join(document.blocks)[: limits.DOCUMENT_CHARS]
     yield from ((passage, passage.content) for passage in passages_for(prompt))

@@ -22,8 +22,11 @@ class _Upload(Struct):
 def read_file(incoming: Incoming) -> NewFile:
     """Only the last part of a path is kept as the name."""
     sent = shaped(incoming.body if incoming.is_multipart else {}, _Upload, strict=False)
-    by_its_name, _ = mimetypes.guess_type(f"/{sent.file.filename}")
-    media_type = sent.file.content_type or by_its_name or "application/octet-stream"
+    media_type = (
+        sent.file.content_type
+        or mimetypes.guess_type(f"/{sent.file.filename}")[0]
+        or "application/octet-stream"
+    )
     name = sent.file.filename.replace("\\", "/").rpartition("/")[2]
     name = name or f"unnamed{mimetypes.guess_extension(media_type) or ''}"
     return NewFile(name, media_type, seconds=sent.expires_in_seconds)

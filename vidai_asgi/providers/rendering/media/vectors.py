@@ -45,7 +45,7 @@ def _cost_of_reading(texts: Sequence[str]) -> int:
 def _embedding(text: str, size: int) -> Sequence[float]:
     """Each word adds to a few places chosen by its hash. The result is float32, of length 1."""
     vector = [byte - 127.5 for byte in shake_128(text.encode()).digest(size)]
-    weights = word_weights(text)
+    weights = _weights(text)
     strength = math.hypot(*vector) / _OWN_SHARE / 4
     for word, weight in weights.items():
         for place in _PLACES.unpack(shake_128(word.encode()).digest(_PLACES.size)):
@@ -76,17 +76,16 @@ def quantised(vector: Sequence[float], kind: str) -> Sequence[float]:
 def ranking(query: str, documents: Sequence[str]) -> list[dict[str, float]]:
     """Each document's index and its score from 0 to 1, best first."""
     spend("the documents to rank", _cost_of_reading(documents))
-    wanted = word_weights(query)
+    wanted = _weights(query)
     scores = [
-        sum(weight * wanted.get(word, 0) for word, weight in word_weights(document).items())
+        sum(weight * wanted.get(word, 0) for word, weight in _weights(document).items())
         for document in documents
     ]
     order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
     return [{"index": at, "relevance_score": round(0.001 + 0.998 * scores[at], 6)} for at in order]
 
 
-def word_weights(text: str) -> dict[str, float]:
-    """What an embedding is made from: how much each word counts."""
+def _weights(text: str) -> dict[str, float]:
     may_pause("the words in its texts")
     text = text[:_READ_CHARS]
     counts = Counter(word.removesuffix("s") for word in language.words(text) or text.split())
