@@ -190,6 +190,14 @@ def test_lines_have_the_headers_of_the_request_that_made_the_batch():
     assert said(mock.results(batch.output_file_id)["0"]) == "Hello, Acme"
 
 
+def test_chaos_strikes_lines(redis_server):
+    """A replica with no chaos makes the batch, and the poll opts out, so only lines meet any."""
+    made = (calm := Mock(state=redis_server.url)).submit(["a", "b"])
+    stormy = Mock(state=redis_server.url, chaos={"drop_pct": 100})
+    batch = stormy.openai.batches.retrieve(made.id, extra_headers={"X-Vidai-Chaos-Drop": "0"})
+    assert counts(batch) == (0, 2, 2) and calm.results(batch.error_file_id).keys() == {"0", "1"}
+
+
 def test_lines_have_the_key_of_the_poll():
     mock = Mock(rules=[{"header": {"authorization": "Bearer k"}, "reply": "Known"}])
     assert said(mock.results(finished(mock, ["a"]).output_file_id)["0"]) == "Known"

@@ -155,6 +155,28 @@ def test_a_users_spec_can_serve_a_resource_elsewhere(folder):
 # Whose it is
 
 
+def test_azure_searches_a_store_within_a_conversation_in_the_background(anywhere):
+    azure = anywhere(validate="full").azure
+    store, conversation = azure.vector_stores.create().id, azure.conversations.create().id
+    notes = "notes.txt", b"Parking is free. The wifi password is tangerine."
+    azure.vector_stores.files.upload_and_poll(vector_store_id=store, file=notes)
+    made = azure.responses.create(
+        model="gpt-4o",
+        input="What is the wifi password?",
+        tools=[{"type": "file_search", "vector_store_ids": [store]}],
+        conversation=conversation,
+        background=True,
+    )
+    done = azure.responses.retrieve(made.id)
+    assert (made.status, done.output_text) == ("queued", "The wifi password is tangerine.")
+    assert azure.conversations.items.list(conversation).data[0].id == done.output[-1].id
+
+
+def test_azure_keeps_a_video():
+    videos = Mock().azure.videos
+    assert videos.retrieve(videos.create(prompt="A cat").id).prompt == "A cat"
+
+
 def test_providers_do_not_see_each_others_files():
     name = (mock := Mock()).upload("a").id
     assert mock.http.get(f"/v1/files/{name}", headers=ANTHROPIC).status_code == 404
