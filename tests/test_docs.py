@@ -65,6 +65,7 @@ def test_the_table_of_providers():
     for endpoint in {endpoint.name: endpoint for endpoint in endpoints}.values():
         spec = endpoint.renderer.spec
         streams, paths = spec.stream.encoding if spec.stream else "", paths_of(spec)
+        streams = "WebSocket" if spec.socket else streams
         if spec.resource and list(spec.resource.operations) != ["POST"]:
             paths += "<br>" + ", ".join(spec.resource.operations)
         rows.append(

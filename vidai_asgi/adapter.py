@@ -64,7 +64,8 @@ def encode_response(
 
     `provider` is a spec's name, and a mapping is a request body in that provider's format.
     """
-    endpoints = {e.name: e for e in built_in_router().endpoints if e.action == "generate"}
+    over_http = [e for e in built_in_router().endpoints if e.methods]
+    endpoints = {e.name: e for e in over_http if e.action == "generate"}
     if provider not in endpoints:
         raise bad_config(f"`provider`: {unknown('provider', provider, endpoints)}")
     endpoint = endpoints[provider]

@@ -40,6 +40,8 @@ def parser() -> argparse.ArgumentParser:
     add("-V", "--version", action="version", version=f"vidai-asgi {__version__}")
     add("--host", help="address to listen on (127.0.0.1)")
     add("-p", "--port", type=int, help="port to listen on (8100); 0 picks a free one")
+    add("--certfile", metavar="FILE", help="serve https:// and wss:// with this PEM certificate")
+    add("--keyfile", metavar="FILE", help="its key, if that is in another file")
     add("--config", metavar="FILE", help="settings and rules, as YAML, JSON or mock-server.toml")
     add("--config-dir", metavar="DIR", help="your own providers/ and templates/")
     add("--isolated", action="store_true", help="serve only the providers in --config-dir")
@@ -169,6 +171,7 @@ def _serve(flags: dict[str, Any]) -> int:
     from .server.launch import Launch, Running, set_up_logging
     from .server.listener import bind
     from .server.starters import starter
+    from .server.tls import tls_of
 
     running = {key: flags.pop(key) for key in ("server", "workers", "reload") if key in flags}
     file = flags.pop("config", None)
@@ -180,7 +183,7 @@ def _serve(flags: dict[str, Any]) -> int:
     starter(launch.server)
     app = VidaiASGI(launch.config())
     set_up_logging(app.config)
-    sock, address = bind(app.config.host, app.config.port)
+    sock, address = bind(app.config.host, app.config.port, tls_of(app.config) is not None)
     if launch.workers > 1 and app.config.state in (None, "memory"):
         print(_NOT_SHARED % launch.workers, file=sys.stderr)
     sources = runtime_of(app).sources

@@ -28,6 +28,7 @@ from .engine.faults import (
 # Only some providers have these. They stay out of `__all__`, whose faults suit every provider.
 # isort: split
 from .engine.faults import FAULTS as _FAULTS
+from .engine.faults import close as close
 from .engine.faults import crlf as crlf
 from .engine.faults import empty_data as empty_data
 from .engine.faults import error_in_200 as error_in_200

@@ -61,7 +61,8 @@ def sdk(kind, client, fault, path="", **options):
 
 
 def test_all_has_the_common_faults_and_these():
-    assert set(faults.ALL) == {*faults.__all__, *(fault.split(";")[0] for fault in HAVE_IT)}
+    particular = (fault.split(";")[0] for fault in HAVE_IT)
+    assert set(faults.ALL) == {*faults.__all__, *particular, "close"}  # which is for sockets
 
 
 @pytest.mark.parametrize("fault", HAVE_IT)

@@ -32,7 +32,7 @@ def test_a_bad_scope_does_not_hide_the_wrong_path(client):
 
 @pytest.mark.parametrize(("host", "records"), [("localhost", ["MOCK_ROUTE"]), ("a.example", [])])
 async def test_a_websocket_is_recorded_unless_the_guard_would_stop_it(host, records):
-    app, caller = VidaiASGI(), Caller({}, "/v1/realtime", type="websocket", scheme="ws")
+    app, caller = VidaiASGI(), Caller({}, "/v1/nowhere", type="websocket", scheme="ws")
     del caller.scope["method"]
     caller.scope["headers"] = [(b"host", host.encode())]
     await caller(app)

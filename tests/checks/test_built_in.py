@@ -34,7 +34,11 @@ def test_a_check_refuses_in_the_providers_words(client, check):
 
 
 def test_every_check_has_a_case():
-    assert {check.id for check in CHECKS} == {*REFUSED, *AFTER_AN_UPLOAD}
+    """Those of sockets have theirs in tests/sockets."""
+    of_sockets = {
+        c.id for e in built_in_router().endpoints if e.spec.socket for c in e.checker.checks
+    }
+    assert {check.id for check in CHECKS} - of_sockets == {*REFUSED, *AFTER_AN_UPLOAD}
 
 
 @pytest.mark.parametrize("name", ALLOWED)

@@ -16,7 +16,7 @@ from ..engine.engine import Engine
 from ..mock import MockGPT, engine_of, mock_around
 from ..pipeline.writing import Gone
 from . import operations
-from .calls import record_websocket, refuse, serve_call
+from .calls import refuse, serve_call
 from .channel import Channel
 from .guard import preflight_headers
 from .metrics import Metrics
@@ -48,11 +48,7 @@ class VidaiASGI:
         """The arguments are `Any` so that every framework's own ASGI types fit."""
         connection: AnyConnection = scope
         if connection["type"] != "http":
-            if connection["type"] == "websocket":
-                await record_websocket(self._runtime, connection)
-            with suppress(OSError):  # the client has left
-                await _serve_other(connection, receive, send)
-            return None
+            return await _serve_other(self._runtime, connection, receive, send)
         runtime, began = self._runtime, time.perf_counter()
         channel, head = Channel(connection, receive, send), read_head(connection)
         try:
@@ -78,11 +74,14 @@ class VidaiASGI:
         return None
 
 
-async def _serve_other(connection: AnyConnection, receive: Receive, send: Send) -> None:
-    """Lifespan is answered, though nothing depends on it. Websockets are declined."""
+async def _serve_other(
+    runtime: Runtime, connection: AnyConnection, receive: Receive, send: Send
+) -> None:
+    """Lifespan is answered, though nothing depends on it."""
     if connection["type"] == "websocket":
-        await receive()
-        await send({"type": "websocket.close", "code": 1000, "reason": ""})
+        from .sockets import serve_socket
+
+        await serve_socket(runtime, connection, receive, send)
     elif connection["type"] == "lifespan":
         await receive()
         await send({"type": "lifespan.startup.complete"})

@@ -2,7 +2,6 @@
 
 import time
 from contextlib import suppress
-from typing import Any
 
 from msgspec.structs import replace
 
@@ -10,7 +9,7 @@ from ..core import limits
 from ..core.budget import Budget
 from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
-from ..core.outcome import ErrorReport, Failure
+from ..core.outcome import ErrorReport, Failure, Headers
 from ..core.request import ModelRequest
 from ..engine.state.collection import LAST, Refusal, refusals
 from ..pipeline.call import Call
@@ -22,7 +21,6 @@ from ..providers.rendering.context import RenderContext
 from .channel import Channel
 from .operations import owns, with_the_way_in
 from .overrides import read_scope
-from .reading import read_head
 from .runtime import Runtime
 
 _OVER_A_LIMIT = ("MOCK_BODY_LIMIT", "MOCK_TIMEOUT", "MOCK_LIMIT")
@@ -38,12 +36,10 @@ async def serve_call(
     incoming = given.incoming
     if isinstance(given, Unserved):
         error = with_the_way_in(runtime, given.error) if incoming.path == "/" else given.error
-        await _record_unserved(runtime, incoming, error)
+        await record_unserved(runtime, incoming, error)
         return await refuse(runtime, channel, incoming, error, began)
     try:
-        if len(runtime.engine.active) >= runtime.config.max_streams:
-            message = f"{runtime.config.max_streams:,} calls are open, which is max_streams."
-            raise MockGPTError("MOCK_LIMIT", message, 503)
+        runtime.engine.require_room(runtime.config.max_streams)
         call = await Call.begin(runtime.engine, given.request, read_scope(incoming), incoming)
     except MockGPTError as error:
         return await refuse(runtime, channel, incoming, error, began)
@@ -58,23 +54,13 @@ async def serve_call(
         metrics.count_call(incoming.method, given.route.label, call)
 
 
-async def _record_unserved(runtime: Runtime, incoming: Incoming, error: MockGPTError) -> None:
+async def record_unserved(runtime: Runtime, incoming: Incoming, error: MockGPTError) -> None:
     """The code under test may swallow the error, so it has to show somewhere else."""
     request = unread_request(runtime.router.nearest(incoming), incoming)
     with suppress(MockGPTError):  # a wrong path is the first thing to tell the client of
         call = await Call.begin(runtime.engine, request, read_scope(incoming), incoming)
         call.note_response(error.status, None)
         await call.finish(ErrorReport(error.code, error.message, retryable=False))
-
-
-async def record_websocket(runtime: Runtime, connection: Any) -> None:
-    """None is served. One that the guard would stop leaves no record, as with HTTP."""
-    head = read_head(connection | {"method": "GET"})
-    with suppress(MockGPTError):
-        runtime.guard.check(connection, head)
-        if len(head.path) <= limits.PATH_CHARS:
-            message = f"WebSockets are not served ({head.path:.200})."
-            await _record_unserved(runtime, head, MockGPTError("MOCK_ROUTE", message, 403))
 
 
 async def _note_refusal(runtime: Runtime, incoming: Incoming, error: MockGPTError) -> None:
@@ -88,6 +74,12 @@ async def _note_refusal(runtime: Runtime, incoming: Incoming, error: MockGPTErro
 async def refuse(
     runtime: Runtime, channel: Channel, incoming: Incoming, error: MockGPTError, began: float
 ) -> None:
+    await channel.reply(*await refusal(runtime, incoming, error, began))
+
+
+async def refusal(
+    runtime: Runtime, incoming: Incoming, error: MockGPTError, began: float
+) -> tuple[int, Headers, bytes]:
     """For a request that never became a call. It is worded by the provider that it was for."""
     if len(incoming.path) > limits.PATH_CHARS:
         incoming = replace(incoming, path="/")
@@ -101,4 +93,4 @@ async def refuse(
     seconds = time.perf_counter() - began
     runtime.metrics.count_request(incoming.method, "(refused)", response.status, seconds)
     challenge = [(b"www-authenticate", b"Bearer")] if response.status == 401 else []
-    await channel.reply(response.status, response.headers + challenge, response.body)
+    return response.status, response.headers + challenge, response.body

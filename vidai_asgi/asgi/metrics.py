@@ -13,11 +13,12 @@ from typing import Any
 
 from msgspec import msgpack
 
+from ..core.incoming import SOCKET
 from ..pipeline.call import Call
 
 CONTENT_TYPE = b"text/plain; version=0.0.4; charset=utf-8"
 
-_METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"})
+_METHODS = frozenset({"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS", SOCKET})
 _BOUNDS = (0.001, 0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60)
 _RULE_LABELS = 1000
 _CLIENT_LEFT = 499

@@ -2,17 +2,18 @@
 
 from ..core import limits
 from ..core.errors import bad_request
-from ..core.incoming import Incoming
+from ..core.incoming import SOCKET, Incoming
 from ..pipeline.overrides import HEADERS, SCOPE_PARAMETER
 
 __all__ = ["HEADERS", "read_scope"]  # the first release's tests import HEADERS from here
 
 
 def read_scope(incoming: Incoming) -> str:
-    """An upload's URL has it in its query, since SDKs send none of their usual headers there."""
+    """An upload's URL and a browser's socket have it in the query, since they send no headers."""
     name = incoming.headers.get(b"x-vidai-scope", b"")
-    if SCOPE_PARAMETER in incoming.query and "upload_id" in incoming.query:
-        name = incoming.query[SCOPE_PARAMETER].encode("latin-1", errors="replace")
+    query = incoming.query
+    if SCOPE_PARAMETER in query and ("upload_id" in query or incoming.method == SOCKET):
+        name = query[SCOPE_PARAMETER].encode("latin-1", errors="replace")
     if len(name) > limits.SCOPE_CHARS:
         raise bad_request(f"The header X-Vidai-Scope may have {limits.SCOPE_CHARS} bytes at most.")
     return name.decode("latin-1")

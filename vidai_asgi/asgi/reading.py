@@ -19,6 +19,11 @@ def split_path(connection: Connection) -> tuple[str, str]:
     return root, path
 
 
+def socket_path(path: str) -> str:
+    """Google's SDKs put a second slash after a base URL that ends in one."""
+    return "/" + path.strip("/")
+
+
 def as_a_folder(incoming: Incoming) -> str:
     """A relative URL for the request's own path, with a final slash.
 

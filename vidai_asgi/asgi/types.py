@@ -8,7 +8,7 @@ from asgiref.typing import ASGISendCallable as Send
 from asgiref.typing import HTTPScope as Connection
 from asgiref.typing import Scope as AnyConnection
 
-__all__ = ["ARRIVAL", "DROP", "AnyConnection", "App", "Connection", "Receive", "Send"]
+__all__ = ["ARRIVAL", "DROP", "SOCKETS", "AnyConnection", "App", "Connection", "Receive", "Send"]
 
 # ASGI calls a connection's details its scope. Here that word is kept for X-Vidai-Scope.
 
@@ -17,5 +17,7 @@ App = Callable[[Any, Any, Any], Awaitable[None]]
 
 DROP = "vidai_asgi.drop"
 """In a connection's `state`, from our own servers and transport: a function that closes it."""
+SOCKETS = "vidai_asgi.sockets"
+"""From our own servers: a mapping, in which each open WebSocket keeps a function that closes it."""
 ARRIVAL = "vidai_asgi.arrival"
-"""Likewise: a function that says when, by `time.perf_counter`, the last bytes were received."""
+"""Like DROP: a function that says when, by `time.perf_counter`, the last bytes were received."""

@@ -1,5 +1,6 @@
 """`Config`: every setting of an app. docs/settings.md describes each one."""
 
+import os
 import re
 from collections.abc import Callable
 from pathlib import Path
@@ -25,6 +26,8 @@ Fraction = Annotated[float, Meta(ge=0, le=1)]
 Secret = Annotated[str, Meta(min_length=1)]
 
 ENGINE_KEYS = (*EngineSettings.__struct_fields__, "strict")
+TLS_KEYS = ("certfile", "keyfile")
+_OWN_CHECKS = (*RECORDING_KEYS, *TLS_KEYS)
 
 _HOST = re.compile(r"[\w.-]+|\[?[0-9A-Fa-f:.]*:[0-9A-Fa-f:.]*:[0-9A-Fa-f:.]*\]?", re.ASCII)
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/*\s?#@]+")
@@ -108,14 +111,17 @@ class Config(Struct, frozen=True, kw_only=True):
     max_output_chars: Positive = 1_000_000
     max_streams: Positive = 10_000
     request_timeout_ms: Annotated[float, Meta(gt=0, le=86_400_000)] = 30_000
+    socket_idle_ms: Annotated[float, Meta(gt=0, le=86_400_000)] = 1_800_000
 
     # The command line
     host: str = "127.0.0.1"
     port: Annotated[int, Meta(ge=0, le=65_535)] = 8100
+    certfile: Any = None
+    keyfile: Any = None
     log_level: Literal["debug", "info", "warn", "warning", "error", "off"] = "warning"
 
     def __post_init__(self) -> None:
-        check_fields(self, skip=("rules", "fallback", "config_dir", "models", *RECORDING_KEYS))
+        check_fields(self, skip=("rules", "fallback", "config_dir", "models", *_OWN_CHECKS))
         if self.models is not None:
             structs.force_setattr(self, "models", checked_models(self.models))
         if self.cassettes or self.replay_ignore or self.upstreams or self.record_to is not None:
@@ -129,6 +135,8 @@ class Config(Struct, frozen=True, kw_only=True):
             if not isinstance(self.config_dir, str | Path) or not Path(self.config_dir).is_dir():
                 raise bad_config(f"`config_dir`: there is no folder {str(self.config_dir)!r}")
             structs.force_setattr(self, "config_dir", Path(self.config_dir).absolute())
+        if self.certfile is not None or self.keyfile is not None:
+            self._check_tls_files()
         for host in self.allowed_hosts:
             if not _HOST.fullmatch(host):
                 problem = "list each host name by itself, with no wildcard, scheme or port"
@@ -141,6 +149,15 @@ class Config(Struct, frozen=True, kw_only=True):
             total = sum(chance for _, chance in self.chaos.chances)
         if total > 100:
             raise bad_config(f"`chaos.faults`: the chances add up to {total:g}; keep them to 100")
+
+    def _check_tls_files(self) -> None:
+        if self.certfile is None:
+            raise bad_config("`keyfile`: it needs its certificate; add `certfile`")
+        for key in TLS_KEYS:
+            if (file := getattr(self, key)) is not None:
+                if not isinstance(file, str | os.PathLike) or not Path(file).is_file():
+                    raise bad_config(f"`{key}`: there is no file {str(file)!r}")
+                structs.force_setattr(self, key, Path(file).absolute())
 
     def __repr__(self) -> str:
         """Only what differs from the defaults, and no secret."""

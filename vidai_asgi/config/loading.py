@@ -12,7 +12,7 @@ from ..core.documents import read_documents
 from ..core.errors import bad_config, within
 from ..core.options import check_keys, hints, split_annotation
 from ..engine.rule_data import parse_step
-from . import Config, vidaimock
+from . import TLS_KEYS, Config, vidaimock
 from .recording import listed
 
 Settings = dict[str, Any]
@@ -56,8 +56,8 @@ def _from_documents(held: list[Any], path: Path) -> Settings:
         settings = _from_data(data)
         if isinstance(folder := settings.get("config_dir"), str):
             settings["config_dir"] = path.parent / folder
-        if "record_to" in settings:
-            settings["record_to"] = _beside(path, settings["record_to"])
+        for key in settings.keys() & {"record_to", *TLS_KEYS}:
+            settings[key] = _beside(path, settings[key])
         if "cassettes" in settings:
             settings["cassettes"] = [_beside(path, item) for item in listed(settings["cassettes"])]
         return settings | {"rules": Config(**settings).rules}

@@ -31,6 +31,8 @@ def config_schema() -> Json:
         "models": texts_or_patterns,
         "upstreams": {"anyOf": [urls, _one_or_more(_TEXT)]},
         "record_to": _TEXT,
+        "certfile": _TEXT,
+        "keyfile": _TEXT,
     }
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",

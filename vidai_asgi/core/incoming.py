@@ -7,6 +7,8 @@ from msgspec import Struct
 
 from .jsontext import Json
 
+SOCKET = "WS"
+"""The method of a socket's handshake, and of a turn that HTTP has no request for."""
 KEY_HEADERS = (b"x-api-key", b"api-key", b"x-goog-api-key", b"authorization")
 _BEARER_OR_AWS = re.compile(rb"(?i)bearer +(.*)|AWS4-\S+ Credential=([^/]*).*")
 

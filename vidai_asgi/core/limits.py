@@ -90,6 +90,22 @@ DOCUMENT_CHARS = 200_000  # that the default model reads of one document or file
 NAMED_FILES = 1000  # in one request
 JOB_MS = 30 * 24 * 3600 * 1000
 
+# Sockets
+MESSAGE_BYTES = 24 * MIB  # room for the 15 MiB of audio that OpenAI takes at once, in base64
+CLOSE_REASON_BYTES = 123  # all that a close frame has room for
+BUFFERED_AUDIO_SECONDS = 600
+SOCKET_ITEMS = 10_000
+SOCKET_HISTORY_BYTES = 32 * MIB
+SOCKET_SECONDS = 3600
+SOCKET_TURNS = 16  # at once
+SOCKET_LANES = 32
+WAITING_TURNS = 100
+WAITING_BYTES = 64 * MIB
+CLIENT_SECRETS = 10_000
+CLIENT_SECRET_BYTES = 64 * MIB
+RESUMABLE_SESSIONS = 2000
+RESUMABLE_BYTES = 256 * MIB
+
 # Stored state
 SCOPES = 10_000
 SCOPE_IDLE_SECONDS = 24 * 3600

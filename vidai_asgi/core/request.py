@@ -19,6 +19,8 @@ ToolForm = Literal["function", "custom", "legacy"]
 """OpenAI's custom tools take free text. Legacy ones are its deprecated `functions`."""
 
 CHAT = "chat"
+HANDSHAKE = "handshake"
+TRANSCRIPTION = "transcription"
 
 TOKENS_PER_MESSAGE = 4
 TOKENS_PER_TOOL = 9
@@ -94,8 +96,11 @@ class ModelRequest(Struct, frozen=True):
     include_usage: bool = False
     previous_id: str | None = None
     """The stored response that this request continues."""
-    keep: Literal["nothing", "response", "thread"] = "nothing"
-    """What to store. A thread also carries its system prompt and tools over."""
+    keep: Literal["nothing", "response", "thread", "socket"] = "nothing"
+    """What to store. A thread also carries its system prompt and tools over.
+
+    With `socket`, the response is remembered only by the socket on which it was asked for.
+    """
     dimensions: int | None = None
     batch: bool = False
     """Whether each message is a prompt by itself. They share the `n` choices equally."""

@@ -45,6 +45,9 @@ class Engine:
         self.seed = 1 if settings.seed is None else settings.seed
         self.store = _open_store(settings.state)
         self.active: set[OpenCall] = set()
+        self.sockets: set[OpenCall] = set()
+        self.idle_sockets: set[OpenCall] = set()
+        """Those that have no call open, and so count for a stream by themselves."""
         self.errors: deque[CallRecord] | None = None
         """If it is set, it is given the record of each call that fails, in any scope."""
         self.warnings: dict[str, str] | None = None
@@ -115,14 +118,23 @@ class Engine:
         await self.store.change_rules(scope, lambda earlier: _without(rule_id, earlier)[0])
 
     async def reset(self, scope: str = "") -> None:
-        """Cancel the scope's open calls, then forget all of its state."""
+        """End the scope's open calls and sockets, then forget all of its state."""
         self.abort(scope)
         await self.store.reset(scope)
 
     def abort(self, scope: str) -> None:
-        for call in self.active.copy():
+        for call in self.all_open():
             if call.scope == scope:
                 call.abort()
+
+    def all_open(self) -> list[OpenCall]:
+        """Sockets come first, so that each is closed before its turn is cut."""
+        return [*self.sockets.copy(), *self.active.copy()]
+
+    def require_room(self, max_streams: int) -> None:
+        if len(self.active) + len(self.idle_sockets) >= max_streams:
+            message = f"{max_streams:,} calls are open, which is max_streams."
+            raise MockGPTError("MOCK_LIMIT", message, 503)
 
 
 def _without(rule_id: str, rules: Sequence[Rule]) -> tuple[list[Rule], int]:

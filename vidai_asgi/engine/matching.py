@@ -48,8 +48,11 @@ async def find_match(
     sent: Incoming,
     replies: bool,
     budget: Budget,
+    named_only: bool = False,
 ) -> Match:
     """Without `replies`, the reply comes from elsewhere, and only fault rules are tried.
+
+    With `named_only`, a rule counts only if its `endpoint` is the request's task.
 
     A fault that strikes in place of the reply ends the search, so it spends no later rule.
     The fallback is not tried: see `with_fallback`.
@@ -66,6 +69,8 @@ async def find_match(
         for rules in rule_sets:
             for candidate in rules.candidates(prompt):
                 rule = candidate.rule
+                if named_only and rule.endpoint != request.task:
+                    continue
                 if rule.generator is UNSET:
                     if hits or (isinstance(rule.fault, ModelFault) and not is_a_models):
                         continue

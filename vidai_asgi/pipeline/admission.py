@@ -16,8 +16,9 @@ from .service import Service
 
 
 def check_key(service: Service, given: CallInput) -> None:
-    """A batch's line was let in with its batch, and a piece of an upload with its session."""
-    if given.incoming.api_key not in service.keys and not (given.in_a_batch or _is_a_piece(given)):
+    """A batch's line, a socket's turn and a piece of an upload were let in with the whole."""
+    is_a_part = given.in_a_batch or given.on_a_socket or _is_a_piece(given)
+    if given.incoming.api_key not in service.keys and not is_a_part:
         raise InvalidKey().error()
 
 
@@ -41,7 +42,7 @@ async def with_history(
 ) -> ModelRequest:
     """Put a stored response's history after the request's own instructions."""
     request = given.request
-    earlier = await load_history(call.engine.store, call.scope, previous_id)
+    earlier = given.earlier or await load_history(call.engine.store, call.scope, previous_id)
     if earlier is None:
         if service.sources and service.sources.upstream_for(given):  # it may be stored there
             return replace(request, messages=tuple(map(_unpaired, request.messages)))

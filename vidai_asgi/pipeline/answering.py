@@ -17,7 +17,7 @@ from ..providers.rendering.context import RenderContext
 from ..providers.rendering.raw import raw_outcome
 from ..providers.rendering.renderer import Renderer
 from ..providers.rendering.templated import Drafted
-from ..providers.rendering.usage import OutputTokens, output_tokens, usage_of
+from ..providers.rendering.usage import OutputTokens, output_tokens, usage_of, with_speech
 
 
 class Wording(Struct, frozen=True):
@@ -86,7 +86,10 @@ def _wording(outputs: Sequence[ModelOutput], renderer: Renderer, context: Render
     choices: list[Choice] = []
     for output in outputs:
         choices.append(choice_of(len(choices), output, context, renderer.ids))
-    return Wording(choices, output_tokens(outputs, context.spec), outputs[0])
+    tokens = output_tokens(outputs, context.spec)
+    if context.spec.socket and choices[0].notes:
+        tokens = with_speech(tokens, outputs[0], choices[0].notes.audio_tokens, context.request)
+    return Wording(choices, tokens, outputs[0])
 
 
 def _scripted_error(scripted: HttpFault) -> Failure:

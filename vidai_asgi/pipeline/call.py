@@ -21,7 +21,7 @@ from ..core.fault import Fault
 from ..core.incoming import Incoming
 from ..core.jsontext import encode
 from ..core.kinds import ReplyPart
-from ..core.outcome import ErrorReport, LiveBody, Usage
+from ..core.outcome import Answer, ErrorReport, LiveBody, Usage
 from ..core.request import ModelRequest
 from ..engine.engine import Engine
 from ..engine.faults import fault_data
@@ -67,6 +67,8 @@ class Call(Struct, eq=False):
     failed_checks: tuple[str, ...] = ()
     history: History | None = None
     """The stored conversation that the call continues."""
+    answer: Answer | None = None
+    """What the model says, for a socket to add to its conversation."""
     log_mask: FrameMask | None = None
     """In debug mode, it takes the request's credentials out of the frames that are logged."""
     upstream_body: LiveBody | None = None
@@ -197,6 +199,11 @@ class Call(Struct, eq=False):
     def note_reply(self, parts: Sequence[ReplyPart]) -> None:
         self.record.reply, left_out = kept_reply(parts)
         self.record.left_out += left_out
+
+    def note_answer(self, answer: Answer) -> None:
+        self.answer, self.record.usage = answer, answer.usage
+        if self.keeps_bodies:
+            self.note_reply(answer.said)
 
     def note_usage(self, usage: Usage) -> None:
         self.record.usage = usage

@@ -4,6 +4,7 @@ from ..core.fault import Fault
 from ..engine.faults import disconnect, malformed_frame
 from ..engine.faults.model import ModelFault
 from ..engine.faults.request import ForcedStatus, RequestFault
+from ..wire.faults import WireFault
 from .call import Call
 from .inputs import CallInput
 from .service import Service
@@ -20,12 +21,19 @@ def injected_faults(
     if by_name_only:
         return faults
     by_chance = _roll(service, call, given)
-    if by_chance and (given.generates or not isinstance(by_chance, ModelFault)):
+    if by_chance and _can_strike(by_chance, given):
         faults.append(by_chance)
     if overrides.status and overrides.status >= 400:
         faults.append(ForcedStatus(overrides.status))
     striking = next((fault for fault in faults if isinstance(fault, RequestFault)), None)
     return [striking] if striking else faults
+
+
+def _can_strike(fault: Fault, given: CallInput) -> bool:
+    """Chaos is for all of a server's traffic, so it passes over what a fault is not made for."""
+    if isinstance(fault, WireFault):
+        return fault.suits(given.on_a_socket)
+    return given.generates or not isinstance(fault, ModelFault)
 
 
 def _roll(service: Service, call: Call, given: CallInput) -> Fault | None:

@@ -60,10 +60,21 @@ class Checks:
     def tell(self, call: Call, findings: Sequence[Finding]) -> None:
         for finding in findings:
             call.note_finding(finding.check, None if self.refuse else finding.text)
-            if not self.refuse and finding.check not in self._logged:
-                self._logged.add(finding.check)
-                text, provider = ascii(finding.text)[1:-1], call.record.provider
-                logger.warning("%s would refuse this request. %s (%s)", provider, text, _ADVICE)
+            if not self.refuse:
+                self.log(call.record.provider, finding)
+
+    def of_an_event(self, endpoint: Endpoint, sent: Sent) -> list[Finding]:
+        """For a socket's event, which is no call. It raises if that is to be refused."""
+        found = endpoint.checker.findings(sent, self._skipped)[: limits.WARNINGS]
+        if found and self.refuse:
+            raise found[0].error()
+        return found
+
+    def log(self, provider: str, finding: Finding) -> None:
+        if finding.check not in self._logged:
+            self._logged.add(finding.check)
+            text = ascii(finding.text)[1:-1]
+            logger.warning("%s would refuse this request. %s (%s)", provider, text, _ADVICE)
 
 
 def check_skipped_ids(skipped: Sequence[str], endpoints: Iterable[Endpoint]) -> None:

@@ -72,6 +72,7 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
         if service.models and not given.asks_badly:
             check_model(service.models, given)
         objection, checks = None, service.checks
+        sources = None if endpoint.spec.socket else service.sources  # those speak only HTTP
         try:
             if given.refusal:
                 raise given.refusal
@@ -95,9 +96,9 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             findings = await checks.run(call, given, request)
         if checks and findings:
             objection = findings[0].error() if checks.refuse else objection
-            if service.sources is None:
+            if sources is None:
                 checks.tell(call, findings)
-        if objection and service.sources is None:  # a recording or an upstream would know better
+        if objection and sources is None:  # a recording or an upstream would know better
             raise objection
         if service.meter and not given.in_a_batch:
             key = given.incoming.api_key
@@ -112,7 +113,8 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             played = await budget.run(scenario_outcome, scenario, endpoint, call, context)
             return Decision(played, context, wait, call.faults)
         generates = endpoint.action == "generate"
-        is_filler = generates and overridden and context.output_tokens and not objection
+        has_a_length = overridden and context.output_tokens is not None
+        is_filler = generates and has_a_length and not objection
         replies = not (is_filler or objection) and (generates or may_be_scripted(call))
         prompts = each_prompt(request) if request.batch else [request]
         matches: list[Match] = []
@@ -122,7 +124,7 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             matches.append(await match_rules(call, one, budget, replies))
             if call.faults and (strike := striking_fault(call)):
                 return Decision(strike.strike(), context, wait)
-        if service.sources:
+        if sources:
             from .consulting import consult
 
             real = None

@@ -39,9 +39,7 @@ async def answered(
     context: RenderContext,
     wait: Wait,
 ) -> Decision:
-    call.note_usage(answer.usage)
-    if call.keeps_bodies:
-        call.note_reply(answer.said)
+    call.note_answer(answer)
     if service.checks and (answer.choices[0].tool_calls or context.request.keep == "response"):
         await remember_own_ids(call, given, answer)
     if service.meter:

@@ -10,6 +10,7 @@ from ..core.extras import NO_EXTRAS
 from ..core.incoming import Incoming
 from ..core.overrides import NO_OVERRIDES, Overrides
 from ..core.request import CHAT, ModelRequest
+from ..engine.state.conversations import History
 from ..providers.readers.target import Target
 from ..providers.routing.router import Route
 
@@ -27,6 +28,10 @@ class CallInput(Struct, frozen=True):
     """Whether the refusal is of what it asks of the mock, so that no provider can overrule it."""
     in_a_batch: bool = False
     """Whether it is a line of a batch, which needs no key and has no quota."""
+    on_a_socket: bool = False
+    """Whether it is a socket's turn, whose key was checked at the handshake."""
+    earlier: History | None = None
+    """The conversation that it continues, if its socket remembers that."""
 
     @property
     def base_url(self) -> str:

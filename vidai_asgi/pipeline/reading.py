@@ -8,6 +8,7 @@ from ..core.budget import Budget, OverBudget
 from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
 from ..core.overrides import NO_OVERRIDES
+from ..providers.routing.router import Route
 from ..providers.specs.fields import Spec
 from .inputs import CallInput, read_request, unread_request
 from .overrides import read_overrides
@@ -21,11 +22,14 @@ class Unserved(Struct, frozen=True):
     error: MockGPTError
 
 
-def read_call(service: Service, head: Incoming, raw: bytes, budget: Budget) -> CallInput | Unserved:
+def read_call(
+    service: Service, head: Incoming, raw: bytes, budget: Budget, route: Route | None = None
+) -> CallInput | Unserved:
+    """A socket knows the `route` of its turns already."""
     incoming, unreadable = with_body(head, raw)
-    route, refusal = None, None
+    refusal = None
     try:
-        route = service.router.choose(incoming)
+        route = route or service.router.choose(incoming)
         if unreadable:
             _refuse_or_excuse(unreadable, route.endpoint.spec, raw, budget)
         request = read_request(route, incoming, service.checks is not None)

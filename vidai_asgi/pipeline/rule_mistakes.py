@@ -14,10 +14,11 @@ from msgspec import UNSET, structs
 from ..core import limits
 from ..core.errors import MockGPTError, bad_config, unknown, within
 from ..core.output import ResponseDescription
-from ..core.request import CHAT
+from ..core.request import CHAT, HANDSHAKE
 from ..core.results import Result, Verdict, result_for
 from ..engine.context import ByHistory, Generator, InTurn, Written
 from ..engine.faults.model import ModelFault
+from ..engine.faults.request import RequestFault
 from ..engine.rules import Pattern, Rule
 from ..providers.routing.endpoint import Endpoint
 from ..providers.routing.router import Router
@@ -38,7 +39,10 @@ def check_rules(rules: Sequence[Rule], router: Router, file: str = "") -> list[s
         with within(f"rule {position}"):
             if rule.provider is not None and rule.provider not in providers:
                 raise bad_config(f"`provider`: {unknown('provider', rule.provider, providers)}")
-            if rule.endpoint:
+            if rule.endpoint == HANDSHAKE:
+                _named_by_endpoint(rule, router)
+                _check_handshake(rule)
+            elif rule.endpoint:
                 _check_against(rule, _named_by_endpoint(rule, router))
             elif problem := _problem_without_endpoint(rule, router):
                 warnings.append(f"rule {position} can never apply: {problem}")
@@ -58,7 +62,7 @@ def _named_by_endpoint(rule: Rule, router: Router) -> list[Endpoint]:
     if name.startswith("/"):
         found, problem = router.serving(name), f"no spec serves the path {name!r}; add one for it"
     else:
-        found = [e for e in router.endpoints if name in (e.task, e.name)]
+        found = [e for e in router.endpoints if name in (e.task, e.name, *e.side_tasks)]
         tasks = {CHAT, *(e.spec.endpoint for e in router.endpoints if e.spec.endpoint)}
         problem = "" if found else unknown("endpoint", name, tasks)
     if not found:
@@ -67,6 +71,12 @@ def _named_by_endpoint(rule: Rule, router: Router) -> list[Endpoint]:
         return own
     providers = ", ".join(sorted({e.provider for e in found}))
     raise bad_config(f"`provider`: {rule.provider} has no {name}; use one of: {providers}")
+
+
+def _check_handshake(rule: Rule) -> None:
+    if rule.generator is not UNSET or not isinstance(rule.fault, RequestFault):
+        advice = "give it no reply, and a `fault` that comes before one, such as rate_limit"
+        raise bad_config(f"`endpoint`: a handshake can only be refused; {advice}")
 
 
 def _problem_without_endpoint(rule: Rule, router: Router) -> str | None:
@@ -93,7 +103,8 @@ def _problem_without_endpoint(rule: Rule, router: Router) -> str | None:
 def _check_against(rule: Rule, endpoints: list[Endpoint]) -> None:
     """It is enough that it fits one of them."""
     errors = []
-    for task in dict.fromkeys(endpoint.task for endpoint in endpoints):
+    tasks = (rule.endpoint if rule.endpoint in e.side_tasks else e.task for e in endpoints)
+    for task in dict.fromkeys(map(str, tasks)):
         try:
             return _check_for(rule, task, endpoints)
         except MockGPTError as error:
@@ -115,7 +126,8 @@ def _check_for(rule: Rule, task: str, endpoints: list[Endpoint]) -> None:
 
 
 def _has_no_conversation(endpoint: Endpoint) -> bool:
-    return endpoint.spec.api is None or endpoint.spec.endpoint is not None
+    spec = endpoint.spec
+    return spec.api is None or spec.endpoint is not None or spec.socket is not None
 
 
 def _check_result(generated: Any, task: str, endpoints: list[Endpoint]) -> None:

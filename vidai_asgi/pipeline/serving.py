@@ -3,9 +3,8 @@
 import asyncio
 import logging
 
-from ..core.errors import MockGPTError
+from ..core.errors import MockGPTError, no_form
 from ..core.outcome import Answer, ErrorReport, Outcome
-from ..core.overrides import Overrides
 from ..providers.rendering.context import RenderContext
 from ..providers.rendering.renderer import Renderer
 from .call import CANCELLED, Call
@@ -22,11 +21,13 @@ from .writing import Client, Gone, write
 logger = logging.getLogger("vidai_asgi")
 
 
-async def serve(service: Service, call: Call, given: CallInput, client: Client) -> None:
-    """However it ends, the call is finished."""
+async def serve(
+    service: Service, call: Call, given: CallInput, client: Client, decided: Decision | None = None
+) -> None:
+    """However it ends, the call is finished. A refused handshake comes already `decided`."""
     cancellation = call.cancellation
     try:
-        work = _respond(service, call, given, client)
+        work = _respond(service, call, given, client, decided)
         await if_it_waits(work, cancellation.watching, client.disconnected)
     except asyncio.CancelledError:
         await call.finish(CANCELLED)
@@ -45,16 +46,18 @@ async def serve(service: Service, call: Call, given: CallInput, client: Client) 
             await call.upstream_body.close()
 
 
-async def _respond(service: Service, call: Call, given: CallInput, client: Client) -> None:
+async def _respond(
+    service: Service, call: Call, given: CallInput, client: Client, decided: Decision | None
+) -> None:
     endpoint = given.route.endpoint
     secret = given.incoming.api_key if service.debug else None
 
-    decision = await decide(service, call, given)
+    decision = decided or await decide(service, call, given)
     if given.in_a_batch:
         decision = decision.with_an_end()
     outcome, context = decision.outcome, decision.context
     try:
-        style = _style(service, given.overrides, decision)
+        style = _style(service, given, decision)
         if context.request.extras.background and isinstance(outcome, Answer):
             outcome, context, style = await service.resources.start_in_the_background(
                 service, call, given, context, outcome, style
@@ -83,11 +86,14 @@ def _begun(outcome: Outcome, renderer: Renderer, context: RenderContext, style: 
     return prepare(outcome, renderer, context, style).begun()
 
 
-def _style(service: Service, overrides: Overrides, decision: Decision) -> Style:
+def _style(service: Service, given: CallInput, decision: Decision) -> Style:
     if not (decision.faults or decision.context.request.stream):
         return PLAIN
     options = options_of(decision.outcome)
     faults = wire_faults(decision.faults, options, decision.context)
+    for fault in faults:
+        if not fault.suits(given.on_a_socket):
+            raise no_form(decision.context.spec.name, fault.name, f"that needs {fault.only_over}")
     size = options.chunk_size or service.engine.stream.chunk_size
     chunking = chunking_of(size, service.realistic, faults)
-    return Style(faults, chunking, pacing_of(service, overrides, options))
+    return Style(faults, chunking, pacing_of(service, given.overrides, options))

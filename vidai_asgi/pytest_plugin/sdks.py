@@ -121,8 +121,22 @@ def _patch_llama_index(utils: Any, url: str, patch: MonkeyPatch) -> None:
     patch.setattr(utils, "DEFAULT_OPENAI_API_BASE", f"{url}/v1")
 
 
+def _patch_agents_realtime(module: Any, url: str, patch: MonkeyPatch) -> None:
+    """Unless it is given a `url`, it takes one that is in its code."""
+    model_class = module.OpenAIRealtimeWebSocketModel
+    connect = model_class.connect
+
+    async def connect_here(self: Any, options: Any) -> None:
+        model = (options.get("initial_model_settings") or {}).get("model_name") or self.model
+        here = f"ws{url.removeprefix('http')}/v1/realtime?model={model}"
+        await connect(self, {"url": here, **options})
+
+    patch.setattr(model_class, "connect", connect_here)
+
+
 _PATCHES: dict[str, Callable[[Any, str, MonkeyPatch], None]] = {
     "openai": _patch_openai,
+    "agents.realtime.openai_realtime": _patch_agents_realtime,
     "cohere.client": _patch_cohere,
     "cohere.client_v2": _patch_cohere,
     "cohere.environment": _patch_cohere_default,

@@ -86,5 +86,5 @@ class Stage(VidaiASGI):
         finally:
             self._current = None
             over.set()
-            for call in engine.active.copy():
+            for call in engine.all_open():
                 call.abort()

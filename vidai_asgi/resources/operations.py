@@ -8,7 +8,7 @@ from ..core.errors import no_form
 from ..core.outcome import Raw
 from ..providers.rendering.templated import from_template
 from ..providers.specs.fields import Operation, ResourceKind
-from . import background, caches, conversations, files, uploads, videos
+from . import background, caches, client_secrets, conversations, files, uploads, videos
 from .batches import operations as batches
 from .kind import Handler
 from .vector_stores import operations as vector_stores
@@ -25,6 +25,7 @@ _OPERATIONS: dict[ResourceKind, Mapping[Operation, Handler]] = {
     "item": conversations.ITEM_OPERATIONS,
     "response": {"cancel": background.cancel},
     "cache": caches.CACHES.operations,
+    "client_secret": {"create": client_secrets.create},
     "video": videos.VIDEOS.operations,
 }
 

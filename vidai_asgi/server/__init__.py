@@ -1,6 +1,7 @@
 """`MockServer`: the mock on a real port, for as long as a test or a script needs it."""
 
 import asyncio
+import os
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future
@@ -15,6 +16,7 @@ from ..core.options import Positive, check
 from ..mock import MockGPT
 from .listener import Address, Listener, bind
 from .starters import starter
+from .tls import tls_of
 
 _Deadline = Annotated[float, Meta(ge=0, le=86_400_000)]
 _Port = Annotated[int, Meta(ge=0, le=65_535)]
@@ -38,6 +40,8 @@ class MockServer:
         max_body_bytes: int | None = None,
         allowed_hosts: Sequence[str] | None = None,
         allowed_origins: Sequence[str] | None = None,
+        certfile: str | os.PathLike[str] | None = None,
+        keyfile: str | os.PathLike[str] | None = None,
     ) -> None:
         if not isinstance(app, VidaiASGI):
             app = VidaiASGI(mock=app) if isinstance(app, MockGPT) else VidaiASGI(app, mock=mock)
@@ -46,6 +50,8 @@ class MockServer:
             "max_body_bytes": check("max_body_bytes", max_body_bytes, Positive | None),
             "allowed_hosts": allowed_hosts,
             "allowed_origins": allowed_origins,
+            "certfile": certfile,
+            "keyfile": keyfile,
         }
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
         self.mock = app.mock
@@ -116,7 +122,7 @@ class MockServer:
     async def _serve(self, run: "_Run") -> None:
         listener: Listener | None = None
         try:
-            listener = await starter("hypercorn")(run.app, run.socket)
+            listener = await starter("hypercorn")(run.app, run.socket, run.tls)
             run.started.set_result(None)
             await asyncio.shield(asyncio.wrap_future(run.stop))
         except Exception as error:
@@ -148,7 +154,8 @@ class _Run:
 
     def __init__(self, app: VidaiASGI, host: str, port: int) -> None:
         self.app = app
-        self.socket, self.address = bind(host, port)
+        self.tls = tls_of(app.config)
+        self.socket, self.address = bind(host, port, secure=self.tls is not None)
         self.task: asyncio.Task[None] | None = None
         self.started: Future[None] = Future()
         self.stop: Future[None] = Future()

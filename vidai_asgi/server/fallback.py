@@ -7,7 +7,8 @@ import asyncio
 import logging
 from typing import Any
 
-from ..asgi.types import AnyConnection, App, Receive, Send
+from ..asgi.types import SOCKETS, AnyConnection, App, Receive, Send
+from .listener import OpenSockets
 
 logger = logging.getLogger("vidai_asgi")
 
@@ -35,9 +36,12 @@ class CancellableApp:
         self._app = app
         self._calls: set[asyncio.Task[Any]] = set()
         self._closing = False
+        self.sockets = OpenSockets()
 
     async def __call__(self, scope: AnyConnection, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] == "websocket":
+            scope["state"] = {**scope.get("state", {}), SOCKETS: self.sockets}
+        elif scope["type"] != "http":
             await self._app(scope, receive, send)
             return
         if self._closing:

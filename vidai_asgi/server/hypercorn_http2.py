@@ -1,9 +1,10 @@
 """Hypercorn's HTTP/2, changed so that a slow client holds the app back and a departed one frees it.
 
 As it comes, it buffers all that a client with a full window has not taken. If that client then
-leaves, the app's last `send` waits for ever.
+leaves, the app's last `send` waits for ever. Its WebSockets need two such changes too.
 """
 
+import asyncio
 from contextlib import suppress
 from types import SimpleNamespace
 from typing import Any
@@ -11,11 +12,15 @@ from typing import Any
 from h2.errors import ErrorCodes
 from h2.events import DataReceived, Event, StreamReset
 from h2.exceptions import ProtocolError
-from hypercorn.events import RawData, Updated
+from hypercorn.events import Closed, RawData, Updated
 from hypercorn.protocol.events import Body, EndBody, StreamClosed
 from hypercorn.protocol.h2 import H2Protocol
 from hypercorn.protocol.h11 import H2CProtocolRequiredError, H2ProtocolAssumedError, H11Protocol
+from hypercorn.protocol.ws_stream import WSStream
 
+from ..asgi.types import DROP
+
+_SECONDS_TO_READ_A_CLOSE = 0.5
 UNSENT_BYTES = 16 * 1024
 """An app's `send` waits while its stream has more than this to send."""
 
@@ -32,6 +37,8 @@ class Protocols:
         self._current: H11Protocol | _Http2 = http1
 
     async def handle(self, event: Any) -> None:
+        if isinstance(socket := self._http1.stream, WSStream):
+            return await self._handle_for_a_socket(socket, event)
         try:
             await self._current.handle(event)
         except H2ProtocolAssumedError as switch:
@@ -44,6 +51,18 @@ class Protocols:
             await http2.initiate(settings=upgrade.settings)
             await http2.take_over_request(upgrade.headers)
             await http2.handle(RawData(upgrade.data))
+        return None
+
+    async def _handle_for_a_socket(self, socket: WSStream, event: Any) -> None:
+        """After too large a message, hypercorn sends its close code but goes on buffering."""
+        if isinstance(event, Closed):
+            _discard_unread_body(socket)
+        elif _has_overflowed(socket):
+            return
+        await self._http1.handle(event)
+        if _has_overflowed(socket):
+            drop = self._http1.connection_state[DROP]
+            asyncio.get_running_loop().call_later(_SECONDS_TO_READ_A_CLOSE, drop)
 
     def _switch(self) -> "_Http2":
         old = self._http1
@@ -110,6 +129,10 @@ class _Http2(H2Protocol):
         await super()._close_stream(stream_id)
         if unsent := self.stream_buffers.get(stream_id):
             await unsent.close()  # which wakes a `send` that waits
+
+
+def _has_overflowed(socket: WSStream) -> bool:
+    return socket.buffer.length > socket.buffer.max_length
 
 
 def _discard_unread_body(stream: Any) -> None:

@@ -19,10 +19,10 @@ from hypercorn.config import Config
 from hypercorn.events import Closed
 from hypercorn.protocol.h2 import H2Protocol
 
-from ..asgi.types import ARRIVAL, DROP
+from ..asgi.types import ARRIVAL, DROP, SOCKETS
 from .fallback import TRIAL_SECONDS
 from .hypercorn_http2 import ClientLeft, Protocols
-from .listener import BACKLOG, Listener, drop
+from .listener import BACKLOG, Listener, OpenSockets, drop
 
 _LAST_READ_SECONDS = 1
 _NEEDED_METHODS = (
@@ -40,6 +40,7 @@ async def start(app: Any, sock: socket.socket, config: Config) -> Listener:
         lambda: asyncio.StreamReaderProtocol(_Reader(), listener.connected),
         sock=sock,
         backlog=BACKLOG,
+        ssl=config.create_ssl_context(),
     )
     return listener
 
@@ -98,6 +99,7 @@ class _Listener:
         self._config = config
         self._context = WorkerContext(None)
         self._connections: dict[asyncio.Task[Any], asyncio.WriteTransport] = {}
+        self._sockets = OpenSockets()
 
     async def connected(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         task = asyncio.current_task()
@@ -112,6 +114,7 @@ class _Listener:
     async def serve_connection(self, reader: Any, writer: asyncio.StreamWriter) -> None:
         loop = asyncio.get_running_loop()
         state: Any = {DROP: partial(drop, writer.transport), ARRIVAL: lambda: reader.arrival}
+        state[SOCKETS] = self._sockets
         app: Any = self._run_app
         await _Connection(app, loop, self._config, self._context, state, reader, writer).run()
 
@@ -123,6 +126,7 @@ class _Listener:
     async def close(self, seconds: float) -> None:
         self.server.close()
         await asyncio.sleep(0)  # lets a connection that was just accepted show itself
+        seconds = await self._sockets.close(seconds)
         for transport in self._connections.values():
             transport.abort()  # which cancels its call
         if self._connections:

@@ -15,7 +15,7 @@ logger = logging.getLogger("vidai_asgi")
 
 _FIXED_AT_START = (
     *("host", "port", "state", "seed", "record_limit", "record_bodies"),
-    *("max_body_bytes", "max_output_chars"),
+    *("max_body_bytes", "max_output_chars", "certfile", "keyfile"),
 )
 _LEVELS = {"warn": "WARNING", "off": "CRITICAL"}
 

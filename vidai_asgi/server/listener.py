@@ -3,6 +3,7 @@
 import asyncio
 import errno
 import socket
+from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
 from ..core.errors import MockGPTError, bad_config
@@ -17,6 +18,7 @@ HEAD_BYTES = 64 * 1024
 """The most that a request's line and headers may take."""
 LINGER_SECONDS = 10
 """How long a dropped connection waits for its client to take what was already written."""
+_FAREWELL_SECONDS = 0.25
 
 
 class Address(NamedTuple):
@@ -25,7 +27,7 @@ class Address(NamedTuple):
     url: str
 
 
-def bind(host: str, port: int) -> tuple[socket.socket, Address]:
+def bind(host: str, port: int, secure: bool = False) -> tuple[socket.socket, Address]:
     host = host.strip("[]")
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
@@ -41,15 +43,17 @@ def bind(host: str, port: int) -> tuple[socket.socket, Address]:
     sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     port = sock.getsockname()[1]
     reachable = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
-    return sock, Address(
-        host, port, f"http://{f'[{reachable}]' if ':' in reachable else reachable}:{port}"
-    )
+    reachable = f"[{reachable}]" if ":" in reachable else reachable
+    return sock, Address(host, port, f"{'https' if secure else 'http'}://{reachable}:{port}")
 
 
 def drop(transport: asyncio.WriteTransport) -> None:
     """Close a connection once what was written has gone, or without it if the client is stalled."""
+    if transport.is_closing():
+        return
+    is_tls = transport.get_extra_info("sslcontext") is not None  # which has a time limit of its own
     transport.close()
-    if transport.get_write_buffer_size():
+    if not is_tls and transport.get_write_buffer_size():
         asyncio.get_running_loop().call_later(LINGER_SECONDS, _abort_if_stalled, transport)
 
 
@@ -58,8 +62,22 @@ def _abort_if_stalled(transport: asyncio.WriteTransport) -> None:
         transport.abort()
 
 
+class OpenSockets(dict[object, Callable[[], None]]):
+    """A server's WebSockets. Each puts the function that closes it here, until it has ended."""
+
+    async def close(self, seconds: float) -> float:
+        """Give them a moment to send their close codes. It says how many `seconds` are left."""
+        for close in list(self.values()):
+            close()
+        now = asyncio.get_running_loop().time
+        start = now()
+        while self and now() < start + min(seconds / 2, _FAREWELL_SECONDS):
+            await asyncio.sleep(0.005)
+        return max(0.0, seconds - (now() - start))
+
+
 class Listener(Protocol):
     """A server that is accepting connections."""
 
     async def close(self, seconds: float) -> None:
-        """Stop accepting, cancel every open call, and wait at most `seconds` for them to end."""
+        """Stop accepting, end every call and socket, and wait at most `seconds` for them to end."""

@@ -3,20 +3,24 @@
 import asyncio
 import logging
 import socket
+import ssl
 from typing import Any
 
 from hypercorn.asyncio import serve
 from hypercorn.config import Config, Sockets
 
+from ..core import limits
 from .descriptors import SheddingSocket
 from .fallback import CancellableApp, warn_once
 from .listener import BACKLOG, HEAD_BYTES, KEEP_ALIVE_SECONDS, Listener
+from .tls import Tls
 
 logger = logging.getLogger("vidai_asgi")
 
 
-async def start(app: Any, sock: socket.socket) -> Listener:
-    config = _Config(sock)
+async def start(app: Any, sock: socket.socket, tls: Tls | None = None) -> Listener:
+    config = _Config(sock, tls)
+    config.websocket_max_message_size = limits.MESSAGE_BYTES
     config.errorlog = logger
     config.include_server_header = False
     config.keep_alive_max_requests = 2**62
@@ -37,13 +41,22 @@ async def start(app: Any, sock: socket.socket) -> Listener:
 
 
 class _Config(Config):
-    def __init__(self, sock: socket.socket) -> None:
+    def __init__(self, sock: socket.socket, tls: Tls | None) -> None:
         super().__init__()
-        self._listening = sock
+        self._listening, self._tls = sock, tls
+
+    @property
+    def ssl_enabled(self) -> bool:
+        return self._tls is not None
+
+    def create_ssl_context(self) -> ssl.SSLContext | None:
+        """It offers no HTTP/2, so that a socket always has a connection of its own."""
+        return self._tls.context if self._tls else None
 
     def create_sockets(self) -> Sockets:
         """For the public runner, which closes the copy that it is given."""
-        return Sockets([], [SheddingSocket(self._listening)], [])
+        copies: list[socket.socket] = [SheddingSocket(self._listening)]
+        return Sockets(copies, [], []) if self._tls else Sockets([], copies, [])
 
 
 class _PublicListener:
@@ -71,6 +84,7 @@ class _PublicListener:
 
     async def close(self, seconds: float) -> None:
         self._stop.set()
+        seconds = await self._app.sockets.close(seconds)
         self._app.cancel_calls()
         await asyncio.wait([self._serving], timeout=seconds)
         self._serving.cancel()

@@ -10,8 +10,10 @@ from typing import Any
 import httptools  # noqa: F401 - if it is absent, the command says which extra to install
 from uvicorn import Config, Server
 
+from ..core import limits
 from .fallback import CancellableApp, warn_once
-from .listener import BACKLOG, HEAD_BYTES, KEEP_ALIVE_SECONDS, Listener
+from .listener import BACKLOG, HEAD_BYTES, KEEP_ALIVE_SECONDS, Listener, OpenSockets
+from .tls import Tls
 
 if sys.platform != "win32":
     import uvloop
@@ -19,7 +21,7 @@ if sys.platform != "win32":
     new_event_loop = uvloop.new_event_loop
 
 
-async def start(app: Any, sock: socket.socket) -> Listener:
+async def start(app: Any, sock: socket.socket, tls: Tls | None = None) -> Listener:
     try:
         from . import uvicorn_internals
 
@@ -28,25 +30,38 @@ async def start(app: Any, sock: socket.socket) -> Listener:
         warn_once("uvicorn", repr(error))
         app = CancellableApp(app)
         # It is slower than httptools, but it bounds a head and keeps the body of an upgrade.
-        listener = _Listener(app, sock, "h11", app.cancel_calls)
+        listener = _Listener(app, sock, tls, "h11", app.cancel_calls, app.sockets)
     else:
         connections = uvicorn_internals.Connections()
         protocol = uvicorn_internals.protocol_class(connections)
-        listener = _Listener(app, sock, protocol, connections.abort)
+        listener = _Listener(app, sock, tls, protocol, connections.abort, connections.sockets)
     await listener.until_started()
     return listener
 
 
 class _Listener:
     def __init__(
-        self, app: Any, sock: socket.socket, protocol: Any, end_calls: Callable[[], None]
+        self,
+        app: Any,
+        sock: socket.socket,
+        tls: Tls | None,
+        protocol: Any,
+        end_calls: Callable[[], None],
+        sockets: OpenSockets,
     ) -> None:
-        self._end_calls = end_calls
+        self._end_calls, self._sockets = end_calls, sockets
         config = Config(
             app,
             http=protocol,
             interface="asgi3",
-            ws="none",
+            ws="wsproto"
+            if protocol == "h11"
+            else "none",  # our protocol loads it when it is needed
+            ws_max_size=limits.MESSAGE_BYTES,
+            ws_per_message_deflate=False,
+            ws_ping_interval=None,  # a client that is paused in a debugger could not answer
+            ssl_certfile=tls.certfile if tls else None,
+            ssl_keyfile=tls.keyfile if tls else None,
             lifespan="off",
             proxy_headers=False,
             server_header=False,
@@ -66,6 +81,7 @@ class _Listener:
             self._serving.result()  # raises what kept it from starting
 
     async def close(self, seconds: float) -> None:
+        seconds = await self._sockets.close(seconds)
         self._server.should_exit = True
         self._end_calls()
         await asyncio.wait([self._serving], timeout=seconds)

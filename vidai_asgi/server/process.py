@@ -12,6 +12,7 @@ from ..asgi.app import VidaiASGI
 from . import descriptors
 from .launch import Launch
 from .starters import starter
+from .tls import tls_of
 
 _Chore = Callable[[asyncio.Event], Coroutine[Any, Any, None]]
 
@@ -21,14 +22,14 @@ _CLOSE_SECONDS = 1
 
 def serve(app: VidaiASGI, sock: socket.socket, launch: Launch, chore: _Chore | None = None) -> None:
     """Until a signal comes. A `chore` runs meanwhile, and is given the event that stops it all."""
-    start = starter(launch.server)
+    start, tls = starter(launch.server), tls_of(app.config)
     new_loop = getattr(sys.modules[start.__module__], "new_event_loop", None)
 
     async def run() -> None:
         stop = asyncio.Event()
         _set_on_signals(stop)
         chores = [_watch_files(app, launch)] if launch.reload else []
-        listener = await start(app, sock)
+        listener = await start(app, sock, tls)
         chores += [asyncio.create_task(chore(stop))] if chore else []
         await stop.wait()
         for task in chores:

@@ -6,8 +6,9 @@ from typing import Any
 
 from ..core.errors import missing_extra
 from .listener import Listener
+from .tls import Tls
 
-Starter = Callable[[Any, socket.socket], Awaitable[Listener]]
+Starter = Callable[[Any, socket.socket, Tls | None], Awaitable[Listener]]
 
 
 def starter(server: str) -> Starter:

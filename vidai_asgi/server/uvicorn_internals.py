@@ -8,7 +8,7 @@ import asyncio
 import socket
 import time
 from contextlib import closing
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from httptools import HttpParserError, HttpParserUpgrade, HttpRequestParser
@@ -16,10 +16,10 @@ from uvicorn import Config
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.server import ServerState
 
-from ..asgi.types import ARRIVAL, DROP
+from ..asgi.types import ARRIVAL, DROP, SOCKETS
 from .descriptors import has_room_for
 from .fallback import TRIAL_SECONDS
-from .listener import HEAD_BYTES, drop
+from .listener import HEAD_BYTES, OpenSockets, drop
 
 _TRIAL_REQUEST = (
     b"POST / HTTP/1.1\r\nHost: localhost\r\nConnection: upgrade\r\nUpgrade: h2c\r\n"
@@ -37,6 +37,7 @@ class Connections:
     def __init__(self) -> None:
         self._transports: set[asyncio.Transport] = set()
         self._aborted = False
+        self.sockets = OpenSockets()
 
     def add(self, transport: asyncio.Transport) -> None:
         self._transports.add(transport)
@@ -59,6 +60,19 @@ def protocol_class(connections: Connections) -> type[asyncio.Protocol]:
     return Protocol
 
 
+@lru_cache(1)
+def _socket_protocol(connections: Connections) -> type[asyncio.Protocol]:
+    """It is made with wsproto, which comes with hypercorn."""
+    from uvicorn.protocols.websockets.wsproto_impl import WSProtocol
+
+    class SocketProtocol(WSProtocol):
+        def connection_lost(self, exc: Exception | None) -> None:
+            connections.discard(self.transport)
+            super().connection_lost(exc)
+
+    return SocketProtocol
+
+
 async def check() -> None:
     """Raise unless a trial request, over a socket pair, gets its body and its connection."""
     seen: asyncio.Future[tuple[Any, Any]] = asyncio.Future()
@@ -72,7 +86,7 @@ async def check() -> None:
     config = Config(look, interface="asgi3", ws="none", log_config=None, access_log=False)
     make: Any = protocol_class(Connections())
     protocol = make(config=config, server_state=ServerState(), app_state={})
-    for name in ("timeout_keep_alive_task", "send_400_response"):
+    for name in ("timeout_keep_alive_task", "send_400_response", "handle_websocket_upgrade"):
         if not hasattr(protocol, name):
             raise AttributeError(f"HttpToolsProtocol has no {name}")
     client_end, server_end = socket.socketpair()
@@ -99,6 +113,7 @@ class _Protocol(HttpToolsProtocol):
         super().connection_made(transport)
         # Uvicorn copies this into each request's scope["state"].
         self.app_state = {DROP: partial(drop, transport), ARRIVAL: lambda: self._arrival}
+        self.app_state[SOCKETS] = self._open.sockets
         # Uvicorn starts this timer only after a response.
         self.timeout_keep_alive_task = self.loop.call_later(
             self.timeout_keep_alive, transport.close
@@ -123,12 +138,27 @@ class _Protocol(HttpToolsProtocol):
             try:
                 self.parser.feed_data(piece)
             except HttpParserUpgrade as upgrade:
+                if self._asks_for_a_socket():
+                    return self._hand_over()
                 data = self._decline_upgrade() + piece[upgrade.args[0] :] + data
             except HttpParserError:
                 self._refuse()
             if self._head_bytes >= HEAD_BYTES:
                 self.transport.write(_HEAD_TOO_LARGE)
                 self.transport.close()
+        return None
+
+    def _asks_for_a_socket(self) -> bool:
+        upgrades = (value.lower() for name, value in self.headers if name == b"upgrade")
+        return self.parser.get_method() == b"GET" and b"websocket" in upgrades
+
+    def _hand_over(self) -> None:
+        """To uvicorn's protocol for WebSockets, which is then told when the connection ends."""
+        self._unset_keepalive_if_required()
+        self.scope["method"] = "GET"
+        self.ws_protocol_class = _socket_protocol(self._open)
+        self.handle_websocket_upgrade()
+        self.app_state = {}
 
     def _decline_upgrade(self) -> bytes:
         """The parser skips the body of such a request, so a new one gets the head without it."""

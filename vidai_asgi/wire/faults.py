@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, zip_longest
-from typing import ClassVar, TypeVar
+from typing import ClassVar, Literal, TypeVar
 
 from msgspec.structs import replace
 
@@ -14,6 +14,7 @@ from .frames import Run, Step
 from .transmission import CUT, Ending, Transmission
 
 T = TypeVar("T")
+Transport = Literal["HTTP", "a WebSocket"]
 
 _PING_SECONDS = 0.25
 
@@ -21,6 +22,14 @@ _PING_SECONDS = 0.25
 class WireFault(Fault, frozen=True):
     needs_fragments: ClassVar[bool] = False
     """Whether tool calls' arguments must be cut up for it."""
+
+    @property
+    def only_over(self) -> Transport | None:
+        """A socket's client gets whole messages, so it cannot see what is done between them."""
+        return None
+
+    def suits(self, on_a_socket: bool) -> bool:
+        return self.only_over in (None, "a WebSocket" if on_a_socket else "HTTP")
 
     def reorder(self, runs: list[Run]) -> list[Run]:
         """A stream's runs in the order in which to render and send them."""
@@ -61,6 +70,24 @@ class Truncate(WireFault, frozen=True):
         return sending.ended(self.after, [], Ending(False, self._report()))
 
 
+class Close(Truncate, frozen=True):
+    """The socket's driver sends the code, once the stream has ended."""
+
+    name = "close"
+    code: int
+    reason: str
+
+    @property
+    def only_over(self) -> Transport:
+        return "a WebSocket"
+
+
+class FramingFault(WireFault, frozen=True):
+    @property
+    def only_over(self) -> Transport:
+        return "HTTP"
+
+
 class StreamError(WireFault, frozen=True):
     name = "stream_error"
     after: int
@@ -99,6 +126,10 @@ class Stall(WireFault, frozen=True):
     def is_endless(self) -> bool:
         return self.seconds is None
 
+    @property
+    def only_over(self) -> Transport | None:
+        return "HTTP" if self.pings else None
+
     def disturb(self, sending: Transmission) -> Transmission:
         ping = sending.forms.ping(sending.reach(self.after)) if self.pings else None
         return sending.inserted(self.after, self._waiting(ping))
@@ -112,7 +143,7 @@ class Stall(WireFault, frozen=True):
         yield Step(b"", pause=left)
 
 
-class SplitBytes(WireFault, frozen=True):
+class SplitBytes(FramingFault, frozen=True):
     name = "split_bytes"
     size: int
 
@@ -120,7 +151,7 @@ class SplitBytes(WireFault, frozen=True):
         return replace(sending, write_size=self.size)
 
 
-class KeepaliveComments(WireFault, frozen=True):
+class KeepaliveComments(FramingFault, frozen=True):
     name = "keepalive_comments"
 
     def disturb(self, sending: Transmission) -> Transmission:
@@ -137,7 +168,7 @@ def _commented(steps: Iterable[Step], comment: bytes) -> Iterator[Step]:
             yield step
 
 
-class EmptyData(WireFault, frozen=True):
+class EmptyData(FramingFault, frozen=True):
     name = "empty_data"
     after: int
 
@@ -145,7 +176,7 @@ class EmptyData(WireFault, frozen=True):
         return sending.inserted(self.after, [Step(sending.forms.empty_event())])
 
 
-class Rewrite(WireFault, frozen=True):
+class Rewrite(FramingFault, frozen=True):
     """A quirk that is a change to the text of frames. The provider's spec says which."""
 
     def disturb(self, sending: Transmission) -> Transmission:

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ParamSpec
 
 from msgspec import Meta, structs
 
+from ...core import limits
 from ...core.errors import bad_config, unknown, within
 from ...core.fault import Fault
 from ...core.jsontext import Json, parse_or
@@ -15,6 +16,8 @@ from . import model, request, stream
 P = ParamSpec("P")
 After = Annotated[int, Meta(ge=0, le=1_000_000)]
 Seconds = Annotated[float, Meta(ge=0, le=86_400)]
+
+_CLOSE_CODES = (range(1000, 1004), range(1007, 1015), range(3000, 5000))
 
 FAULTS: dict[str, Callable[..., Fault]] = {}
 
@@ -206,6 +209,16 @@ def late_choice() -> Fault:
 def same_tool_index() -> Fault:
     """Parallel tool calls all have the index 0."""
     return wire.SameToolIndex()
+
+
+@_fault
+def close(code: int = 1011, after: After = 1, reason: str = "") -> Fault:
+    """A WebSocket is closed with this code, after `after` deltas."""
+    if not any(code in codes for codes in _CLOSE_CODES):
+        raise bad_config("`code`: a server may send 1000 to 1003, 1007 to 1014, or 3000 to 4999")
+    if len(reason.encode(errors="replace")) > limits.CLOSE_REASON_BYTES:
+        raise bad_config(f"`reason`: it may have {limits.CLOSE_REASON_BYTES} bytes at most")
+    return wire.Close(after, code, reason)
 
 
 def parse_fault(value: Any) -> Fault:

@@ -111,6 +111,27 @@ def prompt_cache() -> Collection[tuple[CachedPrefix, ...]]:
     )
 
 
+class ClientSecret(Struct, frozen=True):
+    """A short-lived key for OpenAI's Realtime API."""
+
+    expires_at: int
+    session: bytes
+    """The JSON of the settings with which its sessions start."""
+
+
+def client_secrets() -> Collection[ClientSecret]:
+    return Collection(
+        "client-secrets", ClientSecret, limits.CLIENT_SECRETS, limits.CLIENT_SECRET_BYTES
+    )
+
+
+def resumable_sessions() -> Collection[bytes]:
+    """The JSON of a Gemini Live session's contents, by its id."""
+    return Collection(
+        "live-sessions", bytes, limits.RESUMABLE_SESSIONS, limits.RESUMABLE_BYTES, len
+    )
+
+
 class Background(Struct, frozen=True):
     """What a response has if it was made with `background`."""
 

@@ -4,7 +4,18 @@ from collections.abc import Callable
 
 from ...core.jsontext import Json
 from ...core.request import ModelRequest
-from . import anthropic, bedrock, cohere, gemini, inputs, interactions, invoke, ollama, openai
+from . import (
+    anthropic,
+    bedrock,
+    cohere,
+    gemini,
+    inputs,
+    interactions,
+    invoke,
+    ollama,
+    openai,
+    turns,
+)
 from .target import Target
 
 Reader = Callable[[Json, Target], ModelRequest]
@@ -28,6 +39,8 @@ READERS: dict[str, Reader] = {
     "jurassic": invoke.read_jurassic,
     "cohere_v1": cohere.read_chat_v1,
     "ollama": ollama.read_generate_or_chat,
+    "realtime": turns.read_realtime,
+    "live": turns.read_live,
     "embeddings": inputs.read_embeddings,
     "rerank": inputs.read_rerank,
 }

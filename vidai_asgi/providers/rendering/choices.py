@@ -53,10 +53,11 @@ def _spoken(said: Sequence[ReplyPart], context: RenderContext) -> Iterator[Reply
     if not wanted or any(isinstance(part, Audio) for part in said):
         yield from said
         return
+    in_words = (Text, Refusal) if context.spec.refusal == "text" else (Text,)
     yield from (part for part in said if isinstance(part, Reasoning))
-    if words := "".join(part.text for part in said if isinstance(part, Text)):
+    if words := "".join(part.text for part in said if isinstance(part, in_words)):
         yield Audio(words)
-    yield from (part for part in said if not isinstance(part, Text | Reasoning))
+    yield from (part for part in said if not isinstance(part, (*in_words, Reasoning)))
 
 
 class _Layout:

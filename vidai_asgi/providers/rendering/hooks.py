@@ -42,6 +42,7 @@ class HookRenderer:
         self.event = hook.event_name
         self._raw = (hook.frame_format or stream.frame_format) == "raw"
         self._framing = framing
+        self._audio_chunks = stream.audio_chunks
         self._constants = {"hook": name, "whole_calls": stream.tool_arguments != "fragments"}
 
     @cached_property
@@ -83,7 +84,8 @@ class HookRenderer:
         self, variables: Variables, before: Position, pieces: Pieces, count: int
     ) -> Iterator[bytes]:
         """One frame for each of the first `count` pieces of the part that starts at `before`."""
-        if before.part and (before.part.citations or before.part.logprobs):
+        part = before.part
+        if part and (part.citations or part.logprobs or (part.said and self._audio_chunks)):
             offsets = accumulate(map(len, pieces), initial=0)
             return (
                 b"".join(self.frames(variables, before.further(number, piece, offset)))

@@ -7,12 +7,15 @@ from operator import floordiv
 
 from msgspec import Struct
 
+from ...core.hosted import Audio
 from ...core.jsontext import Json
 from ...core.outcome import Usage
 from ...core.reply import Choice, ShownCitation, ShownPart, ShownToken
 
+_AUDIO_PIECE_BYTES = 24_000
+
 COUNTERS = ("chunk_index", "running_output", "running_total")
-_OF_THE_CHUNK = ("chunk_citations", "chunk_logprobs", "chunk_offset")
+_OF_THE_CHUNK = ("chunk_citations", "chunk_logprobs", "chunk_audio", "chunk_offset")
 POSITIONAL = ("choice", "part", "chunk", "chunk_count", *COUNTERS, *_OF_THE_CHUNK)
 """The attributes of a Position that hooks have as variables."""
 
@@ -36,7 +39,7 @@ class Position(Struct, frozen=True):
     last: bool = False
     """Whether it is the end of the stream."""
     chunk_offset: int = 0
-    """In its part's text. It is known only where the part has citations or log probabilities."""
+    """In its part's text. It is known only for speech, citations and log probabilities."""
 
     @property
     def chunk_citations(self) -> list[ShownCitation]:
@@ -52,6 +55,19 @@ class Position(Struct, frozen=True):
             return ()
         at = bisect_left(self.part.token_offsets, self.chunk_offset)
         return self.part.logprobs[at : at + 1]
+
+    @property
+    def chunk_audio(self) -> list[bytes]:
+        """The chunk's share of its part's sound, in pieces that any client's messages can hold."""
+        if not (self.part and isinstance(said := self.part.said, Audio)):
+            return []
+        start, end = 0, len(said.data)
+        if chars := len(said.transcript):
+            offsets = self.chunk_offset, self.chunk_offset + len(self.chunk)
+            # Even places keep the two bytes of a sample together.
+            start, end = (end if at == chars else end * at // chars // 2 * 2 for at in offsets)
+        places = range(start, end, _AUDIO_PIECE_BYTES)
+        return [said.data[at : min(at + _AUDIO_PIECE_BYTES, end)] for at in places]
 
     @property
     def chunk_count(self) -> int:

@@ -63,11 +63,19 @@ class Renderer:
 
     def check(self, origin: Origin) -> None:
         """Read and compile every template that a user had a hand in, so that mistakes show now."""
-        from_files = ("body", "failed_body", "batch_result", "error", "_hooks", "scenarios")
+        from_files = (
+            "body",
+            "failed_body",
+            "events",
+            "batch_result",
+            "error",
+            "_hooks",
+            "scenarios",
+        )
         inline = ("status", "chunks", "headers", "error_headers", "_makers")
         for part in from_files + inline if origin.users else from_files:
             getattr(self, part)
-        if self.body is None and self.spec.action != "echo" and not self.scenarios.ids:
+        if not (self.body or self.events or self.spec.action == "echo" or self.scenarios.ids):
             problem = "there is nothing to send; add `response_template` or `response_body`"
             raise bad_config(f"{origin.where()}: {problem}")
         for template in self._templates.made.values():
@@ -102,6 +110,11 @@ class Renderer:
     def batch_result(self) -> Template | None:
         resource = self.spec.resource
         return self._templates.either(resource.result_template, None) if resource else None
+
+    @cached_property
+    def events(self) -> Template | None:
+        socket = self.spec.socket
+        return self._templates.either(socket.events_template, None) if socket else None
 
     @cached_property
     def error(self) -> Template:

@@ -117,6 +117,8 @@ def _pieces_of_another_kind(part: ShownPart, spec: StreamSpec, chunking: Chunkin
     """A tool's input is cut up as a call's arguments are, and speech as text is."""
     if part.kind not in spec.delta_kinds:
         return ()
+    if part.kind == "audio" and spec.audio_chunks:
+        return chunks_of(part.text, chunking.size) or [""]  # sound may come with no words
     if spec.tool_arguments == "fragments" and (chunking.fragments or part.kind == "audio"):
         return chunks_of(part.text, chunking.size)
     return [part.text]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ...core.hosted import HostedPart, Image
+from ...core.hosted import Audio, HostedPart, Image
 from ...core.outcome import Usage
 from ...core.output import ModelOutput, TokenCounts
 from ...core.parts import Reasoning
-from ...core.request import input_tokens
+from ...core.request import ModelRequest, input_tokens
 from ...core.tokens import count_tokens, estimate_tokens
 from ..readers.inputs import embedded_tokens
 from ..specs.fields import Spec
@@ -44,6 +44,16 @@ def output_tokens(outputs: Sequence[ModelOutput], spec: Spec) -> OutputTokens:
     if not (spoken or thought):
         spoken = 1  # to stop takes a token
     return OutputTokens(spoken, thought, results, outputs[0].usage)
+
+
+def with_speech(
+    tokens: OutputTokens, output: ModelOutput, audio_tokens: int, request: ModelRequest
+) -> OutputTokens:
+    """A voice session bills the sound of the model's words too, within the request's limit."""
+    if any(isinstance(part, Audio) for part in output.parts):  # those are counted already
+        return tokens
+    total = tokens.spoken + audio_tokens
+    return replace(tokens, spoken=max(tokens.spoken, min(total, request.max_tokens or total)))
 
 
 def usage_of(tokens: OutputTokens, context: RenderContext) -> Usage:

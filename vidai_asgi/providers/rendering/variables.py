@@ -19,7 +19,9 @@ from .results import OF_A_RESULT
 from .usage import input_usage
 
 _ALPHABET = string.ascii_lowercase + string.ascii_uppercase + string.digits
+_LETTERS = (_ALPHABET * 5)[:256].encode()
 _PADDINGS = 256
+_UNIQUE_CHARS = 21
 
 
 @cache
@@ -42,6 +44,13 @@ def _padding(variables: Variables) -> Ticker:
     seed, stream = variables.context.seed, variables.context.spec.stream
     start = (random_bits(32) if seed is None else zlib.crc32(seed)) % (_PADDINGS // 2)
     return Ticker(cycle(_paddings_from(stream.padding if stream else "random", start)), "string")
+
+
+def _unique(variables: Variables) -> Ticker:
+    """The random part of an id that each event has for itself."""
+    random = Random(variables.context.seed or random_bits(128))
+    texts = (random.randbytes(_UNIQUE_CHARS).translate(_LETTERS) for _ in count())
+    return Ticker(texts, "string")
 
 
 def _choices(variables: Variables) -> list[Choice]:
@@ -87,7 +96,8 @@ VARIABLES: dict[str, Maker] = {
     **OF_A_RESULT,
     "sequence": lambda _: Ticker(map(b"%d".__mod__, count()), "number"),
     "padding": _padding,
+    "unique": _unique,
 }
 
-SUPPLIED = ("timestamp", "error", "stored", "body")
+SUPPLIED = ("timestamp", "error", "stored", "body", "facts")
 """Variables that come from the code that renders a template."""

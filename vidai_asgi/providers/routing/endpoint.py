@@ -2,7 +2,7 @@
 
 from ...core.errors import bad_config, unknown
 from ...core.lazy import lazy
-from ...core.request import CHAT
+from ...core.request import CHAT, HANDSHAKE, TRANSCRIPTION
 from ..checks.checker import Checker
 from ..readers import READERS, Reader
 from ..readers.tasks import read_operation, reader_for
@@ -17,6 +17,11 @@ class Endpoint:
         self.name = spec.name
         self.provider = spec.provider or spec.name
         self.methods = [method.upper() for method in spec.methods] or ["POST"]
+        self.side_tasks: tuple[str, ...] = ()
+        """What a socket asks of the rules, beside its turns."""
+        if spec.socket:
+            self.methods = []
+            self.side_tasks = (HANDSHAKE, TRANSCRIPTION) if spec.api else (HANDSHAKE,)
         usual_action = spec.action or ("generate" if spec.api else "render")
         self.action = "resource" if spec.resource else usual_action
         self.task = CHAT if self.action == "generate" else spec.endpoint or spec.name

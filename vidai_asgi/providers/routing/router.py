@@ -36,6 +36,7 @@ class Router:
             endpoints, key=lambda e: (-e.spec.priority, not e.origin.users, e.spec.match is None)
         )
         self.candidates = lru_cache(1024)(self._candidates)
+        self.sockets = lru_cache(1024)(self._sockets)
         self.own_path = lru_cache(1024)(self._own_path)
         self.probably_meant = lru_cache(1024)(partial(probably_meant, self.endpoints))
 
@@ -45,6 +46,15 @@ class Router:
             for route in self._routes(path)
             if method in route.endpoint.methods or "*" in route.endpoint.methods
         )
+
+    def _sockets(self, path: str) -> tuple[Route, ...]:
+        return tuple(route for route in self._routes(path) if route.endpoint.spec.socket)
+
+    def choose_socket(self, incoming: Incoming) -> Route | None:
+        for route in self.sockets(incoming.path):
+            if route.condition is None or route.condition.is_met(route, incoming):
+                return route
+        return None
 
     def _routes(self, path: str) -> Iterator[Route]:
         """Exact paths, then those under `/<provider>/`, then the catch-alls."""

@@ -13,7 +13,7 @@ FrameFormat = Literal["data", "sse", "raw"]
 Family = Literal["openai", "anthropic", "google"]
 ResourceKind = Literal[
     "file", "upload", "batch", "vector_store", "store_file", "file_batch", "conversation",
-    "item", "response", "cache", "video",
+    "item", "response", "cache", "video", "client_secret",
 ]  # fmt: skip
 Operation = Literal[
     "create", "get", "list", "update", "delete", "cancel", "content", "search", "append", "files"
@@ -106,6 +106,8 @@ class StreamSpec(Struct, frozen=True):
     """For a quirk: a pattern in each frame, and what replaces it."""
     delta_kinds: list[str] = []
     """The kinds of part beyond the basic ones that get `on_chunk`."""
+    audio_chunks: bool = False
+    """Speech is cut up by its transcript, and each chunk has its share of the sound."""
     chunks: SpecText | None = None
     """For a spec with no model: JSON that is the text to cut up, or a list of the chunks."""
 
@@ -182,6 +184,18 @@ class ResourceSpec(Struct, frozen=True):
         return self.kind == "upload" or (self.kind, self.operation) == ("batch", "create")
 
 
+class SocketSpec(Struct, frozen=True):
+    """A spec that has one serves WebSockets at its paths, and no HTTP."""
+
+    protocol: Literal["realtime", "responses", "live"] = "realtime"
+    events_template: SpecText | None = None
+    """Words each event that is not part of a reply's stream."""
+    binary: bool = False
+    """Whether its JSON goes in binary messages."""
+    close_codes: dict[str, int] = {}
+    """By status or class of status, for a provider whose errors close the socket."""
+
+
 class CheckSpec(Struct, frozen=True, forbid_unknown_fields=True):
     """Something that a provider refuses. docs/checks.md describes each field."""
 
@@ -254,6 +268,7 @@ class Spec(Struct, frozen=True):
     endpoint: Name | None = None
     """What a rule's `endpoint` calls it. One that generates is `chat`."""
     resource: ResourceSpec | None = None
+    socket: SocketSpec | None = None
 
     # What the provider refuses
     checks: dict[str, CheckSpec | None] = {}

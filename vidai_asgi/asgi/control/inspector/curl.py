@@ -7,6 +7,7 @@ from urllib.parse import quote, urlencode
 from msgspec import Struct
 
 from ....core.credentials import MASK
+from ....core.incoming import SOCKET
 from ....core.jsontext import Json, dumps
 from ....engine.records import CallRecord
 
@@ -29,7 +30,7 @@ class Curl(Struct):
 
 
 def as_curl(record: CallRecord, base_url: str) -> Curl:
-    if record.path is None:
+    if record.path is None or record.method == SOCKET:
         return Curl(note="This call did not come over HTTP.")
     if record.headers is None:
         return Curl(note="Its body was not kept.")

@@ -92,10 +92,15 @@ def _frame(at_ms: float, size: int, text: str | None, transcript: Transcript | N
         named = _SSE_NAME.search(text) if is_sse else None
         name = named[1] if named else ""
         events = payloads_of(text.encode(), "sse" if is_sse else "array")
+        if (
+            events == [None] and text.startswith("{") and text.count("\n") > 1
+        ):  # a socket's messages
+            events = [parse_or(line, None) for line in text.splitlines()]
         data = events[0] if len(events) == 1 else events or None
     is_json = None not in events
     if name in ("", "chunk"):
-        name = next(filter(None, (text_at(data, key) for key in _NAMING_KEYS)), name)
+        first = events[0] if events else None
+        name = next(filter(None, (text_at(first, key) for key in _NAMING_KEYS)), name)
     says = "".join(map(transcript.read, events)) if transcript else ""
     shown = indented(data) if data is not None and is_json else ""
     is_unreadable = not (is_json or is_cut or text.rstrip().endswith("data: [DONE]"))

@@ -9,7 +9,7 @@ from ....core.errors import bad_request
 from .flac import flac
 from .mpeg import aac, mp3
 from .opus import opus
-from .tone import mulaw, pcm, wav
+from .tone import mulaw, pcm, pcma, pcmu, wav
 
 _CHARS_A_SECOND = 15
 _SLOWEST, _FASTEST = 0.25, 4
@@ -32,13 +32,19 @@ _FORMATS = {
     "pcm16": _Format(pcm, 48_000, 240),
     "mulaw": _Format(mulaw, 8000, 40),
 }
+_OF_SOCKETS = {
+    "audio/pcm": _FORMATS["pcm"],
+    "audio/pcmu": _Format(pcmu, 8000, 40),
+    "audio/pcma": _Format(pcma, 8000, 40),
+}
 
 
 def speech(text: object, format: object = None, speed: object = 1) -> bytes:
-    if (format := str(format or "mp3")) not in _FORMATS:
+    name = str(format or "mp3")
+    if not (found := _FORMATS.get(name) or _OF_SOCKETS.get(name)):
         message = f"'response_format' must be one of: {', '.join(_FORMATS)}."
         raise bad_request(message, "response_format")
-    write, bytes_a_second, steps_a_second = _FORMATS[format]
+    write, bytes_a_second, steps_a_second = found
     seconds = seconds_of(text, speed)
     spend("the speech", round(seconds * steps_a_second), round(seconds * bytes_a_second))
     return write(seconds)

@@ -29,9 +29,19 @@ def wav(seconds: float) -> bytes:
     return _wave_file({b"fmt ": layout, b"data": pcm(seconds)})
 
 
+def pcmu(seconds: float) -> bytes:
+    """G.711 at 8 kHz, as American telephones have it."""
+    return bytes(map(_mu_law, cycle(_TELEPHONE_RATE))) * round(seconds * _HERTZ)
+
+
+def pcma(seconds: float) -> bytes:
+    """The same, as European ones do."""
+    return bytes(map(_a_law, cycle(_TELEPHONE_RATE))) * round(seconds * _HERTZ)
+
+
 def mulaw(seconds: float) -> bytes:
-    """G.711 at 8 kHz, in a WAV."""
-    data = bytes(map(_mu_law, cycle(_TELEPHONE_RATE))) * round(seconds * _HERTZ)
+    """G.711 in a WAV."""
+    data = pcmu(seconds)
     layout = struct.pack("<HHIIHHH", _MU_LAW, 1, _TELEPHONE_RATE, _TELEPHONE_RATE, 1, 8, 0)
     return _wave_file({b"fmt ": layout, b"fact": struct.pack("<I", len(data)), b"data": data})
 
@@ -41,6 +51,12 @@ def _mu_law(sample: int) -> int:
     size = abs(sample) + 132
     exponent = size.bit_length() - 8
     return 0xFF ^ ((sample < 0) << 7 | exponent << 4 | size >> (exponent + 3) & 15)
+
+
+def _a_law(sample: int) -> int:
+    """As in mu-law, but with no bias, and with every other bit flipped."""
+    exponent = max(0, abs(sample).bit_length() - 8)
+    return 0x55 ^ ((sample >= 0) << 7 | exponent << 4 | abs(sample) >> max(4, exponent + 3) & 15)
 
 
 def _wave_file(chunks: dict[bytes, bytes]) -> bytes:

@@ -1,0 +1,5 @@
+"""Google's Live API."""
+
+from .session import LiveSession, closing_for
+
+__all__ = ["LiveSession", "closing_for"]

@@ -1,0 +1,5 @@
+"""OpenAI's Realtime API."""
+
+from .session import RealtimeSession
+
+__all__ = ["RealtimeSession"]
