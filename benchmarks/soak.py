@@ -1,6 +1,6 @@
 """`make soak`: mixed traffic, faults, abandoned streams, stalled readers; then a look for leaks.
 
-On hypercorn, a quarter of it is HTTP/2.
+One in twenty is a WebSocket. On hypercorn, a quarter of the rest is HTTP/2.
 """
 
 import argparse
@@ -15,15 +15,18 @@ from pathlib import Path
 from typing import Any
 
 from vidai_asgi import VidaiASGI, faults
+from vidai_asgi.asgi.app import runtime_of
 from vidai_asgi.server.launch import Launch, set_up_logging
 from vidai_asgi.server.listener import bind
 from vidai_asgi.server.process import serve
 
 from . import http2
 from .servers import Running
+from .sockets import one_socket
 from .work import OTHER_STREAMS, PROMPT, STREAM, UNMATCHED, WHOLE, WORDS, Work, chat
 
 CLIENTS = 50
+SOCKET_SHARE = 0.05
 HTTP2_SHARE = {"hypercorn": 0.25, "uvicorn": 0}
 WORKS = [
     *(WHOLE, STREAM, chat(UNMATCHED), chat(UNMATCHED, stream=True), *OTHER_STREAMS.values()),
@@ -47,7 +50,9 @@ def _serve(sock: Any, server: str, log: str) -> None:
     async def app(scope: Any, receive: Any, send: Any) -> None:
         if scope["path"] != "/leaks":
             return await llm(scope, receive, send)
-        found = {"tasks": len(asyncio.all_tasks()), "active": llm.mock.active_requests}
+        engine = runtime_of(llm).engine
+        active = len(engine.all_open()) + len(engine.idle_sockets)
+        found = {"tasks": len(asyncio.all_tasks()), "active": active}
         found["descriptors"] = len(list(Path("/proc/self/fd").iterdir()))
         body = json.dumps(found).encode()
         await send(
@@ -128,7 +133,8 @@ async def _traffic(port: int, count: int, seed: int, http2_share: float = 0) -> 
 
     async def client() -> None:
         for _ in turns:
-            await (_one_over_http2 if chance.random() < http2_share else _one)(port, chance)
+            over_http = _one_over_http2 if chance.random() < http2_share else _one
+            await (one_socket if chance.random() < SOCKET_SHARE else over_http)(port, chance)
 
     await asyncio.gather(*(client() for _ in range(CLIENTS)))
     await asyncio.sleep(1)
