@@ -15,8 +15,8 @@ from vidai_asgi import faults
 from .work import PROMPT
 
 _SPEECH = base64.b64encode(b"\x00\x20\x00\xe0" * 2400 + bytes(24_000)).decode()
-_LIVE = "/ws/google.ai.generativelanguage.v1beta.GenerativeService.BidiGenerateContent"
-_REALTIME = "/v1/realtime?model=gpt-realtime"
+LIVE = "/ws/google.ai.generativelanguage.v1beta.GenerativeService.BidiGenerateContent"
+REALTIME = "/v1/realtime?model=gpt-realtime"
 _SETUP = {"model": "gemini-live", "outputAudioTranscription": {}}
 _ITEM = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": PROMPT}]}
 
@@ -30,7 +30,7 @@ class Talk(NamedTuple):
 
 TALKS = [
     Talk(
-        _REALTIME,
+        REALTIME,
         [
             {
                 "type": "session.update",
@@ -41,14 +41,14 @@ TALKS = [
         ],
         b'"response.done"',
     ),
-    Talk(_REALTIME, [{"type": "input_audio_buffer.append", "audio": _SPEECH}], b'"response.done"'),
+    Talk(REALTIME, [{"type": "input_audio_buffer.append", "audio": _SPEECH}], b'"response.done"'),
     Talk(
         "/v1/responses",
         [{"type": "response.create", "model": "m", "input": PROMPT, "store": False}],
         b'"response.completed"',
     ),
     Talk(
-        _LIVE,
+        LIVE,
         [
             {"setup": _SETUP},
             {"realtimeInput": {"audio": {"mimeType": "audio/pcm", "data": _SPEECH}}},

@@ -23,10 +23,12 @@ import uvicorn
 from fastapi import FastAPI
 
 from vidai_asgi import VidaiASGI
+from vidai_asgi.core import limits
 from vidai_asgi.providers.real import real_providers
 
 from .recordings import write_recordings
 from .worst_requests import RULES, WORST, Request, chat
+from .worst_sockets import WORST_TALKS, Talk
 
 LONGEST_HOLD = 0.25
 USUAL = {"rules": RULES, "record_bodies": True, "control": True}
@@ -51,7 +53,8 @@ def host(listener: socket.socket, settings: Settings) -> None:
         await asyncio.sleep(0.05)  # what a request leaves behind has to be freed too
         return {"hold": waits[0], "mb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1000}
 
-    uvicorn.Server(uvicorn.Config(service, log_level="error")).run([listener])
+    config = uvicorn.Config(service, log_level="error", ws_max_size=limits.MESSAGE_BYTES)
+    uvicorn.Server(config).run([listener])
 
 
 @contextmanager
@@ -99,16 +102,22 @@ def source_settings(source: str | None, stack: ExitStack) -> Settings:
     return {}
 
 
-def measure(request: Request, settings: Settings) -> dict[str, Any]:
-    with hosted(settings) as port, ThreadPoolExecutor(request.at_once) as clients:
+def send(port: int, request: Request | Talk, data: Any) -> tuple[int, bytes, int]:
+    if isinstance(request, Talk):
+        return request.hold(port, data)
+    with ThreadPoolExecutor(request.at_once) as clients:
+        arguments = port, f"/llm{request.path}", data, request.headers
+        asked = [clients.submit(ask, *arguments) for _ in range(request.at_once)]
+        answer = max(each.result() for each in asked)
+    return inspect_the_call(port) if request.inspected else answer
+
+
+def measure(request: Request | Talk, settings: Settings) -> dict[str, Any]:
+    with hosted(settings) as port:
         ask(port, "/llm/v1/chat/completions", Request(chat).data(), {})
         before, data = json.loads(ask(port, "/watch", None, {})[1]), request.data()
         began = time.perf_counter()
-        arguments = port, f"/llm{request.path}", data, request.headers
-        asked = [clients.submit(ask, *arguments) for _ in range(request.at_once)]
-        status, start, size = max(each.result() for each in asked)
-        if request.inspected:
-            status, start, size = inspect_the_call(port)
+        status, start, size = send(port, request, data)
         seconds = time.perf_counter() - began
         after = json.loads(ask(port, "/watch", None, {})[1])
     said = " ".join(start.decode(errors="replace").split()) if status >= 400 else f"{size:,} bytes"
@@ -123,10 +132,11 @@ def main() -> None:
     options = parser.parse_args()
     wanted = options.only or [""]
     multiprocessing.set_forkserver_preload(["uvicorn", "fastapi", "vidai_asgi.asgi.app"])
-    width = max(map(len, WORST))
+    cases: dict[str, Request | Talk] = {**WORST, **WORST_TALKS}
+    width = max(map(len, cases))
     print(f"{'Request':{width}} Status  Took  Held  Memory")
     longest = 0.0
-    for name, request in WORST.items():
+    for name, request in cases.items():
         if any(part in name for part in wanted):
             with ExitStack() as stack:
                 found = measure(request, source_settings(options.source, stack))

@@ -9,10 +9,13 @@ socket:
 parts: [text, reasoning, tool, audio]
 tool_input: object
 reasoning_apart: true
+finish_reasons: {bad_tool_json: MALFORMED_FUNCTION_CALL, content_filter: GENERATED_CONTENT_SAFETY}
 ids: {session: "{uuid}", call: "function-call-{digits:19}"}
 variables:
   heard: This is the text of the recording.
   thinks_unasked: 2\.5-flash.*native-audio
+  # Gemini 3 waits for a tool's result. These models end their turn after so many seconds without it.
+  awaits_results: [['2\.[05]', 2]]
   output: response
   shows_session: false
 stream:
@@ -46,4 +49,7 @@ description: Live
 extends: [_vertex, _live]
 check_sets: [google_live]
 paths: ["/ws/google.cloud.aiplatform.{version}.LlmBidiService/BidiGenerateContent"]
-variables: {output: candidates, shows_session: true}
+variables:
+  awaits_results: [['2\.5-flash.*native-audio', 0], ['2\.[05]', 2]]
+  output: candidates
+  shows_session: true

@@ -47,6 +47,20 @@ async def test_the_guard_refuses_a_handshake_and_leaves_no_record(url, headers):
     assert app.mock.records == []
 
 
+async def test_the_log_says_once_why_a_page_was_refused(caplog):
+    for _ in range(2):
+        await refusal(VidaiASGI(), headers={"origin": "https://logged.example"})
+    [line] = caplog.messages
+    assert "logged.example" in line and "allowed_origins" in line
+
+
+async def test_debug_mode_logs_an_event_that_is_refused(caplog):
+    caplog.set_level("INFO", "vidai_asgi")
+    async with realtime(mode="debug") as s:
+        await s.error({"type": "response.cancel"})
+    assert "No response is active" in caplog.text
+
+
 @pytest.mark.parametrize(
     ("origin", "scheme"),
     [("http://localhost", "ws"), ("https://localhost", "wss"), ("https://app.example", "ws")],

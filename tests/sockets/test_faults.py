@@ -187,6 +187,16 @@ async def test_a_refusal_is_spoken_and_a_filter_leaves_the_response_incomplete()
     assert details == {"type": "incomplete", "reason": "content_filter"}
 
 
+@pytest.mark.parametrize(
+    ("fault", "reason"),
+    [("bad_tool_json", "MALFORMED_FUNCTION_CALL"), ("content_filter", "GENERATED_CONTENT_SAFETY")],
+)
+async def test_live_says_why_a_turn_has_ended_badly(fault, reason):
+    async with live(headers={"x-vidai-fault": fault}) as s:
+        done = (await s.ask(turn("hi"), until="turnComplete"))[-1]
+    assert done["serverContent"] == {"turnComplete": True, "turnCompleteReason": reason}
+
+
 async def test_a_model_fault_changes_a_call_on_live():
     first = setup(tools=[{"functionDeclarations": [WEATHER]}])
     async with live(first, {"x-vidai-fault": "unknown_tool"}) as s:

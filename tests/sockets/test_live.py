@@ -1,11 +1,13 @@
 """Google's Live API."""
 
+import asyncio
 import base64
 
 import pytest
 
 from vidai_asgi import VidaiASGI, responses
 
+from ..support import on_a_fake_clock
 from .support import (
     LIVE,
     WEATHER,
@@ -24,6 +26,7 @@ from .support import (
     words_in,
 )
 
+VERTEX = "/ws/google.cloud.aiplatform.v1beta1.LlmBidiService/BidiGenerateContent"
 DONE = "turnComplete"
 SAID = {"endpoint": "transcription", "reply": "Cancel my order"}
 SLOW = {"fallback": WORDS, "tokens_per_second": 0.1}
@@ -65,9 +68,8 @@ async def test_its_messages_are_binary():
 
 
 async def test_vertex_names_its_session_and_its_usage_differently():
-    url = "/ws/google.cloud.aiplatform.v1beta1.LlmBidiService/BidiGenerateContent"
     first = {"setup": {"model": "projects/p/locations/l/publishers/google/models/gemini-live"}}
-    async with Socket(VidaiASGI(), url) as s:
+    async with Socket(VidaiASGI(), VERTEX) as s:
         events = await s.ask(first, turn("hi"), until=DONE)
     assert events[0]["setupComplete"]["sessionId"] and s.mock.records[0].model == "gemini-live"
     assert events[-1]["usageMetadata"]["candidatesTokenCount"]
@@ -245,3 +247,45 @@ async def test_a_reason_is_cut_to_fit_between_characters():
         s.send(turn("hi"))
         _, closed = await s.closing()
     assert closed.reason == "é" * 61
+
+
+@pytest.mark.parametrize(
+    ("url", "model", "seconds", "ends"),
+    [
+        (LIVE, "gemini-2.5-flash-native-audio", 1, 0),
+        (LIVE, "gemini-2.5-flash-native-audio", 3, 1),
+        (VERTEX, "gemini-live-2.5-flash-native-audio", 0.1, 1),
+        (VERTEX, "gemini-3.1-flash-live", 60, 0),
+    ],
+)
+def test_only_an_older_model_ends_its_turn_without_a_slow_result(url, model, seconds, ends):
+    async def events():
+        async with Socket(VidaiASGI(), url) as s:
+            s.send(setup("AUDIO", model, tools=TOOLS))
+            [call] = await calls_for(s, "What is the weather in Oslo?")
+            await asyncio.sleep(seconds)
+            found = await s.ask(result(call), until="generationComplete") + await s.until(DONE)
+            await asyncio.sleep(60)
+            assert s.outbound.empty()
+        return kinds(found)
+
+    found = on_a_fake_clock(events())
+    assert found[: ends + 1] == [DONE] * ends + ["inlineData"] and found.count(DONE) == ends + 1
+
+
+def test_an_interrupted_call_ends_its_turn_once():
+    async def is_quiet():
+        async with live(setup(model="gemini-live-2.5-flash", tools=TOOLS)) as s:
+            await calls_for(s, "What is the weather in Oslo?")
+            await s.ask(turn("Wait", complete=False), until=DONE)
+            await asyncio.sleep(60)
+            return s.outbound.empty()
+
+    assert on_a_fake_clock(is_quiet())
+
+
+async def test_a_full_stop_that_only_asks_for_the_reply_is_not_the_prompt():
+    async with live(fallback="Hello") as s:
+        await s.ask(turn("a", complete=False), turn("."), until=DONE)
+        await s.ask(turn("."), until=DONE)
+    assert prompts(s) == [("user", "a"), ("assistant", "Hello"), ("user", ".")]

@@ -122,6 +122,7 @@ async def test_a_rule_scripts_what_was_said_and_the_next_rule_sees_it():
     assert completed["transcript"] == joined(f"{TRANSCRIBED}.delta", events) == "Cancel my order"
     assert retrieved["item"]["content"][0]["transcript"] == "Cancel my order"
     assert joined("response.output_text.delta", events) == "Cancelled."
+    assert [one.metadata["socket"] for one in s.mock.records] == [s.created["session"]["id"]] * 2
 
 
 async def test_the_model_hears_each_utterance_even_without_transcription():

@@ -1,9 +1,10 @@
 """The WebSocket driver: guards a handshake, and carries a session's messages over ASGI."""
 
+import logging
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -22,6 +23,8 @@ from .reading import read_head, socket_path
 from .runtime import Runtime
 from .types import DROP, SOCKETS
 
+logger = logging.getLogger("vidai_asgi")
+
 _OF_THE_UPGRADE = (b"upgrade", b"connection", b"sec-websocket-")
 _KEY_PROTOCOL = "openai-insecure-api-key."
 _BETA_PROTOCOL = "openai-beta.realtime-v1"
@@ -35,11 +38,24 @@ async def serve_socket(runtime: Runtime, connection: Any, receive: Any, send: An
     with suppress(Gone):
         await peer.connected()
         try:
-            runtime.guard.check(connection, head)
+            _guard(runtime, connection, head)
             head = _as_for_turns(head, connection.get("subprotocols", ()))
             await _serve(runtime, await _route(runtime, head), head, peer, began)
         except MockGPTError as error:
             await peer.refuse(*await refusal(runtime, head, error, began))
+
+
+def _guard(runtime: Runtime, connection: Any, head: Incoming) -> None:
+    try:
+        runtime.guard.check(connection, head)
+    except MockGPTError as error:
+        _log_once(error.message)  # a browser shows nothing of a refused handshake
+        raise
+
+
+@lru_cache(256)
+def _log_once(reason: str) -> None:
+    logger.warning("A WebSocket was refused. %s", ascii(reason)[1:-1])
 
 
 def _as_for_turns(head: Incoming, protocols: list[str]) -> Incoming:

@@ -204,7 +204,7 @@ def is_working(said: Message) -> bool:
 
 def _is_plain_text(message: Message) -> bool:
     """Such a message of the user's is a turn, whatever comes before it."""
-    return not message.attachments and message.content.rstrip()[-1:] not in ("", ">")
+    return not message.attachments and message.content[-100:].rstrip()[-1:] not in ("", ">")
 
 
 def _has_text(message: Message) -> bool:

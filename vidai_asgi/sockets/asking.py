@@ -34,13 +34,14 @@ async def ask(engine: Engine, scope: str, request: ModelRequest, head: Incoming)
 
 
 async def scripted_transcript(
-    engine: Engine, scope: str, request: ModelRequest, head: Incoming
+    engine: Engine, scope: str, request: ModelRequest, head: Incoming, socket_id: str
 ) -> str | None:
     """None if no rule gives one. It raises if a rule makes the transcription fail."""
     match = await ask(engine, scope, request, head)
     if not match.hits:
         return None
     call = await Call.begin(engine, request, scope, head)
+    call.note_metadata({"socket": socket_id})
     try:
         text = await _transcript(call, match)
         await call.finish()

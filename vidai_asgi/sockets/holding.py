@@ -89,6 +89,8 @@ async def _handle(session: Session, message: bytes) -> None:
         event = await budget.run(_parsed, message)
         await session.handle(event, budget)
     except MockGPTError as error:
+        if session.service.debug:
+            logger.info("socket %s refuses an event: %.2000r", session.id, error.message)
         session.tell(session.wording.problem(error), event)
     except Exception as error:
         logger.exception("Failed to answer an event of %s", session.spec.name)

@@ -13,6 +13,7 @@ from ..pipeline.writing import Gone
 
 GOING_AWAY = 1001
 _SENDS_AT_ONCE = 32
+_BREATH_SECONDS = 0.002
 
 
 class Peer(Protocol):
@@ -101,6 +102,8 @@ class Outbox:
     async def _send_some(self, peer: Peer, binary: bool) -> None:
         for _ in range(min(len(self._messages), _SENDS_AT_ONCE)):
             message = self._messages.popleft()
+            if len(message) > limits.MIB:  # making it has held the loop, and so will sending it
+                await asyncio.sleep(_BREATH_SECONDS)
             await peer.send(message, binary)
             self._size -= len(message)
         self.note_activity()

@@ -98,7 +98,8 @@ class Session:
     async def transcript(self, model: str, prompt: str = "") -> str:
         """What the user has just said. It raises if a rule makes the transcription fail."""
         request = side_request(self.route.endpoint, TRANSCRIPTION, model, prompt)
-        text = await scripted_transcript(self.engine, self.outbox.scope, request, self.head)
+        scope = self.outbox.scope
+        text = await scripted_transcript(self.engine, scope, request, self.head, self.id)
         return self.spec.variables["heard"] if text is None else text
 
     # Turns

@@ -9,7 +9,7 @@ from msgspec import Struct
 from ..core.digging import object_at, text_at
 from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
-from ..core.jsontext import Json, parse_or
+from ..core.jsontext import Json, encode, parse_or
 from ..core.outcome import Failure
 from ..core.reading import Object
 from ..core.request import ModelRequest
@@ -33,6 +33,13 @@ class Problem(Struct, frozen=True):
     @property
     def message(self) -> str:
         return text_at(self.error, "message")
+
+
+def having(message: bytes, members: Object) -> bytes:
+    """With more members at its end. They may be megabytes, which a template copies many times."""
+    if not (members and message.endswith(b"}")):
+        return message
+    return b",".join([message[:-1], memoryview(encode(members))[1:]])
 
 
 class Wording:

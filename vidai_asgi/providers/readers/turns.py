@@ -1,5 +1,7 @@
 """A turn of a voice session, as its socket puts it together from the conversation so far."""
 
+from itertools import pairwise
+
 from msgspec.structs import replace
 
 from ...core.chat import Function, read_tool_choice
@@ -52,7 +54,15 @@ def _in_words(item: Object) -> Object:
 
 def read_live(body: Json, target: Target) -> ModelRequest:
     """It has the form of generateContent, with what the user said as text."""
-    return _with_audio_tokens(replace(read_generate(body, target), n=1, stream=True), body)
+    request = read_generate(body, target)
+    pairs = pairwise((Message("system"), *request.messages))
+    messages = tuple(one for before, one in pairs if not _is_a_nudge(before, one))
+    return _with_audio_tokens(replace(request, messages=messages, n=1, stream=True), body)
+
+
+def _is_a_nudge(before: Message, message: Message) -> bool:
+    """A client that has sent the user's words may ask for the reply with a lone full stop."""
+    return before.role == message.role == "user" and message.content == "."
 
 
 def _with_audio_tokens(request: ModelRequest, body: Json) -> ModelRequest:

@@ -52,6 +52,8 @@ class LiveSession(Session):
         """Whether the user has finished a turn during a reply that it could not interrupt."""
         self._awaits_history = False
         self._unanswered: list[Object] = []
+        self._giving_up: asyncio.Task[None] | None = None
+        """It ends the turn if the results do not come."""
         self._cancelled: deque[str] = deque(maxlen=limits.REPLY_PARTS)
         """The ids of calls whose results may still come, and are no longer wanted."""
         self._call_tokens = 0
@@ -220,6 +222,7 @@ class LiveSession(Session):
             reply.turn.stop()
             await asyncio.wait([reply.task])
             was_cut = not reply.is_complete
+        self._stop_waiting()
         if (calls := self._blocking_calls) or was_cut:
             ids = [text_at(call, "id") for call in calls]
             self._cancelled += ids
@@ -231,6 +234,7 @@ class LiveSession(Session):
         """Now, or as soon as the model is free and has its results."""
         self._is_asked_again = bool(self._reply or self._blocking_calls)
         if not self._is_asked_again:
+            self._stop_waiting()
             self._contents.require_room()
             self._reply = reply = Reply(self.outbox)
             place = len(self._contents.encoded)
@@ -272,5 +276,21 @@ class LiveSession(Session):
         call = reply.turn.call
         spent = call.record.usage.output if call and call.record.usage else 0
         self._call_tokens = self._call_tokens + spent if reply.calls else 0
-        if not (reply.is_complete or reply.turn.is_stopped or self._blocking_calls):
+        if reply.is_complete or reply.turn.is_stopped:
+            return
+        if self._blocking_calls:
+            self._giving_up = self.start(self._end_the_turn_later())
+        else:
             self.say("turnComplete")
+
+    async def _end_the_turn_later(self) -> None:
+        """Some clients run an older model's calls only once its turn is complete."""
+        for models, seconds in self.spec.variables["awaits_results"]:
+            if re.search(models, self._setup.model):
+                await asyncio.sleep(seconds)
+                return self.say("turnComplete")
+        return None
+
+    def _stop_waiting(self) -> None:
+        if self._giving_up:
+            self._giving_up.cancel()

@@ -82,7 +82,8 @@ class Conversation:
         at = len(self.items)
         if after is not None:
             at = 0 if after == "root" else self._place_after(self.find(after, "no_previous_item"))
-        self.require_room(len(encode(item.read)))
+        item.size = len(encode(item.read))
+        self.require_room(item.size)
         self._insert(at, item)
         return self.items[at - 1].id if at else None
 
@@ -92,6 +93,7 @@ class Conversation:
             is_known = after is not None and after in self
             last = len(self.items) if after else 0
             self._insert(self._place_after(self._by_id[str(after)]) if is_known else last, item)
+            self.measure(item)
 
     def remove(self, item: Item) -> None:
         self.items.remove(item)
@@ -110,7 +112,7 @@ class Conversation:
     def _insert(self, at: int, item: Item) -> None:
         self.items.insert(at, item)
         self._by_id[item.id] = item
-        self.measure(item)
+        self._size += item.size
 
     def _require_call(self, call_id: str) -> None:
         calls = (one.shown for one in reversed(self.items) if "name" in one.shown)

@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from msgspec import json
+from msgspec import Raw, json
 
 from ...core import limits
 from ...core.digging import text_at
+from ...core.jsontext import encode
 from ...core.reading import Object
 from ..session import Admitted, Session
-from ..wording import Problem
+from ..wording import Problem, having
 from .conversation import Conversation, Item
 from .responding import Responses
 
@@ -41,8 +42,10 @@ class RealtimeState(Session):
         self.say("error", status=problem.status, error=problem.error, cause=event_id)
 
     def announce(self, event: str, **members: Any) -> None:
-        self.say(event, members=members)
+        for message in self.wording.messages({"event": event}):
+            self.outbox.put(having(message, members))
 
     def announce_item(self, item: Item, previous: str | None) -> None:
+        shown = Raw(encode(item.shown))
         for event in ("conversation.item.added", "conversation.item.done"):
-            self.announce(event, previous_item_id=previous, item=item.shown)
+            self.announce(event, previous_item_id=previous, item=shown)

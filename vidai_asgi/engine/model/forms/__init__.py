@@ -11,6 +11,7 @@ from . import (
     choice,
     code,
     code_action,
+    dictated,
     examples,
     framing,
     json_action,
@@ -31,6 +32,7 @@ from . import (
 
 _FORMS = (
     structured,
+    dictated,
     code_action,
     action_lines,
     markers,
