@@ -183,7 +183,8 @@ def _serve(flags: dict[str, Any]) -> int:
     starter(launch.server)
     app = VidaiASGI(launch.config())
     set_up_logging(app.config)
-    sock, address = bind(app.config.host, app.config.port, tls_of(app.config) is not None)
+    tls = tls_of(app.config)
+    sock, address = bind(app.config.host, app.config.port, tls is not None)
     if launch.workers > 1 and app.config.state in (None, "memory"):
         print(_NOT_SHARED % launch.workers, file=sys.stderr)
     sources = runtime_of(app).sources
@@ -192,7 +193,7 @@ def _serve(flags: dict[str, Any]) -> int:
         from .server.workers import serve_with_workers
 
         return serve_with_workers(sock, launch.as_now(), Running.of(app.config))
-    process.serve(app, sock, launch)
+    process.serve(app, sock, launch, tls)
     return 0
 
 

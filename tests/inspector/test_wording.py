@@ -2,10 +2,11 @@
 
 import pytest
 
-from vidai_asgi import Rule, responses
+from vidai_asgi import Rule, VidaiASGI, responses
 from vidai_asgi.core import limits
 
 from ..parts.scripts import CARRIED, SCRIPTS, saying
+from ..sockets import support as sockets
 from ..support import APIS, CHAT, chat, post, until_cut
 from .support import OWN, described
 
@@ -28,6 +29,23 @@ def test_each_frame_says_its_own_words(mock, api):
     said = [frame["says"] for frame in call["frames"] if "says" in frame]
     assert TEXT in ("".join(said), said[-1]) and len(said) > 4
     assert not any(frame.get("is_unreadable") for frame in call["frames"])
+    assert reply_of(call) == TEXT
+
+
+@pytest.mark.parametrize(
+    ("url", "events", "end"),
+    [
+        (sockets.REALTIME, sockets.say("hi"), "response.done"),
+        (sockets.RESPONSES, [sockets.respond()], "response.completed"),
+        (sockets.LIVE, [sockets.setup(), sockets.turn("hi")], "turnComplete"),
+    ],
+)
+async def test_a_sockets_turn_has_readable_frames_and_its_reply(client, url, events, end):
+    app = VidaiASGI({"control": True, "record_bodies": True, "fallback": TEXT})
+    async with sockets.Socket(app, url) as socket:
+        await socket.ask(*events, until=end)
+    call = described(client(app))
+    assert call["frames"] and not any(frame.get("is_unreadable") for frame in call["frames"])
     assert reply_of(call) == TEXT
 
 

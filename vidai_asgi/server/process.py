@@ -12,7 +12,7 @@ from ..asgi.app import VidaiASGI
 from . import descriptors
 from .launch import Launch
 from .starters import starter
-from .tls import tls_of
+from .tls import Tls
 
 _Chore = Callable[[asyncio.Event], Coroutine[Any, Any, None]]
 
@@ -20,9 +20,15 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _CLOSE_SECONDS = 1
 
 
-def serve(app: VidaiASGI, sock: socket.socket, launch: Launch, chore: _Chore | None = None) -> None:
+def serve(
+    app: VidaiASGI,
+    sock: socket.socket,
+    launch: Launch,
+    tls: Tls | None = None,
+    chore: _Chore | None = None,
+) -> None:
     """Until a signal comes. A `chore` runs meanwhile, and is given the event that stops it all."""
-    start, tls = starter(launch.server), tls_of(app.config)
+    start = starter(launch.server)
     new_loop = getattr(sys.modules[start.__module__], "new_event_loop", None)
 
     async def run() -> None:

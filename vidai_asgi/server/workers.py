@@ -17,6 +17,7 @@ from ..asgi.app import VidaiASGI, runtime_of
 from ..core.errors import MockGPTError
 from .launch import Launch, Running, set_up_logging
 from .process import STOP_SIGNALS, serve
+from .tls import tls_of
 
 logger = logging.getLogger("vidai_asgi")
 
@@ -126,4 +127,4 @@ def _work(sock: socket.socket, launch: Launch, running: Running, number: int, fi
             asyncio.get_running_loop().add_reader(parent.sentinel, stop.set)
         await runtime.metrics.share(file, launch.workers)
 
-    serve(app, sock, launch, attend)
+    serve(app, sock, launch, tls_of(app.config), attend)

@@ -92,10 +92,8 @@ def _frame(at_ms: float, size: int, text: str | None, transcript: Transcript | N
         named = _SSE_NAME.search(text) if is_sse else None
         name = named[1] if named else ""
         events = payloads_of(text.encode(), "sse" if is_sse else "array")
-        if (
-            events == [None] and text.startswith("{") and text.count("\n") > 1
-        ):  # a socket's messages
-            events = [parse_or(line, None) for line in text.splitlines()]
+        if events == [None] and text.startswith("{") and text.count("\n") > 1:
+            events = [parse_or(line, None) for line in text.splitlines()]  # a socket's messages
         data = events[0] if len(events) == 1 else events or None
     is_json = None not in events
     if name in ("", "chunk"):
