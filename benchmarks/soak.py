@@ -5,6 +5,7 @@ One in twenty is a WebSocket. On hypercorn, a quarter of the rest is HTTP/2.
 
 import argparse
 import asyncio
+import ctypes
 import json
 import multiprocessing
 import random
@@ -50,6 +51,7 @@ def _serve(sock: Any, server: str, log: str) -> None:
     async def app(scope: Any, receive: Any, send: Any) -> None:
         if scope["path"] != "/leaks":
             return await llm(scope, receive, send)
+        ctypes.CDLL(None).malloc_trim(0)  # glibc keeps what a burst of audio has freed
         engine = runtime_of(llm).engine
         active = len(engine.all_open()) + len(engine.idle_sockets)
         found = {"tasks": len(asyncio.all_tasks()), "active": active}

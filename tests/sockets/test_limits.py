@@ -1,11 +1,14 @@
 """What a socket may hold, and how it ends."""
 
 import asyncio
+import gc
+from weakref import ref
 
 import pytest
 
 from vidai_asgi import VidaiASGI
 from vidai_asgi.core import limits
+from vidai_asgi.sockets.outbox import Outbox
 
 from ..support import Caller, chat, modules_after, on_a_fake_clock
 from .support import (
@@ -264,3 +267,26 @@ async def test_metrics_count_a_socket_and_its_turns(client):
     for status in (101, 200):
         assert f'{{method="WS",path="/v1/realtime",status="{status}"}} 1.0' in during
     assert "vidai_open_streams 0.0" in client(s.app).get("/metrics").text
+
+
+@pytest.mark.parametrize(
+    ("url", "events", "end"),
+    [
+        (REALTIME, [RESPOND], "response.done"),
+        (RESPONSES, [respond(store=False)], "response.completed"),
+        (LIVE, [setup("AUDIO"), turn("hi")], "turnComplete"),
+    ],
+)
+async def test_a_closed_socket_is_freed_without_the_cycle_collector(url, events, end, monkeypatch):
+    outboxes, start = [], Outbox.__init__
+    monkeypatch.setattr(
+        Outbox, "__init__", lambda self, scope: outboxes.append(ref(self)) or start(self, scope)
+    )
+    gc.disable()
+    try:
+        async with Socket(VidaiASGI({"latency_ms": 1}), url) as s:
+            await s.ask(*events, until=end)
+        await asyncio.sleep(0.01)
+        assert [outbox() for outbox in outboxes] == [None]
+    finally:
+        gc.enable()

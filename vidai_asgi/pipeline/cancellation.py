@@ -54,6 +54,7 @@ class Cancellation(Struct):
         self._released = True
         if self._watcher is not None:
             self._watcher.cancel()
+            self._watcher = None
 
     def take_back(self) -> bool:
         """After a CancelledError: withdraw our own requests, and say if there was no other."""

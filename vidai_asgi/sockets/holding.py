@@ -44,6 +44,7 @@ async def hold(session: Session, peer: Peer, message_bytes: int) -> None:
         sending.cancel()
         await session.cancel_all()
         await asyncio.gather(reading, sending, return_exceptions=True)
+        session.let_go()
 
 
 async def _until_closing(session: Session) -> None:

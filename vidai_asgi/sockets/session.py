@@ -72,6 +72,9 @@ class Session:
         """Tell the client of an error, in the protocol's form. `cause` is the client's event."""
         raise NotImplementedError
 
+    def let_go(self) -> None:
+        """It is over. Drop whatever refers back to it, so that its history is freed at once."""
+
     def end(self, error: MockGPTError, code: int) -> None:
         """Tell of an error after which the session cannot go on."""
         problem = self.wording.problem(error)
@@ -151,6 +154,8 @@ class Session:
         try:
             await serve(self.service, call, given, turn)
         finally:
+            turn.let_go()
+            call.keeper = None
             self._open_calls -= 1
             if not self._open_calls and self.outbox in self.engine.sockets:
                 self.engine.idle_sockets.add(self.outbox)

@@ -34,6 +34,10 @@ class Turn:
     def is_stopped(self) -> bool:
         return self._stopped.is_set()
 
+    def let_go(self) -> None:
+        """Of its owner, which holds it too. Or its sound would wait for the cycle collector."""
+        self._take = self._outbox.put
+
     def end_as_its_faults_say(self) -> None:
         """A stream that ends early has no end of its own on a socket, so the socket ends."""
         assert self.call is not None

@@ -42,6 +42,9 @@ class RealtimeSession(RealtimeState):
         await self.check(event, budget)
         await _HANDLERS[kind](self, event, budget)
 
+    def let_go(self) -> None:
+        del self._microphone, self.responses
+
     # The session
 
     async def _update(self, event: Object, budget: Budget) -> None:
