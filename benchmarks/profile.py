@@ -13,7 +13,7 @@ from .work import PROMPT, WORDS, Work
 STEPS = {
     "ASGI: guard, receive, route, send": ("VidaiASGI.__call__", "Channel.reply", "Channel.write"),
     "Parsing the JSON": ("with_body",),
-    "Reading the request": ("_read",),
+    "Reading the request": ("read_call",),
     "Rules, checks and token counts": ("decide",),
     "Filling plans, with their ids": ("Planner.fill",),
     "Splicing deltas, and the rest of rendering": ("prepare", "Response.begun"),
