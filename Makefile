@@ -10,6 +10,7 @@ LOWEST_TESTS = tests/test_server.py tests/test_plugin.py tests/providers/test_vi
 	tests/engine/test_generators.py tests/engine/test_state.py tests/engine/test_web.py \
 	tests/asgi/test_limits.py tests/engine/test_blocking.py tests/providers/test_spec_fields.py \
 	tests/providers/test_hooks.py tests/recording/test_files.py \
+	tests/asgi/test_guard.py::test_an_unreadable_header_is_named \
 	tests/recording/test_marker.py::test_a_miss_fails_and_names_a_command_that_mends_it \
 	-k 'not (every_sdk or example or xdist or django)'
 

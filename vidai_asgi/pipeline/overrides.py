@@ -73,5 +73,5 @@ def read_overrides(incoming: Incoming) -> Overrides:
 def _read(subject: str, text: str, parse: Callable[[str], Any]) -> Any:
     try:
         return parse(text)
-    except (ValueError, MockGPTError) as error:
+    except (ValueError, msgspec.ValidationError, MockGPTError) as error:
         raise bad_request(f"{subject} cannot be read ({text!r:.80}): {error}") from None

@@ -68,6 +68,7 @@ def _socket_protocol(connections: Connections) -> type[asyncio.Protocol]:
     class SocketProtocol(WSProtocol):
         def connection_lost(self, exc: Exception | None) -> None:
             connections.discard(self.transport)
+            self.writable.set()  # older versions leave a send waiting for a client that has gone
             super().connection_lost(exc)
 
     return SocketProtocol
