@@ -252,6 +252,14 @@ async def test_otherwise_the_next_turn_has_a_warning(check, caplog):
     assert s.mock.records[0].warnings[0].startswith(check) and check in caplog.text
 
 
+async def test_the_turn_after_that_has_no_warning():
+    event, _ = next(iter(CHECKED.values()))
+    async with realtime(fallback="ok") as s:
+        await s.ask(event, RESPOND)
+        await s.ask(RESPOND)
+    assert [len(record.warnings) for record in s.mock.records] == [1, 0]
+
+
 async def test_full_validation_wants_a_model():
     async with Socket(VidaiASGI({"validate": "full"}), "/v1/realtime") as s:
         [event], closed = await s.closing()
