@@ -244,6 +244,12 @@ def test_chat_speaks_its_words_when_asked_to(client, script):
     assert reply["usage"]["completion_tokens_details"]["audio_tokens"] > 0
 
 
+@pytest.mark.parametrize("format", ["audio/pcm", "audio/pcmu", "audio/pcma"])
+def test_chat_refuses_an_audio_format_that_only_realtime_has(client, format):
+    asked = {"modalities": ["text", "audio"], "audio": {"voice": "alloy", "format": format}}
+    assert post(client(), "openai", **asked).status_code == 400
+
+
 @pytest.mark.parametrize(
     ("api", "asked"),
     [

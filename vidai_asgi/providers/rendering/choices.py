@@ -142,7 +142,7 @@ class _Layout:
         spec, kind = self._context.spec, part.kind
         self._require(kind)
         self.has_notes = True
-        said, name = as_asked(part, self._context.request)
+        said, name = as_asked(part, self._context.request, self._context.spec)
         text, number = streamed_text(said, spec), len(self.hosted)
         call_id = self._next_approval() if kind == McpCall.kind else ""
         offered = self._context.request.extras.hosted(kind)

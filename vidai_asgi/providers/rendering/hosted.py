@@ -26,7 +26,7 @@ _AUDIO_TOKENS_PER_TOKEN = 6
 _SIGNATURES = {b"\x89PNG": "png", b"\xff\xd8\xff": "jpeg", b"RIFF": "webp"}
 
 
-def as_asked(part: Any, request: ModelRequest) -> tuple[ReplyPart, str]:
+def as_asked(part: Any, request: ModelRequest, spec: Spec) -> tuple[ReplyPart, str]:
     """The part with its defaults filled in, and the name of the tool that was offered for it."""
     is_mcp = isinstance(part, McpApproval | McpTools)
     offered = request.extras.hosted(McpCall.kind if is_mcp else part.kind) or HostedTool(part.kind)
@@ -41,7 +41,7 @@ def as_asked(part: Any, request: ModelRequest) -> tuple[ReplyPart, str]:
     elif isinstance(part, Image):
         part = drawn(part, offered.size, offered.format)
     elif isinstance(part, Audio):
-        part = voiced(part, request.extras.audio_format)
+        part = voiced(part, request.extras.audio_format, spec)
     return part, offered.name
 
 
@@ -57,10 +57,11 @@ def drawn(part: Image, size: object, format: object) -> Image:
     return replace(part, data=data, size=size, format=format)
 
 
-def voiced(part: Audio, format: object) -> Audio:
-    from .media.sound import speech
+def voiced(part: Audio, format: object, spec: Spec) -> Audio:
+    from .media.sound import socket_speech, speech
 
-    data = part.data or speech(part.transcript, format or "pcm")
+    speak = socket_speech if spec.socket else speech
+    data = part.data or speak(part.transcript, format or "pcm")
     spend("its audio", len(data) // 200, 8 * len(data))
     return replace(part, data=data)
 

@@ -32,7 +32,8 @@ _FORMATS = {
     "pcm16": _Format(pcm, 48_000, 240),
     "mulaw": _Format(mulaw, 8000, 40),
 }
-_OF_SOCKETS = {
+_SOCKET_FORMATS = {
+    **_FORMATS,
     "audio/pcm": _FORMATS["pcm"],
     "audio/pcmu": _Format(pcmu, 8000, 40),
     "audio/pcma": _Format(pcma, 8000, 40),
@@ -40,12 +41,19 @@ _OF_SOCKETS = {
 
 
 def speech(text: object, format: object = None, speed: object = 1) -> bytes:
-    name = str(format or "mp3")
-    if not (found := _FORMATS.get(name) or _OF_SOCKETS.get(name)):
-        message = f"'response_format' must be one of: {', '.join(_FORMATS)}."
+    return _sound(_FORMATS, str(format or "mp3"), seconds_of(text, speed))
+
+
+def socket_speech(text: object, format: object) -> bytes:
+    """Realtime has formats of its own, which no HTTP request may ask for."""
+    return _sound(_SOCKET_FORMATS, str(format), seconds_of(text))
+
+
+def _sound(formats: dict[str, _Format], format: str, seconds: float) -> bytes:
+    if format not in formats:
+        message = f"'response_format' must be one of: {', '.join(formats)}."
         raise bad_request(message, "response_format")
-    write, bytes_a_second, steps_a_second = found
-    seconds = seconds_of(text, speed)
+    write, bytes_a_second, steps_a_second = formats[format]
     spend("the speech", round(seconds * steps_a_second), round(seconds * bytes_a_second))
     return write(seconds)
 
