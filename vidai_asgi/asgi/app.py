@@ -10,7 +10,6 @@ from msgspec import structs
 
 from ..config import ENGINE_KEYS, Config
 from ..config.loading import ConfigLike, as_config
-from ..core import limits
 from ..core.errors import MockGPTError, bad_config, within
 from ..engine.engine import Engine
 from ..mock import MockGPT, engine_of, mock_around
@@ -20,7 +19,7 @@ from .calls import refuse, serve_call
 from .channel import Channel
 from .guard import preflight_headers
 from .metrics import Metrics
-from .reading import read_head
+from .reading import check_path_length, read_head
 from .runtime import Runtime
 from .types import AnyConnection, Receive, Send
 
@@ -53,9 +52,7 @@ class VidaiASGI:
         channel, head = Channel(connection, receive, send), read_head(connection)
         try:
             channel.extra = runtime.guard.check(connection, head)
-            if len(head.path) > limits.PATH_CHARS:
-                message = f"The path has more than {limits.PATH_CHARS:,} characters."
-                raise MockGPTError("MOCK_REQUEST", message, 414)
+            check_path_length(head)
             if head.method == "OPTIONS":
                 return await channel.reply(204, preflight_headers(head), b"")
             if operations.owns(head.path):

@@ -2,6 +2,8 @@
 
 from urllib.parse import parse_qsl, quote
 
+from ..core import limits
+from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
 from .types import Connection
 
@@ -17,6 +19,12 @@ def split_path(connection: Connection) -> tuple[str, str]:
             if f"{path}/".startswith(f"{prefix}/"):
                 return root, path.removeprefix(prefix)
     return root, path
+
+
+def check_path_length(head: Incoming) -> None:
+    if len(head.path) > limits.PATH_CHARS:
+        message = f"The path has more than {limits.PATH_CHARS:,} characters."
+        raise MockGPTError("MOCK_REQUEST", message, 414)
 
 
 def socket_path(path: str) -> str:

@@ -19,7 +19,7 @@ from ..sockets.handshake import Handshake
 from ..sockets.outbox import Closing, Outbox
 from .calls import record_unserved, refusal
 from .overrides import read_scope
-from .reading import read_head, socket_path
+from .reading import check_path_length, read_head, socket_path
 from .runtime import Runtime
 from .types import DROP, SOCKETS
 
@@ -72,9 +72,7 @@ def _as_for_turns(head: Incoming, protocols: list[str]) -> Incoming:
 
 
 async def _route(runtime: Runtime, head: Incoming) -> Route:
-    if len(head.path) > limits.PATH_CHARS:
-        message = f"The path has more than {limits.PATH_CHARS:,} characters."
-        raise MockGPTError("MOCK_REQUEST", message, 414)
+    check_path_length(head)
     if route := runtime.router.choose_socket(head):
         return route
     error = MockGPTError("MOCK_ROUTE", f"No WebSocket is served at {head.path:.200}.")

@@ -17,8 +17,9 @@ from .service import Service
 
 def check_key(service: Service, given: CallInput) -> None:
     """A batch's line, a socket's turn and a piece of an upload were let in with the whole."""
-    is_a_part = given.in_a_batch or given.on_a_socket or _is_a_piece(given)
-    if given.incoming.api_key not in service.keys and not is_a_part:
+    if given.incoming.api_key in service.keys:
+        return
+    if not (given.in_a_batch or given.on_a_socket or _is_a_piece(given)):
         raise InvalidKey().error()
 
 

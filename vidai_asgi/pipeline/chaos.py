@@ -1,6 +1,7 @@
 """The faults that a call is given before any rule is tried: by its headers, and by chance."""
 
 from ..core.fault import Fault
+from ..core.overrides import Overrides
 from ..engine.faults import disconnect, malformed_frame
 from ..engine.faults.model import ModelFault
 from ..engine.faults.request import ForcedStatus, RequestFault
@@ -23,10 +24,15 @@ def injected_faults(
     by_chance = _roll(service, call, given)
     if by_chance and _can_strike(by_chance, given):
         faults.append(by_chance)
-    if overrides.status and overrides.status >= 400:
-        faults.append(ForcedStatus(overrides.status))
+    if forced := forced_status(overrides):
+        faults.append(forced)
     striking = next((fault for fault in faults if isinstance(fault, RequestFault)), None)
     return [striking] if striking else faults
+
+
+def forced_status(overrides: Overrides) -> ForcedStatus | None:
+    status = overrides.status
+    return ForcedStatus(status) if status and status >= 400 else None
 
 
 def _can_strike(fault: Fault, given: CallInput) -> bool:

@@ -54,9 +54,8 @@ class _Listener:
             app,
             http=protocol,
             interface="asgi3",
-            ws="wsproto"
-            if protocol == "h11"
-            else "none",  # our protocol loads it when it is needed
+            # Our own protocol loads wsproto only when the first socket comes.
+            ws="wsproto" if protocol == "h11" else "none",
             ws_max_size=limits.MESSAGE_BYTES,
             ws_per_message_deflate=False,
             ws_ping_interval=None,  # a client that is paused in a debugger could not answer

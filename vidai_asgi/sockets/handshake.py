@@ -15,10 +15,12 @@ from ..core.jsontext import parse_or
 from ..core.outcome import Failure, Headers, Outcome
 from ..core.request import HANDSHAKE
 from ..engine.engine import REPEATS
-from ..engine.faults.request import ForcedStatus, InvalidKey, RequestFault
+from ..engine.faults.request import InvalidKey, RequestFault
 from ..engine.matching import Match
 from ..pipeline.call import Call
+from ..pipeline.chaos import forced_status
 from ..pipeline.decision import Decision
+from ..pipeline.generating import striking_fault
 from ..pipeline.inputs import CallInput
 from ..pipeline.overrides import read_overrides
 from ..pipeline.service import Service
@@ -30,7 +32,7 @@ from ..resources import client_secrets
 from .asking import ask, side_request
 from .holding import hold
 from .live import LiveSession, closing_for
-from .outbox import Closing, Outbox, Peer
+from .outbox import Outbox, Peer
 from .realtime import RealtimeSession
 from .responses import ResponsesSession
 from .session import Admitted, CallCounter, Session
@@ -91,9 +93,7 @@ class Handshake:
         overrides = read_overrides(self._head)
         if isinstance(overrides.fault, RequestFault):
             return overrides.fault
-        return (
-            ForcedStatus(overrides.status) if overrides.status and overrides.status >= 400 else None
-        )
+        return forced_status(overrides)
 
     async def _refuse(
         self, match: Match, fault: RequestFault | None, error: MockGPTError | None
@@ -107,15 +107,15 @@ class Handshake:
         if error:
             outcome = Failure(error)
         else:
-            [strike] = call.faults
-            assert isinstance(strike, RequestFault)  # no other is allowed on a handshake's rule
+            strike = striking_fault(call)
+            assert strike is not None  # a handshake's rule may have no other kind of fault
             outcome = strike.strike()
         now_ms = call.record.started_at
         context = RenderContext(route.endpoint.spec, head, route.params, request, now_ms, call.seed)
         given = CallInput(route, head, request, Budget(), on_a_socket=True)
-        refusal = Refusal(self._peer, self._socket.close_codes, service.config.socket_idle_ms)
+        client = RefusedClient(self._peer, self._socket.close_codes, service.config.socket_idle_ms)
         try:
-            await serve(service, call, given, refusal, Decision(outcome, context))
+            await serve(service, call, given, client, Decision(outcome, context))
         finally:
             self._count_call(head.method, route.label, call)
 
@@ -147,7 +147,7 @@ class Handshake:
         return b"socket:" + engine.label(self._scope, number)
 
 
-class Refusal:
+class RefusedClient:
     """The pipeline's Client for a handshake that is not let in."""
 
     def __init__(self, peer: Peer, close_codes: dict[str, int], patience_ms: float) -> None:
@@ -161,11 +161,8 @@ class Refusal:
         if not (self._close_codes and (message := text_at(parse_or(body, None), "error.message"))):
             return await self._peer.refuse(status, headers, body)
         await self._peer.accept()
-        closing: Closing = closing_for(self._close_codes, status, message)
-        await closing.carry_out(self._peer)
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._until_gone(), 1)
-        return None
+        await closing_for(self._close_codes, status, message).carry_out(self._peer)
+        return await self._until_gone(seconds=1)
 
     async def start(self, status: int, headers: Headers) -> None:
         self._head = status, headers
@@ -179,13 +176,13 @@ class Refusal:
             await self._peer.drop()
 
     async def disconnected(self) -> None:
-        with suppress(TimeoutError):
-            await asyncio.wait_for(self._until_gone(), self._patience_ms / 1000)
+        await self._until_gone(self._patience_ms / 1000)
 
-    async def _until_gone(self) -> None:
-        with suppress(Gone):
-            while True:
-                await self._peer.receive()
+    async def _until_gone(self, seconds: float) -> None:
+        with suppress(Gone, TimeoutError):
+            async with asyncio.timeout(seconds):
+                while True:
+                    await self._peer.receive()
 
     def queued_until(self, moment: float) -> float:
         return 0.0

@@ -91,6 +91,11 @@ async def decoded(text: str) -> list[bytes]:
     return pieces
 
 
+def decoded_size(text: str) -> int:
+    """How many bytes some base64 stands for."""
+    return len(text.rstrip("=")) * 3 // 4
+
+
 class Ear:
     def __init__(self) -> None:
         self.heard_ms = 0.0
@@ -126,9 +131,9 @@ class Ear:
             return
         data, size = self._rest + sound, format.rate * _FRAME_MS // 1000 * format.sample_bytes
         whole = len(data) - len(data) % size
-        self._rest = data[whole:]
+        self._rest, threshold = data[whole:], detection.level
         for end in range(size, whole + 1, size):
-            is_loud = self._is_loud(format.samples(data[end - size : end]), detection.level)
+            is_loud = self._is_loud(format.samples(data[end - size : end]), threshold)
             self._run_ms = 0.0 if is_loud == self.is_speaking else self._run_ms + _FRAME_MS
             needed = detection.silence_ms if self.is_speaking else _SHORTEST_SPEECH_MS
             if self._run_ms and self._run_ms >= needed:

@@ -17,6 +17,8 @@ _ALPHABETS = {
     "variant": "89ab",
 }
 _TABLES = {name: (letters * 64)[:256].encode() for name, letters in _ALPHABETS.items()}
+BASE62 = _TABLES["base62"]
+"""With `bytes.translate`, it turns random bytes into letters and digits."""
 _UUID = "{hex:8}-{hex:4}-4{hex:3}-{variant:1}{hex:3}-{hex:12}"
 _FIELD = re.compile(r"\{(\w+):(\d{1,4})\}")
 

@@ -15,11 +15,11 @@ from ...core.tokens import filler
 from ..templating.environment import iso
 from ..templating.slots import Ticker
 from .context import Maker, Variables
+from .ids import BASE62
 from .results import OF_A_RESULT
 from .usage import input_usage
 
 _ALPHABET = string.ascii_lowercase + string.ascii_uppercase + string.digits
-_LETTERS = (_ALPHABET * 5)[:256].encode()
 _PADDINGS = 256
 _UNIQUE_CHARS = 21
 
@@ -49,7 +49,7 @@ def _padding(variables: Variables) -> Ticker:
 def _unique(variables: Variables) -> Ticker:
     """The random part of an id that each event has for itself."""
     random = Random(variables.context.seed or random_bits(128))
-    texts = (random.randbytes(_UNIQUE_CHARS).translate(_LETTERS) for _ in count())
+    texts = (random.randbytes(_UNIQUE_CHARS).translate(BASE62) for _ in count())
     return Ticker(texts, "string")
 
 

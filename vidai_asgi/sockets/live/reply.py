@@ -6,6 +6,7 @@ from ...core.digging import dig, list_at, object_at, text_at
 from ...core.hosted import Audio
 from ...core.jsontext import parse_or
 from ...core.reading import Object
+from ..hearing import decoded_size
 from ..history import share_of
 from ..outbox import Outbox
 from ..turn import Turn
@@ -43,7 +44,7 @@ class Reply:
             self.problem = Problem(status if isinstance(status, int) else 500, error)
             return
         for part in list_at(event, "serverContent.modelTurn.parts"):
-            self._audio_bytes += len(text_at(part, "inlineData.data").rstrip("=")) * 3 // 4
+            self._audio_bytes += decoded_size(text_at(part, "inlineData.data"))
             if not dig(part, "thought"):
                 self._texts.append(text_at(part, "text"))
         self.calls += (

@@ -16,7 +16,7 @@ from ...core.outcome import Usage
 from ...core.reading import Object
 from ...core.reply import ShownPart
 from ...core.tokens import count_tokens
-from ..hearing import Format
+from ..hearing import Format, decoded_size
 from ..session import Session
 from ..turn import Turn
 from ..wording import Problem
@@ -145,7 +145,7 @@ class Response:
     def _follow_output(self, event: _Sent, output: _Output) -> None:
         item = output.item
         if event.type == "response.output_audio.delta":
-            size = len(event.delta.rstrip("=")) * 3 // 4
+            size = decoded_size(event.delta)
             item.audio_ms += 0 if item.is_truncated else self._format.milliseconds(size)
         elif event.delta:
             output.pieces.append(event.delta)
