@@ -204,7 +204,8 @@ def is_working(said: Message) -> bool:
 
 def _is_plain_text(message: Message) -> bool:
     """Such a message of the user's is a turn, whatever comes before it."""
-    return not message.attachments and message.content[-100:].rstrip()[-1:] not in ("", ">")
+    end = message.content[-100:].rstrip()  # stripping the whole of a long one would copy it
+    return not message.attachments and end[-1:] not in ("", ">")
 
 
 def _has_text(message: Message) -> bool:

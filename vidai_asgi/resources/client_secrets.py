@@ -26,13 +26,13 @@ async def create(visit: Visit) -> View:
     return View({"value": value, "expires_at": secret.expires_at, "session": shown})
 
 
-def is_one(key: str) -> bool:
-    """Whether it has the form of ours. A placeholder such as `ek_test` is just a key."""
+def has_our_form(key: str) -> bool:
+    """A placeholder such as `ek_test` has not, and is treated as an ordinary key."""
     return _FORM.fullmatch(key) is not None
 
 
 async def find(engine: Engine, key: str) -> tuple[str, ClientSecret] | None:
-    """For a key that `is_one`: with its scope, or None if it was never made or has expired."""
+    """The scope and secret of a key that `has_our_form`. None if it is unknown or has expired."""
     scope = bytes.fromhex(key[len(_PREFIX) + _RANDOM_CHARS :]).decode("latin-1")
     secret = await engine.store.get(scope, client_secrets(), key)
     return (scope, secret) if secret and engine.clock() / 1000 < secret.expires_at else None

@@ -81,7 +81,8 @@ class Handshake:
         """A client secret brings its scope and its settings."""
         key, keys = self._head.api_key, self._service.keys
         text = key[: limits.PATH_CHARS].decode("latin-1")
-        if key not in keys and self._socket.protocol == "realtime" and client_secrets.is_one(text):
+        is_a_secret = self._socket.protocol == "realtime" and client_secrets.has_our_form(text)
+        if is_a_secret and key not in keys:
             if (found := await client_secrets.find(self._service.engine, text)) is None:
                 raise InvalidKey().error()
             self._scope, self._settings = found[0], found[1].session

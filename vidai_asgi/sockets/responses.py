@@ -20,7 +20,7 @@ from ..providers.readers.realtime import Event, checked, unsupported
 from .history import require_room
 from .session import Admitted, Session
 from .turn import Turn
-from .wording import Problem, having
+from .wording import Problem, with_members
 
 _LANE = re.compile(r"[A-Za-z0-9_.-]{1,256}")
 _NOT_FOR_HTTP = ("type", "event_id", "stream_id", "generate", "background")
@@ -86,7 +86,7 @@ class ResponsesSession(Session):
             self._send(name if _is_a_lane(name) else None, message)
 
     def _send(self, lane: str | None, message: bytes) -> None:
-        self.outbox.put(having(message, {"stream_id": lane}) if lane else message)
+        self.outbox.put(with_members(message, {"stream_id": lane}) if lane else message)
 
     async def _in_its_turn(self, lane: _Lane, raw: bytes, generates: bool) -> None:
         try:

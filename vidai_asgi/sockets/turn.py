@@ -35,7 +35,7 @@ class Turn:
         return self._stopped.is_set()
 
     def let_go(self) -> None:
-        """Of its owner, which holds it too. Or its sound would wait for the cycle collector."""
+        """The turn and its reply refer to each other. Break that, so the audio is freed at once."""
         self._take = self._outbox.put
 
     def end_as_its_faults_say(self) -> None:

@@ -35,8 +35,8 @@ class Problem(Struct, frozen=True):
         return text_at(self.error, "message")
 
 
-def having(message: bytes, members: Object) -> bytes:
-    """With more members at its end. They may be megabytes, which a template copies many times."""
+def with_members(message: bytes, members: Object) -> bytes:
+    """Add to a JSON object. A template would copy the members, which may be megabytes, often."""
     if not (members and message.endswith(b"}")):
         return message
     return b",".join([message[:-1], memoryview(encode(members))[1:]])

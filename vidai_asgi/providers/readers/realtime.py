@@ -245,7 +245,7 @@ _NEEDED = {"input_text": "text", "output_text": "text", "input_image": "image_ur
 
 
 def read_item(sent: Json, at: str) -> Object:
-    """The item as the server repeats it, but that its ids may be null, and its sound is there."""
+    """Check a client's item. The caller fills in missing ids, and takes out any audio."""
     item = checked(sent, _Item, at)
     start = {"id": item.id, "type": item.type}
     if item.type == "function_call_output":

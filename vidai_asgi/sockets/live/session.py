@@ -62,7 +62,7 @@ class LiveSession(Session):
         self._gathered: list[Object] = []
         """The texts of the user's turn so far."""
         self._gathered_size = 0
-        self._has_seen = False
+        self._has_video = False
 
     def tell(self, problem: Problem, cause: Object | None = None) -> None:
         assert self.spec.socket is not None
@@ -143,7 +143,7 @@ class LiveSession(Session):
 
     async def _take_blob(self, blob: sent.Blob) -> None:
         if blob.is_a_picture:
-            self._has_seen = True
+            self._has_video = True
             return
         format, detection = Format("audio/pcm", blob.rate), self._detection()
         try:
@@ -173,8 +173,8 @@ class LiveSession(Session):
             await self._interrupt()
 
     async def _user_ends(self, audio_ms: float) -> None:
-        parts = self._gathered + [_PICTURE] * self._has_seen
-        self._gathered, self._gathered_size, self._has_seen = [], 0, False
+        parts = self._gathered + [_PICTURE] * self._has_video
+        self._gathered, self._gathered_size, self._has_video = [], 0, False
         if audio_ms:
             parts.append({"text": await self._words()})
             self._contents.audio_ms += audio_ms

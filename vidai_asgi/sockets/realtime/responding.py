@@ -21,7 +21,7 @@ class Responses:
     def __init__(self, session: Session, conversation: Conversation) -> None:
         self.current: Response | None = None
         self.last_audio_ms: float | None = None
-        """How long the last one takes to play. The session takes it away when it has seen it."""
+        """How long the last reply takes to play. The microphone reads it once, and clears it."""
         self.have_spoken = False
         self._session, self._conversation = session, conversation
         self._open: dict[str, Response] = {}

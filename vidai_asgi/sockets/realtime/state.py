@@ -9,7 +9,7 @@ from ...core.digging import text_at
 from ...core.jsontext import encode
 from ...core.reading import Object
 from ..session import Admitted, Session
-from ..wording import Problem, having
+from ..wording import Problem, with_members
 from .conversation import Conversation, Item
 from .responding import Responses
 
@@ -43,7 +43,7 @@ class RealtimeState(Session):
 
     def announce(self, event: str, **members: Any) -> None:
         for message in self.wording.messages({"event": event}):
-            self.outbox.put(having(message, members))
+            self.outbox.put(with_members(message, members))
 
     def announce_item(self, item: Item, previous: str | None) -> None:
         shown = Raw(encode(item.shown))
