@@ -47,9 +47,6 @@ def parser() -> argparse.ArgumentParser:
     add("--isolated", action="store_true", help="serve only the providers in --config-dir")
     add("--template-syntax", choices=["jinja", "tera"], help="the language of your templates")
     add("--mode", choices=["benchmark", "realistic", "debug"], help="no waits, real ones, or logs")
-    add("--latency", dest="latency_ms", type=float, metavar="MS", help="wait before each response")
-    add("--jitter", type=float, metavar="FRACTION", help="how far the latency varies, from 0 to 1")
-    add("--tokens-per-second", type=float, metavar="N", help="pace of the output")
     add(
         "--job-duration",
         dest="job_duration_ms",
@@ -76,6 +73,7 @@ def parser() -> argparse.ArgumentParser:
         help="report no cached tokens",
     )
     add("--record-bodies", action="store_true", help="keep requests and frames in the records")
+    _add_load_flags(top.add_argument_group("to be as slow as a provider").add_argument)
     _add_check_flags(top.add_argument_group("to refuse what providers refuse").add_argument)
     _add_cassette_flags(top.add_argument_group("to record and replay").add_argument)
     add(
@@ -108,6 +106,25 @@ def parser() -> argparse.ArgumentParser:
     check.add_argument("files", nargs="+", metavar="FILE", type=Path)
     commands.add_parser("schema", help="print the JSON Schema of config and rule files")
     return top
+
+
+def _add_load_flags(add: Callable[..., object]) -> None:
+    add(
+        "--latency",
+        dest="latency_ms",
+        type=milliseconds,
+        metavar="MS",
+        help="wait before each response; or a distribution, as p50=300,p99=2000",
+    )
+    add("--jitter", type=float, metavar="FRACTION", help="how far the latency varies, from 0 to 1")
+    add("--tokens-per-second", type=float, metavar="N", help="pace of the output")
+    add("--prefill-tokens-per-second", type=float, metavar="N", help="pace of reading the prompt")
+    add("--capacity", metavar="KEY=N,...", help="as concurrency=8,queue=100,slowdown=2")
+
+
+def milliseconds(text: str) -> float | str:
+    """A distribution is read later, with the config. Argparse shows this name in its error."""
+    return text if "p" in text else float(text)
 
 
 def _add_check_flags(add: Callable[..., object]) -> None:
@@ -199,8 +216,12 @@ def _serve(flags: dict[str, Any]) -> int:
 
 def _as_settings(flags: dict[str, Any]) -> dict[str, Any]:
     """Translate the flags that are not written as their settings are."""
+    from .config.loading import STRUCTURED, structured
     from .config.vidaimock import in_bytes
 
+    for key in STRUCTURED:
+        if isinstance(flags.get(key), str):
+            flags[key] = structured(flags[key])
     if flags.get("validate") in ("true", "false"):
         flags["validate"] = flags["validate"] == "true"
     if "max_body_mb" in flags:

@@ -34,10 +34,12 @@ class VidaiASGI:
         elif clash := next((key for key in settings.changes() if key in ENGINE_KEYS), None):
             raise bad_config(f"`{clash}`: with `mock=`, this is the MockGPT's to set; remove it")
         self.mock = mock
-        self._runtime = Runtime(settings, engine_of(mock), Metrics())
+        engine = engine_of(mock)
+        self._runtime = Runtime(settings, engine, Metrics(engine))
+        self._runtime.conditions.warn_of_idle_slowdowns()
         file = os.fspath(config) if isinstance(config, str | os.PathLike) else ""
         with within(file or "`rules`"):
-            self._runtime.check_rules(self._runtime.engine.rules.rules, file)
+            self._runtime.check_rules(engine.rules.rules, file)
 
     @property
     def config(self) -> Config:

@@ -51,7 +51,7 @@ async def serve_call(
     finally:
         if streams:
             metrics.count_stream(-1)
-        metrics.count_call(incoming.method, given.route.label, call)
+        metrics.count_call(incoming.method, given.route, call)
 
 
 async def record_unserved(runtime: Runtime, incoming: Incoming, error: MockGPTError) -> None:

@@ -7,6 +7,7 @@ from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
 from ..core.jsontext import Json, encode
 from ..core.version import __version__
+from ..engine.conditions import Percentiles
 from ..providers.routing.router import wrong_method
 from . import metrics
 from .channel import JSON, Channel
@@ -65,6 +66,7 @@ async def serve(runtime: Runtime, channel: Channel, incoming: Incoming) -> None:
 def _status(runtime: Runtime, channel: Channel) -> Json:
     """In VidaiMock's shape. Each setting is named here, so that no secret can slip in."""
     config, (_, port) = runtime.config, channel.connection.get("server") or (None, None)
+    latency_ms = runtime.conditions.usual.latency_ms
     return {
         "status": "ok",
         "version": __version__,
@@ -77,9 +79,10 @@ def _status(runtime: Runtime, channel: Channel) -> Json:
         "max_body_mb": runtime.max_body_bytes / limits.MIB,
         "latency": {
             "mode": config.mode,
-            "base_ms": runtime.latency_ms,
-            "jitter_pct": runtime.jitter,
+            "base_ms": latency_ms.p50 if isinstance(latency_ms, Percentiles) else latency_ms,
+            "jitter_pct": runtime.conditions.usual.jitter,
         },
+        "capacity": config.capacity,
         "chaos": config.chaos,
         "endpoints": config.endpoints,
         "wire": config.wire,

@@ -9,41 +9,26 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, structs
 
 from ..core import limits
-from ..core.errors import bad_config, within
-from ..core.fault import Fault
-from ..core.options import Chance, Positive, check_fields
+from ..core.errors import bad_config
+from ..core.options import Positive, check_fields
 from ..core.output import StreamOptions
 from ..core.request import ModelRequest
+from ..engine.conditions import Capacity, Chaos, Delay, Fraction, Percentiles, TokenRate
 from ..engine.context import Generator
-from ..engine.faults import parse_fault
 from ..engine.model import auto
 from ..engine.settings import EngineSettings
 from .models import checked_models
+from .profiles import checked_profiles
 from .recording import RECORDING_KEYS, checked_recording
 
-Delay = Annotated[float, Meta(ge=0, le=limits.HEADER_DELAY_MS)]
-Fraction = Annotated[float, Meta(ge=0, le=1)]
 Secret = Annotated[str, Meta(min_length=1)]
 
 ENGINE_KEYS = (*EngineSettings.__struct_fields__, "strict")
 TLS_KEYS = ("certfile", "keyfile")
-_OWN_CHECKS = (*RECORDING_KEYS, *TLS_KEYS)
+_OWN_CHECKS = ("rules", "fallback", "config_dir", "models", "profiles", *RECORDING_KEYS, *TLS_KEYS)
 
 _HOST = re.compile(r"[\w.-]+|\[?[0-9A-Fa-f:.]*:[0-9A-Fa-f:.]*:[0-9A-Fa-f:.]*\]?", re.ASCII)
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/*\s?#@]+")
-
-
-class Chaos(Struct, frozen=True, forbid_unknown_fields=True):
-    drop_pct: Chance = 0
-    malformed_pct: Chance = 0
-    disconnect_pct: Chance = 0
-    trickle_ms: Delay = 0
-    faults: dict[str, Chance] = {}
-    """The chance of each fault, spelt as in the header."""
-
-    @property
-    def chances(self) -> list[tuple[Fault, float]]:
-        return [(parse_fault(name), chance) for name, chance in self.faults.items()]
 
 
 class Echo(Struct, frozen=True, forbid_unknown_fields=True):
@@ -79,9 +64,12 @@ class Config(Struct, frozen=True, kw_only=True):
 
     # Timing and faults
     mode: Literal["benchmark", "realistic", "debug"] = "benchmark"
-    latency_ms: Delay | None = None
+    latency_ms: Delay | Percentiles | None = None
     jitter: Fraction | None = None
-    tokens_per_second: Annotated[float, Meta(ge=0.01, le=1e9)] | None = None
+    tokens_per_second: TokenRate | None = None
+    prefill_tokens_per_second: TokenRate | None = None
+    capacity: Capacity | None = None
+    profiles: Any = ()
     stream: StreamOptions | None = None
     job_duration_ms: Annotated[float, Meta(ge=0, le=limits.JOB_MS)] = 0
     batch_window_ms: Annotated[float, Meta(gt=0, le=limits.JOB_MS)] | None = None
@@ -121,7 +109,8 @@ class Config(Struct, frozen=True, kw_only=True):
     log_level: Literal["debug", "info", "warn", "warning", "error", "off"] = "warning"
 
     def __post_init__(self) -> None:
-        check_fields(self, skip=("rules", "fallback", "config_dir", "models", *_OWN_CHECKS))
+        check_fields(self, skip=_OWN_CHECKS)
+        structs.force_setattr(self, "profiles", checked_profiles(self.profiles))
         if self.models is not None:
             structs.force_setattr(self, "models", checked_models(self.models))
         if self.cassettes or self.replay_ignore or self.upstreams or self.record_to is not None:
@@ -145,10 +134,7 @@ class Config(Struct, frozen=True, kw_only=True):
             if not _ORIGIN.fullmatch(origin):
                 problem = "list each one like https://app.example:3000, with no wildcard or path"
                 raise bad_config(f"`allowed_origins`: got {origin!r}; {problem}")
-        with within("`chaos.faults`"):
-            total = sum(chance for _, chance in self.chaos.chances)
-        if total > 100:
-            raise bad_config(f"`chaos.faults`: the chances add up to {total:g}; keep them to 100")
+        self.chaos.check_faults()
 
     def _check_tls_files(self) -> None:
         if self.certfile is None:

@@ -10,7 +10,8 @@ import msgspec
 
 from ..core.documents import read_documents
 from ..core.errors import bad_config, within
-from ..core.options import check_keys, hints, split_annotation
+from ..core.jsontext import Json, parse_or
+from ..core.options import check, check_keys, hints, split_annotation
 from ..engine.rule_data import parse_step
 from . import TLS_KEYS, Config, vidaimock
 from .recording import listed
@@ -24,6 +25,8 @@ _NAME_OR_PATTERN = re.compile(r"\s*/[^/]+/\s*(?=,|$)|[^,]+")
 _LISTS = ("cassettes", "replay_ignore", "upstreams", "models")
 _WITH_PATTERNS = ("replay_ignore", "models")
 """The lists that may hold a /pattern/. In any other, slashes belong to a path or a URL."""
+STRUCTURED = ("latency_ms", "capacity", "profiles")
+"""The settings that may have keys of their own, even in a flag or a variable."""
 
 
 def as_config(given: ConfigLike) -> Config:
@@ -108,11 +111,23 @@ def config_path(file: str | None) -> Path | None:
     return None if path.suffix == ".toml" and not path.exists() else path
 
 
+def structured(text: str) -> Json:
+    """A number, JSON, or pairs like `p50=300,p99=2000`."""
+    if "=" not in text or text.lstrip().startswith(("{", "[")):
+        return parse_or(text, text)
+    pairs = (pair.partition("=") for pair in text.split(",") if pair.strip())
+    return {key.strip(): parse_or(value, value) for key, _, value in pairs}
+
+
 def _variables(prefix: str) -> Settings:
     settings = {}
     for key, annotation in hints(Config).items():
         name = prefix + key.upper()
-        if (text := os.environ.get(name)) and key not in _NOT_FROM_TEXT:
+        text = os.environ.get(name)
+        if text and key in STRUCTURED:
+            with within(name):
+                settings[key] = check(key, structured(text), annotation)
+        elif text and key not in _NOT_FROM_TEXT:
             shape, _ = split_annotation(annotation)
             if key == "validate" and text.lower() in ("true", "false", "1", "0"):
                 shape = bool  # beside a word, these would be read as other words

@@ -10,6 +10,7 @@ from ..core.jsontext import Json
 from ..core.options import hints, split_annotation
 from ..core.output import OUTPUT_OPTIONS, ProposedCall
 from ..core.scripting import PART_OPTIONS
+from ..engine.conditions import Performance
 from ..engine.faults import FAULTS
 from ..engine.rule_data import BUILDERS, PATTERN_KEYS
 from ..engine.rules import Rule
@@ -24,11 +25,14 @@ def config_schema() -> Json:
     settings = _properties(hints(Config)) | {"$schema": _TEXT, "config_dir": _TEXT}
     settings |= {"rules": rules, "fallback": {"$ref": "#/$defs/Step"}}
     urls = {"type": "object", "additionalProperties": {"type": ["string", "null"]}}
-    texts_or_patterns = _one_or_more({"anyOf": [_TEXT, _closed({"regex": _TEXT}, ["regex"])]})
+    text_or_pattern = {"anyOf": [_TEXT, _closed({"regex": _TEXT}, ["regex"])]}
+    texts_or_patterns = _one_or_more(text_or_pattern)
+    profile = _closed({"model": text_or_pattern} | _properties(hints(Performance)), ["model"])
     settings |= {
         "cassettes": _one_or_more(_TEXT),
         "replay_ignore": texts_or_patterns,
         "models": texts_or_patterns,
+        "profiles": _one_or_more(profile),
         "upstreams": {"anyOf": [urls, _one_or_more(_TEXT)]},
         "record_to": _TEXT,
         "certfile": _TEXT,

@@ -9,7 +9,8 @@ from ..core import limits
 from ..core.errors import bad_config
 from ..core.jsontext import parse_or
 from ..core.options import Positive, check
-from . import Chaos, Config
+from ..engine.conditions import Chaos
+from . import Config
 
 logger = logging.getLogger("vidai_asgi")
 

@@ -76,6 +76,8 @@ class Extras(Struct, frozen=True, omit_defaults=True):
     cached_tokens: int = 0
     """Those that it holds, once it has been found."""
     background: bool = False
+    min_tokens: int = 0
+    """A reply with fewer is filled up to the token limit."""
 
     def hosted(self, kind: str) -> HostedTool | None:
         """The tool of that kind that is forced, or else the first."""

@@ -13,6 +13,12 @@ def _plain(name: str) -> str:
     return name.removeprefix("models/").removesuffix(":latest")
 
 
+def names_the_model(name: str | re.Pattern[str], model: str) -> bool:
+    if isinstance(name, str):
+        return _plain(name) == _plain(model)
+    return bool(name.search(model) or name.search(_plain(model)))
+
+
 class Models:
     def __init__(self, listed: Sequence[str | re.Pattern[str]]) -> None:
         self._names = {_plain(item): item for item in listed if isinstance(item, str)}
@@ -32,7 +38,4 @@ class Models:
         raise ProviderError("model_not_found", message, 404, model=name[:200])
 
     def _has(self, name: str) -> bool:
-        plain = _plain(name)
-        return plain in self._names or any(
-            p.search(name) or p.search(plain) for p in self._patterns
-        )
+        return _plain(name) in self._names or any(names_the_model(p, name) for p in self._patterns)

@@ -60,6 +60,8 @@ def check(key: str, value: Any, annotation: Any) -> Any:
         elif choices := _choices(data):
             choices[:0] = ["true", "false"] if bool in get_args(data) else []
             problem = f"got {value!r:.80}; use one of: {', '.join(choices)}"
+        elif "object" in problem and not place and (keys := _keys_of(data)):
+            problem += f"; its keys are {', '.join(keys)}"
         elif ", got" not in problem and not place:
             problem += f", got {value!r:.80}"
         raise bad_config(f"`{key}{place.rstrip('`')}`: {problem}") from None
@@ -67,8 +69,18 @@ def check(key: str, value: Any, annotation: Any) -> Any:
 
 def _type_at(place: str, annotation: Any) -> Any:
     """That of a struct's own field, from where msgspec says that an error is."""
-    is_a_struct = isinstance(annotation, type) and issubclass(annotation, msgspec.Struct)
-    return hints(annotation).get(place.strip(".`")) if is_a_struct else None
+    return hints(annotation).get(place.strip(".`")) if _is_a_struct(annotation) else None
+
+
+def _keys_of(annotation: Any) -> tuple[str, ...]:
+    """Those of a struct, even one that is only among a union's members."""
+    is_union = get_origin(annotation) in (Union, types.UnionType)
+    structs = filter(_is_a_struct, get_args(annotation) if is_union else [annotation])
+    return next((struct.__struct_fields__ for struct in structs), ())
+
+
+def _is_a_struct(annotation: Any) -> bool:
+    return isinstance(annotation, type) and issubclass(annotation, msgspec.Struct)
 
 
 def _choices(annotation: Any) -> list[str]:

@@ -83,6 +83,8 @@ class CallRecord(Struct):
     """With `record_bodies`, a sentence for each part of the request or reply that is not kept."""
     fault_data: tuple[Any, ...] = ()
     """With `record_bodies`, each fault with its options, as a rule would have it."""
+    queued_ms: float | None = None
+    """Under a `capacity`, how long it waited for a slot."""
 
     @property
     def has_bodies(self) -> bool:

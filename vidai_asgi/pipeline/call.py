@@ -31,8 +31,10 @@ from ..engine.rules import NO_HEADERS, Rule, RuleSet
 from ..engine.state.collection import StoredResponse
 from ..engine.state.conversations import History, save_response
 from ..engine.state.kept import KeptRecord
+from ..engine.state.scope import ScopeSettings
 from ..engine.state.sizes import packed
 from .cancellation import Cancellation
+from .capacity import Place
 from .keeping import (
     HISTORY_LEFT_OUT,
     clipped,
@@ -53,6 +55,8 @@ class Call(Struct, eq=False):
     engine: Engine
     scope: str
     added_rules: RuleSet
+    settings: ScopeSettings
+    """The scope's own, as they were when the call began."""
     record: CallRecord
     kept: KeptRecord
     """The record as the store holds it, with its request."""
@@ -63,6 +67,10 @@ class Call(Struct, eq=False):
     sent: Incoming
     hits: tuple[Rule, ...] = ()
     keeps_bodies: bool = False
+    uses_the_model: bool = False
+    """From when it is let in, even to a queue, until it has no more need of the model."""
+    place: Place | None = None
+    """Meanwhile, if its model has a capacity."""
     faults: tuple[Fault, ...] = ()
     failed_checks: tuple[str, ...] = ()
     history: History | None = None
@@ -105,7 +113,18 @@ class Call(Struct, eq=False):
         record.method = incoming.method if incoming else None
         kept = KeptRecord(record)
         sent, began = incoming or NO_HEADERS, perf_counter()
-        call = Call(engine, scope, added_rules, record, kept, seed, began, Cancellation(), sent)
+        call = Call(
+            engine,
+            scope,
+            added_rules,
+            own_settings,
+            record,
+            kept,
+            seed,
+            began,
+            Cancellation(),
+            sent,
+        )
         if own_settings.keeps_bodies(settings.record_bodies):
             call._note_request(request, incoming)
         if settings.record_limit:
@@ -165,6 +184,21 @@ class Call(Struct, eq=False):
             if rule.fault is not None and rule not in self.hits:
                 self.note_fault(rule.fault)
         self.hits += match.hits
+
+    async def wait_for_a_slot(self, place: Place) -> None:
+        self.place, self.record.queued_ms = place, 0.0
+        if not place.is_running:
+            now = asyncio.get_running_loop().time
+            since = now()
+            try:
+                await place.turn()
+            finally:
+                self.record.queued_ms = (now() - since) * 1000
+
+    def leave_the_model(self) -> None:
+        place, self.place, self.uses_the_model = self.place, None, False
+        if place:
+            place.leave()
 
     def note_fallback(self) -> None:
         self.record.fallback = True
@@ -241,6 +275,8 @@ class Call(Struct, eq=False):
     async def finish(self, report: ErrorReport | None = None) -> None:
         """Close the record as completed, or with an error. Only the first ending counts."""
         self.cancellation.release()
+        if self.place:
+            self.leave_the_model()
         self._close(report)
         if self._update:
             await self._updated()

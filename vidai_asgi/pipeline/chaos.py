@@ -2,26 +2,24 @@
 
 from ..core.fault import Fault
 from ..core.overrides import Overrides
+from ..engine.conditions import Chaos
 from ..engine.faults import disconnect, malformed_frame
 from ..engine.faults.model import ModelFault
 from ..engine.faults.request import ForcedStatus, RequestFault
 from ..wire.faults import WireFault
 from .call import Call
 from .inputs import CallInput
-from .service import Service
 
 _DROP, _MALFORMED, _DISCONNECT = ForcedStatus(500), malformed_frame(), disconnect()
 
 
-def injected_faults(
-    service: Service, call: Call, given: CallInput, by_name_only: bool
-) -> list[Fault]:
+def injected_faults(chaos: Chaos, call: Call, given: CallInput, is_a_scenario: bool) -> list[Fault]:
     """If one of them strikes in place of the reply, it is the only one."""
     overrides = given.overrides
     faults = [overrides.fault] if overrides.fault else []
-    if by_name_only:
+    if is_a_scenario:  # it gets only the fault that is asked for by name
         return faults
-    by_chance = _roll(service, call, given)
+    by_chance = _roll(chaos, call, given)
     if by_chance and _can_strike(by_chance, given):
         faults.append(by_chance)
     if forced := forced_status(overrides):
@@ -42,14 +40,14 @@ def _can_strike(fault: Fault, given: CallInput) -> bool:
     return given.generates or not isinstance(fault, ModelFault)
 
 
-def _roll(service: Service, call: Call, given: CallInput) -> Fault | None:
+def _roll(chaos: Chaos, call: Call, given: CallInput) -> Fault | None:
     """The chances lie side by side from 0 to 100, and one roll falls on at most one of them."""
-    overrides, chaos = given.overrides, service.config.chaos
+    overrides = given.overrides
     chances = [
         (_DROP, overrides.drop_pct, chaos.drop_pct),
         (_MALFORMED, overrides.malformed_pct, chaos.malformed_pct),
         (_DISCONNECT, overrides.disconnect_pct, chaos.disconnect_pct),
-        *((fault, None, chance) for fault, chance in service.chances),
+        *((fault, None, chance) for fault, chance in chaos.chances),
     ]
     roll = call.chance(b"chance") * 100
     for fault, overridden, usual in chances:

@@ -16,11 +16,12 @@ from ..core.output import ResponseDescription
 from ..core.overrides import NO_OVERRIDES
 from ..core.request import ModelRequest, each_prompt, input_tokens, names_resources
 from ..core.tokens import filler
+from ..engine.faults.request import Overloaded
 from ..engine.matching import Match
 from ..providers.checks.findings import Finding
 from ..providers.rendering.context import RenderContext
 from ..providers.routing.endpoint import Endpoint
-from .admission import check_key, check_model, check_request, with_history
+from .admission import check_key, check_model, check_request, needs_the_model, with_history
 from .answering import Wording, word
 from .caching import FEWEST_TOKENS, with_prompt_cache
 from .call import Call
@@ -42,7 +43,11 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
     """It never raises: whatever goes wrong is decided as a Failure."""
     endpoint, overrides, request = given.route.endpoint, given.overrides, given.request
     budget, overridden = given.budget, overrides is not NO_OVERRIDES
-    wait = usual_wait(service, call, overrides) if overridden or service.latency_ms else NO_WAIT
+    conditions, wait = service.conditions_of(call), NO_WAIT
+    if overridden or conditions.latency_ms:
+        wait = usual_wait(conditions, call, overrides)
+    if service.replica.places:  # another process may have changed the scope's settings
+        service.replica.follow(call.scope, call.settings, service.conditions.of)
     context = RenderContext(
         endpoint.spec,
         given.incoming,
@@ -62,8 +67,8 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
         if (overrides.scenario or endpoint.spec.scenarios) and not given.refusal:
             renderer = endpoint.renderer
             scenario = renderer.scenarios.choose(overrides.scenario, renderer.variables(context))
-        if overridden or service.chaotic:
-            for fault in injected_faults(service, call, given, by_name_only=scenario is not None):
+        if overridden or conditions.chaotic:
+            for fault in injected_faults(conditions.chaos, call, given, scenario is not None):
                 call.note_fault(fault)
             if strike := striking_fault(call):
                 return Decision(strike.strike(), context, wait)
@@ -107,6 +112,14 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             context = replace(context, quota=quota)
             if refusal:
                 raise refusal
+
+        # Whether the model has room for it
+        call.uses_the_model = needs_the_model(given)
+        if conditions.capacity and call.uses_the_model:
+            place = service.replica.enter(conditions, request.model, call.scope, call.settings)
+            if place is None:
+                return Decision(Overloaded().strike(), context)  # at once, with no latency
+            await call.wait_for_a_slot(place)
 
         # Where the reply comes from
         if scenario:
@@ -204,6 +217,7 @@ async def _descriptions(
     descriptions: list[ResponseDescription] = []
     for number, match in enumerate(matches):
         if match.generator is UNSET:
-            match = replace(match, generator=filler(context.output_tokens or 0))
+            request = replace(match.request, extras=NO_EXTRAS)  # the header alone sets its length
+            match = replace(match, request=request, generator=filler(context.output_tokens or 0))
         descriptions += [made.description for made in await generate(call, match, budget, number)]
     return descriptions

@@ -44,8 +44,10 @@ async def answered(
         await remember_own_ids(call, given, answer)
     if service.meter:
         context = await charged(service, call, answer.usage, context)
-    if service.token_seconds or answer.options.delay_ms is not None:
-        wait = await given.budget.run(answer_wait, service, call, given.overrides, answer, context)
+    conditions = service.conditions_of(call)
+    takes_time = conditions.token_seconds or conditions.prefill_seconds
+    if takes_time or answer.options.delay_ms is not None:
+        wait = await given.budget.run(answer_wait, conditions, call, answer, context)
         context = replace(context, latency_ms=wait.reported_ms)
     return Decision(answer, context, wait, call.faults)
 

@@ -36,7 +36,7 @@ async def forwarded(
     meaning: Meaning | None,
 ) -> Decision:
     call.note_source(upstream=upstream.provider)
-    wait = wait if has_own_latency(service, given.overrides) else NO_WAIT
+    wait = wait if has_own_latency(service.conditions_of(call), given.overrides) else NO_WAIT
     endpoint = given.route.endpoint if given.generates else None
     arrival = call.upstream_body = Arrival(
         _request(service, given, upstream),

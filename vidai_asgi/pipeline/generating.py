@@ -5,6 +5,7 @@ from itertools import repeat
 from typing import Any
 
 from msgspec import UNSET, Struct
+from msgspec.structs import replace
 
 from ..core.budget import Budget, Forecast
 from ..core.errors import MockGPTError
@@ -15,6 +16,7 @@ from ..engine.faults.request import RequestFault
 from ..engine.matching import Match, find_match, with_fallback
 from ..engine.user_code import run_generator
 from .call import Call
+from .filling import filled
 
 # What a reply costs later, when it is encoded and laid out. One of the usual longest is brief work.
 _CHARS_PER_STEP = 200
@@ -81,7 +83,7 @@ async def generate(call: Call, match: Match, budget: Budget, number: int = 0) ->
         )
 
     def all_at_once() -> list[Generated]:
-        choices = _Choices(request.n, max_chars, budget)
+        choices = _Choices(request, max_chars, budget)
         is_pure = isinstance(generator, Pure)
         results = generator.choices(new_context(), 0) if is_pure else repeat(generator)
         while not choices.are_complete:
@@ -94,7 +96,7 @@ async def generate(call: Call, match: Match, budget: Budget, number: int = 0) ->
         return await budget.run(all_at_once)
 
     # A user's function runs once for each choice, and where the user expects: on the loop.
-    choices, context = _Choices(request.n, max_chars, budget), new_context()
+    choices, context = _Choices(request, max_chars, budget), new_context()
     if budget.is_long:  # so its copy of the request would take long to make there
         context.request = await budget.run(detached, request)
     owner = None if match.fallback else match.hits[-1].id
@@ -108,7 +110,8 @@ async def generate(call: Call, match: Match, budget: Budget, number: int = 0) ->
 class _Choices:
     """Collects a request's choices, and refuses it as soon as the rest would be over its budget."""
 
-    def __init__(self, wanted: int, max_chars: int, budget: Budget) -> None:
+    def __init__(self, request: ModelRequest, max_chars: int, budget: Budget) -> None:
+        self._request, wanted = request, request.n
         self.made: list[Generated] = []
         self.are_complete = False
         self._wanted, self._max_chars, self._budget = wanted, max_chars, budget
@@ -116,6 +119,8 @@ class _Choices:
 
     def add(self, result: Any) -> None:
         description = describe(result)
+        if self._request.extras.min_tokens and description.kind == "model":
+            description = replace(description, value=filled(description.value, self._request))
         self.made.append(Generated(result, description))
         self.are_complete = len(self.made) == self._wanted or description.kind != "model"
         if description.kind == "model":

@@ -11,6 +11,7 @@ from ..core.incoming import Incoming
 from ..core.overrides import NO_OVERRIDES, Overrides
 from ..core.request import CHAT, ModelRequest
 from ..engine.state.conversations import History
+from ..providers.readers.lengths import LENGTH_KEYS, with_least_length
 from ..providers.readers.target import Target
 from ..providers.routing.router import Route
 
@@ -50,7 +51,11 @@ def read_request(route: Route, incoming: Incoming, validate: bool) -> ModelReque
     request = endpoint.reader(incoming.body, target)
     if request.extras is not NO_EXTRAS:
         request = replace(request, extras=request.extras.within(endpoint.spec.parts))
-    return request if endpoint.task == CHAT else replace(request, task=endpoint.task)
+    if endpoint.task != CHAT:
+        return replace(request, task=endpoint.task)
+    if isinstance(request.body, dict) and not LENGTH_KEYS.isdisjoint(request.body):
+        return with_least_length(request)
+    return request
 
 
 def unread_request(route: Route, incoming: Incoming) -> ModelRequest:

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from ..config import Delay, Fraction
 from ..core import limits
 from ..core.errors import MockGPTError, bad_request, unknown
 from ..core.incoming import Incoming
 from ..core.options import Chance, Count
 from ..core.overrides import NO_OVERRIDES, Overrides
+from ..engine.conditions import Delay, Fraction
 from ..engine.faults import parse_fault
 
 SCOPE_PARAMETER = "vidai_scope"
@@ -35,11 +35,7 @@ def _usage(text: str) -> dict[str, int]:
 
 
 def _output_tokens(text: str) -> int | str:
-    return (
-        "max"
-        if text.lower() == "max"
-        else max(1, min(_number(int)(text), limits.HEADER_OUTPUT_TOKENS))
-    )
+    return "max" if text.lower() == "max" else max(1, min(_number(int)(text), limits.FILLED_TOKENS))
 
 
 HEADERS: dict[bytes, tuple[str, Callable[[str], Any]]] = {

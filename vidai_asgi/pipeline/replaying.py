@@ -20,10 +20,11 @@ from ..providers.replies.transcript import Transcript
 from ..wire.faults import CutShort, WireFault
 from ..wire.splitting import Encoding
 from .call import Call
+from .conditions import Conditions
 from .decision import Decision, answered, charged
 from .inputs import CallInput, read_request
 from .service import Service
-from .timing import Wait, has_own_latency
+from .timing import Wait, has_own_latency, with_prefill
 from .translating import translated
 
 _ERROR_BYTES = 100_000
@@ -41,16 +42,18 @@ async def replayed(
 ) -> Decision:
     """An error is the same in any form, since it comes before a stream would start."""
     exchange, transcript = reply.exchange, reply.transcript
+    conditions = service.conditions_of(call)
     stays = in_the_same_form and not needs_wording(call.faults, given, reply.encoding)
     if exchange.status == 200 and not stays:
         if exchange.is_cut:
             return Decision(Drop("The recording was cut"), context, wait)
         decision = await translation(service, call, given, context, wait, reply)
-        return replace(decision, wait=_translations_wait(service, given, reply) or decision.wait)
+        recorded_wait = _translations_wait(service, conditions, given, reply)
+        return replace(decision, wait=recorded_wait or decision.wait)
     if transcript:
         await note_reply(service, call, context, transcript)
         await _keep_history(call, given, context, transcript)
-    frames, wait = await given.budget.run(_timed, service, given, reply, wait)
+    frames, wait = await given.budget.run(_timed, service, conditions, given, reply, wait)
     body = frames or exchange.body
     raw = Raw(exchange.status, reply.headers, body, error_report(reply), batched=True)
     return Decision(raw, context, wait, call.faults + (CutShort(),) * exchange.is_cut)
@@ -115,35 +118,40 @@ async def _keep_history(
 
 
 def _timed(
-    service: Service, given: CallInput, reply: Reply, wait: Wait
+    service: Service, conditions: Conditions, given: CallInput, reply: Reply, wait: Wait
 ) -> tuple[tuple[RawFrame, ...], Wait]:
     """Recorded times hold in `realistic` mode, unless others are asked for."""
     config, exchange, frames = service.config, reply.exchange, reply.frames
     spend("the length of its reply", len(frames))
     ms = 1 / 1000 / config.replay_speed
-    if (latency_ms := _recorded_latency(service, given, reply)) is not None:
+    if reply.transcript and reply.transcript.usage:
+        wait = with_prefill(wait, conditions, reply.transcript.usage)
+    if (latency_ms := _recorded_latency(service, conditions, given, reply)) is not None:
         wait = Wait(latency_ms * ms)
         if not frames:
             return frames, wait
-    trickles = given.overrides.trickle_ms or config.chaos.trickle_ms
+    trickles = given.overrides.trickle_ms or conditions.chaos.trickle_ms
     if service.realistic and frames and len(exchange.gaps_ms) == len(frames) and not trickles:
         gaps = zip(frames, exchange.gaps_ms, strict=True)
         return tuple(replace(frame, delay=gap * ms, text="") for frame, gap in gaps), wait
-    if service.token_seconds and reply.transcript:
-        wait = Wait(
-            wait.seconds + _unpaced_tokens(reply.transcript, frames) * service.token_seconds
-        )
+    if conditions.token_seconds and reply.transcript:
+        writing = _unpaced_tokens(reply.transcript, frames) * conditions.token_seconds
+        wait = Wait(wait.seconds, writing=writing)
     return frames, wait
 
 
-def _recorded_latency(service: Service, given: CallInput, reply: Reply) -> float | None:
-    holds = service.realistic and not has_own_latency(service, given.overrides)
-    return reply.exchange.latency_ms if holds else None
+def _recorded_latency(
+    service: Service, conditions: Conditions, given: CallInput, reply: Reply
+) -> float | None:
+    is_set = has_own_latency(conditions, given.overrides) or conditions.prefill_seconds
+    return reply.exchange.latency_ms if service.realistic and not is_set else None
 
 
-def _translations_wait(service: Service, given: CallInput, reply: Reply) -> Wait | None:
+def _translations_wait(
+    service: Service, conditions: Conditions, given: CallInput, reply: Reply
+) -> Wait | None:
     """Its frames are not the recorded ones. Only a stream's start is, or a whole reply's end."""
-    latency_ms, streams = _recorded_latency(service, given, reply), given.request.stream
+    latency_ms, streams = _recorded_latency(service, conditions, given, reply), given.request.stream
     if latency_ms is None or (streams and not reply.frames):
         return None
     wait_ms = latency_ms if streams else latency_ms + sum(reply.exchange.gaps_ms)

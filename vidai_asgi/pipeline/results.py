@@ -14,6 +14,7 @@ from ..core.request import ModelRequest
 from ..core.results import FOR_EACH_INPUT, result_for
 from ..engine.matching import Match
 from ..providers.rendering.context import RenderContext
+from ..providers.rendering.usage import input_usage
 from .answering import in_place_of_a_reply
 from .call import Call
 from .decision import Decision
@@ -21,9 +22,10 @@ from .generating import Generated, generate
 from .inputs import CallInput
 from .service import Service
 from .templated import template_outcome
-from .timing import Wait, usual_wait
+from .timing import Wait, usual_wait, with_prefill
 
 INPUTS_AT_ONCE = 32
+_READ_BY_THE_TOKEN = ("embedding", "rerank")
 
 
 def may_be_scripted(call: Call) -> bool:
@@ -61,10 +63,14 @@ async def result_decision(
         scripted[number] = _result(call, match, made)
         if description.kind == "model" and scripted[number] is not None:
             delivery = delivery or description.value
+    conditions = service.conditions_of(call)
     if delivery:
-        wait = usual_wait(service, call, given.overrides, delivery.delay_ms)
+        wait = usual_wait(conditions, call, given.overrides, delivery.delay_ms)
         if call.keeps_bodies:
             call.note_reply(delivery.parts)
+    if context.request.task in _READ_BY_THE_TOKEN:
+        call.note_usage(usage := await given.budget.run(input_usage, context))
+        wait = with_prefill(wait, conditions, usage)
     if all(result is None for result in scripted):
         scripted = []
     rendered = await template_outcome(service, call, given, context, scripted, delivery)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
 from ..config import Config
-from ..core.fault import Fault
 from ..core.models import Models
 from ..core.outcome import Answer, Outcome, Raw
 from ..core.request import ModelRequest
@@ -17,7 +16,9 @@ from ..providers.catalog import built_in_router, load_router
 from ..providers.rendering.context import RenderContext
 from ..providers.routing.router import Router
 from .call import Call
+from .capacity import Replica
 from .checks import Checks, check_skipped_ids
+from .conditions import Conditions, ConditionsTable
 from .fixed import FixedReplies
 from .inputs import CallInput
 from .preparing import Style
@@ -27,8 +28,6 @@ if TYPE_CHECKING:
     from .sources import Sources
 
 logger = logging.getLogger("vidai_asgi")
-
-_REALISTIC = {"latency_ms": 300.0, "jitter": 0.1, "tokens_per_second": 50.0}
 
 
 class Resources(Protocol):
@@ -87,14 +86,8 @@ class Service:
         self.fixed_replies = FixedReplies()
         self.realistic = config.mode == "realistic"
         self.debug = config.mode == "debug"
-        self.latency_ms = self._timing("latency_ms")
-        self.jitter = self._timing("jitter")
-        self.token_seconds = 1 / speed if (speed := self._timing("tokens_per_second")) else 0.0
-        self.chances: list[tuple[Fault, float]] = config.chaos.chances
-        chaos = config.chaos
-        self.chaotic = any(
-            (chaos.faults, chaos.drop_pct, chaos.malformed_pct, chaos.disconnect_pct)
-        )
+        self.conditions = ConditionsTable(config)
+        self.replica: Replica = earlier.replica if earlier else Replica()
         self.keys = {key.encode() for key in config.api_keys}
         limited = config.rpm or config.tpm
         self.meter = Meter(engine.store, engine.clock, config.rpm, config.tpm) if limited else None
@@ -105,11 +98,8 @@ class Service:
         self.sources = Sources(self.config, self.router, earlier)
         return self.sources
 
-    def _timing(self, key: str) -> float:
-        given: float | None = getattr(self.config, key)
-        if given is not None:
-            return given
-        return _REALISTIC[key] if self.realistic else 0.0
+    def conditions_of(self, call: Call) -> Conditions:
+        return self.conditions.of(call.record.model, call.scope, call.settings)
 
     def check_rules(self, rules: Sequence[Rule], file: str = "") -> list[str]:
         return check_rules(rules, self.router, file)

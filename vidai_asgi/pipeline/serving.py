@@ -4,7 +4,7 @@ import asyncio
 import logging
 
 from ..core.errors import MockGPTError, no_form
-from ..core.outcome import Answer, ErrorReport, Outcome
+from ..core.outcome import Answer, Drop, ErrorReport, Failure, Outcome
 from ..providers.rendering.context import RenderContext
 from ..providers.rendering.renderer import Renderer
 from .call import CANCELLED, Call
@@ -15,7 +15,7 @@ from .decision import Decision
 from .inputs import CallInput
 from .preparing import PLAIN, Response, Style, options_of, prepare, wire_faults
 from .service import Service
-from .timing import chunking_of, delay_of, pacing_of
+from .timing import NO_WAIT, chunking_of, pacing_of, wait_before
 from .writing import Client, Gone, write
 
 logger = logging.getLogger("vidai_asgi")
@@ -42,6 +42,8 @@ async def serve(
         call.abort()
         raise
     finally:
+        if call.place:
+            call.leave_the_model()
         if call.upstream_body:
             await call.upstream_body.close()
 
@@ -56,8 +58,10 @@ async def _respond(
     if given.in_a_batch:
         decision = decision.with_an_end()
     outcome, context = decision.outcome, decision.context
+    if isinstance(outcome, (Failure, Drop)):
+        call.leave_the_model()
     try:
-        style = _style(service, given, decision)
+        style = _style(service, call, given, decision)
         if context.request.extras.background and isinstance(outcome, Answer):
             outcome, context, style = await service.resources.start_in_the_background(
                 service, call, given, context, outcome, style
@@ -71,7 +75,7 @@ async def _respond(
         log_choices(call, given, response.status)
 
     try:
-        await write(call, client, response, delay_of(outcome, decision.wait), secret)
+        await write(call, client, response, wait_before(outcome, decision.wait), secret)
     except MockGPTError as error:  # a later frame could not be rendered, or the response stored
         if client.started:
             logger.error("A stream was cut: %s", error)
@@ -79,14 +83,14 @@ async def _respond(
             await client.cut()
         else:
             response = prepare(failure_for(error, endpoint), endpoint.renderer, context)
-            await write(call, client, response, 0.0, secret)
+            await write(call, client, response, NO_WAIT, secret)
 
 
 def _begun(outcome: Outcome, renderer: Renderer, context: RenderContext, style: Style) -> Response:
     return prepare(outcome, renderer, context, style).begun()
 
 
-def _style(service: Service, given: CallInput, decision: Decision) -> Style:
+def _style(service: Service, call: Call, given: CallInput, decision: Decision) -> Style:
     if not (decision.faults or decision.context.request.stream):
         return PLAIN
     options = options_of(decision.outcome)
@@ -96,4 +100,5 @@ def _style(service: Service, given: CallInput, decision: Decision) -> Style:
             raise no_form(decision.context.spec.name, fault.name, f"that needs {fault.only_over}")
     size = options.chunk_size or service.engine.stream.chunk_size
     chunking = chunking_of(size, service.realistic, faults)
-    return Style(faults, chunking, pacing_of(service, given.overrides, options))
+    pacing = pacing_of(service.conditions_of(call), call, given.overrides, options)
+    return Style(faults, chunking, pacing)

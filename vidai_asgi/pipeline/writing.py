@@ -12,9 +12,11 @@ from ..engine.records import CallRecord
 from ..engine.state.collection import StoredResponse
 from ..providers.rendering.headers import header_value
 from ..wire.schedule import BATCH_BYTES, Playback
+from .alarm import alarm_of_this_loop
 from .call import Call
 from .debugging import log_frames
 from .preparing import Response
+from .timing import NO_WAIT, Wait
 
 _ONE_WRITE_BYTES = 4 * BATCH_BYTES
 
@@ -47,7 +49,7 @@ class Client(Protocol):
 
 
 async def write(
-    call: Call, client: Client, response: Response, delay: float, secret: bytes | None = None
+    call: Call, client: Client, response: Response, wait: Wait, secret: bytes | None = None
 ) -> None:
     """The call is finished before the last byte goes, so all is ready when the client looks.
 
@@ -59,9 +61,9 @@ async def write(
     if record.cassette or record.upstream or record.warnings:
         headers = [*headers, *_source_and_warning_headers(record)]
     if isinstance(body, Playback):
-        return await _write_stream(call, client, response, headers, body, delay, secret)
-    if delay:
-        await _wait(call, client, delay)
+        return await _write_stream(call, client, response, headers, body, wait, secret)
+    if wait is not NO_WAIT:
+        await _wait(call, client, wait)
     if body is None:
         await call.finish(response.report)
         return await client.cut()
@@ -100,11 +102,12 @@ async def _write_stream(
     response: Response,
     headers: Headers,
     playback: Playback,
-    delay: float,
+    wait: Wait,
     secret: bytes | None,
 ) -> None:
     batch = response.first_frames or []
-    late = await _wait(call, client, delay) if delay or playback.due is not None else 0.0
+    has_deadlines = wait is not NO_WAIT or playback.due is not None
+    late = await _wait(call, client, wait) if has_deadlines else 0.0
     if response.to_store and response.store_first:
         await _store(call, str(response.id), response.to_store)
     call.note_response(response.status, response.id)
@@ -125,13 +128,19 @@ async def _write_stream(
         await client.cut()
 
 
-async def _wait(call: Call, client: Client, delay: float) -> float:
-    """Time that was lost in a server's queue counts. Gives what is left of it for later waits."""
-    queued = client.queued_until(call.began)
-    if queued >= delay:
-        return queued - delay
-    await asyncio.sleep(delay - queued)
-    return 0.0
+async def _wait(call: Call, client: Client, wait: Wait) -> float:
+    """Time that was lost in a server's queue counts. Gives what is left of it for later waits.
+
+    A call that then had to wait for a slot has lost nothing by it.
+    """
+    late = 0.0 if call.record.queued_ms else client.queued_until(call.began)
+    if wait.seconds > late:
+        await asyncio.sleep(wait.seconds - late)
+    late = max(0.0, late - wait.seconds)
+    if wait.writing > late:
+        clock = call.place or alarm_of_this_loop()
+        await clock.sleep_until(clock.time() + wait.writing - late)
+    return max(0.0, late - wait.writing)
 
 
 async def _play(
@@ -144,7 +153,8 @@ async def _play(
     made_slowly: bool,
 ) -> list[bytes]:
     """Send `batch`, and each later one as it falls due. The last is returned, and not sent."""
-    now = asyncio.get_running_loop().time
+    clock = call.place or alarm_of_this_loop()
+    now = clock.time
     start = now() - late
     while (due := playback.due) is not None:
         if batch:
@@ -159,7 +169,7 @@ async def _play(
             await playback.waits_for.fetch()
             start = now() - due  # a pause counts from the arrival of what it follows
         # Even with no time to wait this lets other tasks run, which a write alone does not.
-        await asyncio.sleep(start + due - now())
+        await clock.sleep_until(start + due)
         elapsed = max(due, now() - start)
         if made_slowly:  # it was paid for before it started, so that it cannot be refused now
             batch = await Budget().run_in_thread(playback.take, elapsed)

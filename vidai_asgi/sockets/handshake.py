@@ -118,7 +118,7 @@ class Handshake:
         try:
             await serve(service, call, given, client, Decision(outcome, context))
         finally:
-            self._count_call(head.method, route.label, call)
+            self._count_call(head.method, route, call)
 
     async def serve(self, message_bytes: int, on_open: Callable[[Outbox], None]) -> None:
         """Accept the socket, and hold it until it ends."""

@@ -30,8 +30,8 @@ logger = logging.getLogger("vidai_asgi")
 
 _INTERNAL_ERROR = 1011
 
-CallCounter = Callable[[str, str, Call], None]
-"""It is told the method, the route's label and the call, after each call."""
+CallCounter = Callable[[str, Route, Call], None]
+"""It is told the method, the route and the call, after each call."""
 
 
 class Admitted(Struct, frozen=True):
@@ -159,7 +159,7 @@ class Session:
             self._open_calls -= 1
             if not self._open_calls and self.outbox in self.engine.sockets:
                 self.engine.idle_sockets.add(self.outbox)
-            self._count_call(given.incoming.method, given.route.label, call)
+            self._count_call(given.incoming.method, given.route, call)
         turn.end_as_its_faults_say()
         if turn.status < 400 or turn.is_stopped:
             return None

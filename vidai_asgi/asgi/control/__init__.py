@@ -87,7 +87,11 @@ ROUTES: Routes = {
     "/_vidai/rules.yaml": {"GET": rules.export_rules},
     "/_vidai/records": {"GET": records.list_records},
     "/_vidai/scopes": {"GET": scopes.list_scopes},
-    "/_vidai/settings": {"GET": scopes.get_settings, "PUT": scopes.replace_settings},
+    "/_vidai/settings": {
+        "GET": scopes.get_settings,
+        "PUT": scopes.replace_settings,
+        "PATCH": scopes.change_settings,
+    },
     "/_vidai/reset": {"POST": scopes.reset},
     "/_vidai/openapi.json": {"GET": describe},
 }

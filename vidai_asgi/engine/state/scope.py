@@ -2,11 +2,14 @@
 
 from msgspec import Struct
 
+from ..conditions import Chaos, Performance
 
-class ScopeSettings(Struct, frozen=True, omit_defaults=True):
+
+class ScopeSettings(Performance, frozen=True):
     """Each takes the place of the config's setting, unless it is None."""
 
     record_bodies: bool | None = None
+    chaos: Chaos | None = None
 
     def keeps_bodies(self, configured: bool) -> bool:
         return configured if self.record_bodies is None else self.record_bodies

@@ -43,7 +43,7 @@ class RenderContext(Struct, frozen=True):
         """How many filler words the request asks for, in place of any reply."""
         tokens = self.overrides.output_tokens
         tokens = self.request.max_tokens if tokens == "max" else tokens
-        return tokens and min(tokens, limits.HEADER_OUTPUT_TOKENS)
+        return tokens and min(tokens, limits.FILLED_TOKENS)
 
 
 Maker = Callable[["Variables"], Any]

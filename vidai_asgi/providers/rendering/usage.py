@@ -98,6 +98,13 @@ def as_counted_by(spec: Spec, whole: Usage) -> Usage:
     return replace(whole, input=max(0, read), output=max(0, written), tool_input=apart)
 
 
+def counted_whole(spec: Spec, usage: Usage) -> Usage:
+    """The reverse of `as_counted_by`."""
+    read = usage.input + usage.tool_input + (usage.cached + usage.cache_write) * spec.cache_apart
+    written = usage.output + usage.reasoning * spec.reasoning_apart
+    return replace(usage, input=read, output=written)
+
+
 def recorded_usage(whole: Usage, context: RenderContext) -> Usage:
     usage = as_counted_by(context.spec, whole)
     return _overridden(usage, context) if context.overrides.usage else usage

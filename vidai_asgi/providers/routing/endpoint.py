@@ -3,6 +3,7 @@
 from ...core.errors import bad_config, unknown
 from ...core.lazy import lazy
 from ...core.request import CHAT, HANDSHAKE, TRANSCRIPTION
+from ...core.results import WANTED
 from ..checks.checker import Checker
 from ..readers import READERS, Reader
 from ..readers.tasks import read_operation, reader_for
@@ -25,6 +26,8 @@ class Endpoint:
         usual_action = spec.action or ("generate" if spec.api else "render")
         self.action = "resource" if spec.resource else usual_action
         self.task = CHAT if self.action == "generate" else spec.endpoint or spec.name
+        is_the_users_model = origin.users and self.action == "render" and "POST" in self.methods
+        self.runs_a_model = self.task == CHAT or self.task in WANTED or is_the_users_model
         if spec.api and spec.api.text not in READERS:
             raise bad_config(f"{spec.api.where()}: {unknown('api', spec.api.text, READERS)}")
         without_api = read_operation if spec.resource else reader_for(self.task)
