@@ -7,7 +7,7 @@ import httpx2
 import pytest
 from packaging.requirements import Requirement
 
-from .support import ROOT, command, eventually, free_port, need, post, said
+from .support import ROOT, command, eventually, free_port, modules_after, need, post, said
 
 pytestmark = pytest.mark.usefixtures("unmeasured")
 
@@ -77,3 +77,10 @@ def test_the_app_attribute_on_hypercorns_own_command(tmp_path):
             assert eventually(ask, 30) == "From the environment"
         finally:
             process.terminate()
+
+
+@pytest.mark.usefixtures("unmeasured")
+def test_what_an_app_may_never_need_is_not_loaded_with_it():
+    loaded = modules_after("vidai_asgi.VidaiASGI()")
+    rare = ("engine.model.forms", "providers.readers.bedrock", "asgi.exposition", "asgi.control")
+    assert [name for name in rare if f"vidai_asgi.{name}" in loaded] == []

@@ -263,15 +263,6 @@ def test_the_mocks_seed_changes_the_reply(client):
     assert said(post(client(seed=7), "openai", "Why?")) != said(post(client(), "openai", "Why?"))
 
 
-def test_the_model_is_loaded_with_the_app_so_that_no_request_waits_for_it():
-    assert "vidai_asgi.engine.model.forms" in modules_after("vidai_asgi.VidaiASGI()")
-
-
-def test_a_strict_app_does_not_load_the_model():
-    loaded = modules_after("vidai_asgi.VidaiASGI(vidai_asgi.Config(strict=True))")
-    assert "vidai_asgi.engine.model.forms" not in loaded
-
-
 def test_the_model_loads_no_library_that_few_requests_need():
     assert {"regex", "yaml"}.isdisjoint(modules_after("vidai_asgi.generators.auto()"))
 

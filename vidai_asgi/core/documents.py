@@ -17,6 +17,7 @@ from .errors import bad_config
 
 _AS_TEXT = "correct it, or write it in quotes with no tag"
 _CHARS_OF_A_VALUE = 100
+_TEXT_TAG = "tag:yaml.org,2002:str"
 _SYNTAX_ERRORS = (ScannerError, ParserError)
 _PASTING_SLIPS = {
     r"^```": "Remove the ``` lines, which belong to Markdown",
@@ -55,6 +56,8 @@ class BoundedLoader(_Base):  # type: ignore[misc]
         return super().construct_document(node)
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        if node.tag == _TEXT_TAG and isinstance(node.value, str):  # as most are
+            return node.value
         try:
             return super().construct_object(node, deep)
         except (ValueError, LookupError, AttributeError, TypeError, ArithmeticError):
@@ -97,6 +100,19 @@ for _tag, _pattern, _first in (
     _Loader.add_implicit_resolver(
         f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), list(_first)
     )
+
+
+class _OwnLoader(_Base):  # type: ignore[misc]
+    """For the package's own files, which are read at each start and need no guarding."""
+
+    yaml_implicit_resolvers = _Loader.yaml_implicit_resolvers
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        return node.value if node.tag == _TEXT_TAG else super().construct_object(node, deep)
+
+
+def read_own_documents(path: Path) -> list[Any]:
+    return list(yaml.load_all(path.read_bytes(), _OwnLoader))
 
 
 class _Dumper(getattr(yaml, "CSafeDumper", yaml.SafeDumper)):  # type: ignore[misc]

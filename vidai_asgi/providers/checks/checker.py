@@ -8,7 +8,7 @@ from itertools import product
 import msgspec
 
 from ...core import limits
-from ...core.documents import read_documents
+from ...core.documents import read_own_documents
 from ...core.errors import bad_config, unknown, within
 from ..specs.fields import CheckSpec, Origin, Spec
 from ..specs.files import BUILT_IN, spec_files
@@ -126,7 +126,7 @@ def check_set(name: str) -> list[Check]:
     With several of those, each check is made once for each. A check that is a list is one check
     in several variants, and the later ones take the fields that they lack from the first.
     """
-    *shared, written = read_documents(BUILT_IN / "checks" / f"{name}.yaml")
+    *shared, written = read_own_documents(BUILT_IN / "checks" / f"{name}.yaml")
     checks = []
     for check_id, variants in written.items():
         first, *others = variants if isinstance(variants, list) else [variants]

@@ -15,7 +15,6 @@ from ...core.reading import read_arguments, shaped
 from ...core.request import Message, ModelRequest
 from ...engine.state.collection import StoredResponse
 from ...engine.state.sizes import packed
-from ..readers.interactions import steps_of
 from .context import RenderContext, Variables
 from .envelopes import worded
 from .renderer import Renderer
@@ -40,6 +39,8 @@ class _Interaction(Struct):
 
     @property
     def input_steps(self) -> list[Json]:
+        from ..readers.interactions import steps_of
+
         return [step for _, step in steps_of(json.decode(self.stored.input))]
 
 

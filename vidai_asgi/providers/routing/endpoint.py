@@ -5,7 +5,7 @@ from ...core.lazy import lazy
 from ...core.request import CHAT, HANDSHAKE, TRANSCRIPTION
 from ...core.results import WANTED
 from ..checks.checker import Checker
-from ..readers import READERS, Reader
+from ..readers import READERS, Reader, reader_of
 from ..readers.tasks import read_operation, reader_for
 from ..rendering.renderer import Renderer
 from ..specs.fields import Origin, Spec
@@ -30,9 +30,13 @@ class Endpoint:
         self.runs_a_model = self.task == CHAT or self.task in WANTED or is_the_users_model
         if spec.api and spec.api.text not in READERS:
             raise bad_config(f"{spec.api.where()}: {unknown('api', spec.api.text, READERS)}")
-        without_api = read_operation if spec.resource else reader_for(self.task)
-        self.reader: Reader = READERS[spec.api.text] if spec.api else without_api
         self.renderer = renderer
+
+    @lazy
+    def reader(self) -> Reader:
+        if self.spec.api:
+            return reader_of(self.spec.api.text)
+        return read_operation if self.spec.resource else reader_for(self.task)
 
     @lazy
     def checker(self) -> Checker:

@@ -3,13 +3,14 @@
 import logging
 import re
 import types
+from functools import cache
 from pathlib import Path
 from typing import Any, Union, get_args, get_origin
 
 import msgspec
 from msgspec import Struct
 
-from ...core.documents import read_documents
+from ...core.documents import read_documents, read_own_documents
 from ...core.errors import bad_config, unknown
 from ...core.options import hints
 from .fields import CheckSpec, Origin, Spec, SpecText
@@ -48,7 +49,7 @@ def spec_files(folder: Path) -> dict[str, Path]:
 def read_specs(path: Path, *, users: bool, lenient: bool = False) -> list[Document]:
     """With `lenient`, an unknown key is a warning, since VidaiMock ignores it."""
     documents = []
-    for number, data in enumerate(read_documents(path)):
+    for number, data in enumerate(read_documents(path) if users else read_own_documents(path)):
         origin = Origin(path, number, users)
         if data is None:
             continue
@@ -88,6 +89,7 @@ def _marked(value: Any, shape: Any, keys: tuple[str, ...], origin: Origin, lenie
     return marked
 
 
+@cache
 def _members(shape: Any) -> tuple[Any, ...]:
     return get_args(shape) if get_origin(shape) in (Union, types.UnionType) else (shape,)
 

@@ -22,6 +22,8 @@ class Family:
         """With `lenient`, specs may share a name, as they may in VidaiMock."""
         self._built_in = {document.name: document for document in built_in}
         self._users: dict[str, Document] = {}
+        self._wholes: dict[int, Fields] = {}
+        """By the `id` of each document. Many extend the same few."""
         for document in users:
             first = self._users.setdefault(document.name, document)
             if first is not document and not lenient:
@@ -59,10 +61,13 @@ class Family:
             raise bad_config(
                 f"{document.origin.where('extends')}: `extends` goes round in a circle"
             )
+        if id(document) in self._wholes:
+            return self._wholes[id(document)]
         fields = document.implied
         for name in _parents(document):
             fields = merged(fields, self.whole(self._find(name, document), (*heirs, document)))
-        return merged({k: v for k, v in fields.items() if k not in _NOT_INHERITED}, document.fields)
+        inherited = {key: value for key, value in fields.items() if key not in _NOT_INHERITED}
+        return self._wholes.setdefault(id(document), merged(inherited, document.fields))
 
     def _find(self, name: str, heir: Document) -> Document:
         found = self._users.get(name) if heir.origin.users and name != heir.name else None
@@ -90,8 +95,9 @@ def merged(parent: Fields, child: Fields) -> Fields:
     fields = parent | child
     if "response_body" in child and "response_template" not in child:
         fields.pop("response_template", None)
-    for key, value in child.items():
-        mappings = isinstance(value, dict) and isinstance(parent.get(key), dict)
+    for key in child.keys() & parent.keys():
+        value = child[key]
+        mappings = isinstance(value, dict) and isinstance(parent[key], dict)
         if mappings and key not in Lifecycle.__struct_fields__:
             fields[key] = merged(parent[key], value)
         elif mappings and (name := parent[key].get("template_path")) and not name.origin.users:
