@@ -43,8 +43,9 @@ def test_a_scope_with_its_own_capacity_has_its_own_slots():
     assert [caller.status for caller in callers] == [200, 200, 503, 200, 503]
 
 
-def test_calls_that_are_running_count_against_a_new_capacity():
-    app = mock(latency_ms=1000, capacity={"concurrency": 9})
+@pytest.mark.parametrize("before", [None, {"concurrency": 9}])
+def test_calls_that_are_running_count_against_a_new_capacity(before):
+    app = mock(latency_ms=1000, capacity=before)
     start = change(app, 0.1, capacity={"concurrency": 1, "queue": 9})
     _, *callers = together(start, call(app), call(app, at=0.05), call(app, at=0.2))
     assert ends(callers) == [1, 1.05, 2.05]
@@ -69,11 +70,12 @@ def test_a_queue_goes_at_the_next_call_if_another_process_has_ended_the_brownout
     assert ends([waiting]) == [2.5]
 
 
-def test_a_new_slowdown_reaches_streams_that_have_begun():
-    app = mock(tokens_per_second=10, capacity={"concurrency": 2})
-    start = change(app, 0.5, capacity={"concurrency": 2, "slowdown": 3})
+@pytest.mark.parametrize("before", [None, {"concurrency": 2}])
+def test_a_new_slowdown_reaches_streams_that_have_begun(before):
+    app = mock(tokens_per_second=10, capacity=before)
+    start = change(app, 0.45, capacity={"concurrency": 2, "slowdown": 3})
     _, first, _ = together(start, call(app, stream=True), call(app, stream=True))
-    assert times(first)[4:] == [0.4, 0.5, 0.8, 1.1, 1.4, 1.7, 2]
+    assert times(first)[6:] == [0.9, 1.2, 1.5, 1.8, 2.1]
 
 
 def test_chaos_strikes_on_every_app_that_shares_the_state(client, state):

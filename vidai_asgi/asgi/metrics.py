@@ -53,8 +53,9 @@ class Metrics:
             observe(self._tallies["first token", record.provider], seconds)
         if record.queued_ms is not None:
             observe(self._tallies["queue", self._label(record.model)], record.queued_ms / 1000)
-        if record.usage and record.status == "completed":
-            usage = counted_whole(route.endpoint.spec, record.usage)
+        if (usage := record.usage) and record.status == "completed":
+            if usage.input + usage.output != usage.total:  # its provider counts some apart
+                usage = counted_whole(route.endpoint.spec, usage)
             tokens = self._tallies["tokens", self._label(record.model)]
             tokens[0] += usage.input
             tokens[1] += usage.output

@@ -10,8 +10,9 @@ __all__ = ["HEADERS", "read_scope"]  # the first release's tests import HEADERS 
 
 def read_scope(incoming: Incoming) -> str:
     """An upload's URL and a browser's socket have it in the query, since they send no headers."""
-    name = incoming.headers.get(b"x-vidai-scope", b"")
-    query = incoming.query
+    name, query = incoming.headers.get(b"x-vidai-scope", b""), incoming.query
+    if not (name or query):
+        return ""
     if SCOPE_PARAMETER in query and ("upload_id" in query or incoming.method == SOCKET):
         name = query[SCOPE_PARAMETER].encode("latin-1", errors="replace")
     if len(name) > limits.SCOPE_CHARS:

@@ -1,4 +1,4 @@
-"""Whether a request is let in: its key, its model, its conversation, and room for it."""
+"""Whether a request is let in: its key, its model, and its conversation."""
 
 from msgspec.structs import replace
 
@@ -59,12 +59,6 @@ async def with_history(
 def _unpaired(message: Message) -> Message:
     """A tool's result may answer a call in the history that we do not have."""
     return replace(message, tool_call_id=None)
-
-
-def needs_the_model(given: CallInput) -> bool:
-    """Batches and background responses run apart from the calls that clients are waiting for."""
-    route, is_put_off = given.route, given.in_a_batch or given.request.extras.background
-    return route.served and route.endpoint.runs_a_model and not is_put_off
 
 
 def check_request(service: Service, endpoint: Endpoint, request: ModelRequest) -> None:

@@ -275,9 +275,9 @@ class Call(Struct, eq=False):
     async def finish(self, report: ErrorReport | None = None) -> None:
         """Close the record as completed, or with an error. Only the first ending counts."""
         self.cancellation.release()
+        self._close(report)
         if self.place:
             self.leave_the_model()
-        self._close(report)
         if self._update:
             await self._updated()
 
@@ -298,7 +298,7 @@ class Call(Struct, eq=False):
 
     def _close(self, report: ErrorReport | None) -> bool:
         record = self.record
-        if not self.is_open:
+        if record.status != "pending":
             return False
         record.duration_ms = (perf_counter() - self.began) * 1000
         if report is None:

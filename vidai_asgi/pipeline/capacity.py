@@ -9,21 +9,31 @@ One app may be called on several event loops, so a lock guards every change.
 import asyncio
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from contextlib import suppress
+from typing import Protocol
 
 from msgspec import Struct
 
 from ..core.options import SAFE_INTEGER
 from ..engine.conditions import Capacity
+from ..engine.records import CallRecord
 from ..engine.state.scope import ScopeSettings
 from .alarm import alarm_of_this_loop
-from .conditions import Conditions
+from .conditions import Conditions, ConditionsTable
 
 _UNLIMITED = Capacity(SAFE_INTEGER)
 _LOOK_AGAIN_SECONDS = 0.05
 """How soon a sleeping call notices that its clock has sped up."""
 _NEAR_ENOUGH_SECONDS = 0.001
+
+
+class Claimant(Protocol):
+    """A call, as far as its place has to know it."""
+
+    record: CallRecord
+    scope: str
+    settings: ScopeSettings
 
 
 class _Clock(Struct, frozen=True):
@@ -73,22 +83,21 @@ class _Slots:
 class Place:
     """One call's: in a queue at first, and then in a slot."""
 
-    def __init__(
-        self, replica: "Replica", slots: _Slots, model: str, scope: str, settings: ScopeSettings
-    ) -> None:
+    def __init__(self, replica: "Replica", slots: _Slots, call: Claimant) -> None:
         self.replica, self.slots = replica, slots
-        self.model, self.scope, self.settings = model, scope, settings
+        self.model, self.scope, self.settings = call.record.model, call.scope, call.settings
         self.is_running = False
-        self._alarm = alarm_of_this_loop()
+        self._loop = asyncio.get_running_loop()
         self._started: asyncio.Event | None = None
-        self._ahead = 0.0
-        """Of its slots' clock, so that its own does not jump when it moves to other slots."""
+        now = self._loop.time()
+        self._ahead = now - slots.clock.at(now)
+        """Of its slots' clock. So its own starts at the loop's time, and never jumps."""
 
     def start(self) -> None:
         self.is_running = True
         if self._started:
             with suppress(RuntimeError):  # its loop has closed
-                self._alarm.loop.call_soon_threadsafe(self._started.set)
+                self._loop.call_soon_threadsafe(self._started.set)
 
     async def turn(self) -> None:
         """Wait until it has a slot."""
@@ -97,7 +106,7 @@ class Place:
             await self._started.wait()
 
     def leave(self) -> None:
-        self.replica.leave(self, self._alarm.time())
+        self.replica.leave(self, self._loop.time())
 
     def move_to(self, slots: _Slots, now: float) -> None:
         self._ahead += self.slots.clock.at(now) - slots.clock.at(now)
@@ -106,14 +115,14 @@ class Place:
         self.slots = slots
 
     def time(self) -> float:
-        return self.slots.clock.at(self._alarm.time()) + self._ahead
+        return self.slots.clock.at(asyncio.get_running_loop().time()) + self._ahead
 
     async def sleep_until(self, deadline: float) -> None:
         """By its own clock. That never runs faster than the loop's, so `left` is never too long."""
-        left = deadline - self.time()
+        alarm, left = alarm_of_this_loop(), deadline - self.time()
         while True:
             seconds = min(left * self.slots.clock.slowdown, max(left, _LOOK_AGAIN_SECONDS))
-            await self._alarm.sleep_until(self._alarm.time() + seconds)
+            await alarm.sleep_until(alarm.time() + seconds)
             if (left := deadline - self.time()) < _NEAR_ENOUGH_SECONDS:
                 return
 
@@ -128,47 +137,49 @@ class Replica:
         """Those of each scope, in the order of their arrival."""
 
     def enter(
-        self, conditions: Conditions, model: str, scope: str, settings: ScopeSettings
+        self, call: Claimant, conditions: Conditions, has_begun: bool = False
     ) -> Place | None:
-        """None if the slots and the queue are full."""
+        """None if the slots and the queue are full. A call that `has_begun` runs on regardless."""
         now = asyncio.get_running_loop().time()
         with self._lock:
             slots = self._slots_for(conditions)
             slots.settle(now)  # in case a reload has changed their capacity
-            if slots.is_full:
+            if slots.is_full and not has_begun:
                 return None
-            place = Place(self, slots, model, scope, settings)
-            self.places.setdefault(scope, {})[place] = None
+            place = Place(self, slots, call)
+            place.is_running = has_begun
+            self.places.setdefault(call.scope, {})[place] = None
             slots.add(place)
             slots.settle(now)
             return place
 
     def leave(self, place: Place, now: float) -> None:
         with self._lock:
-            of_its_scope = self.places[place.scope]
+            if place not in (of_its_scope := self.places.get(place.scope, {})):
+                return
             del of_its_scope[place]
             if not of_its_scope:
                 del self.places[place.scope]
             place.slots.remove(place)
             self._settle(place.slots, now)
 
-    def follow(
-        self,
-        scope: str,
-        settings: ScopeSettings,
-        conditions_of: Callable[[str, str, ScopeSettings], Conditions],
-    ) -> None:
-        """If a scope's settings are new, move its open calls to the slots that those give them.
+    def has_followed(self, scope: str, settings: ScopeSettings) -> bool:
+        """Whether the scope's open calls are known to be where these settings would put them."""
+        with self._lock:
+            if places := self.places.get(scope):
+                return next(reversed(places)).settings == settings
+            return settings.capacity is None
 
-        None of them is stopped or refused, even where there is now less room than they take.
+    def follow(self, scope: str, settings: ScopeSettings, table: ConditionsTable) -> None:
+        """Move the scope's places to the slots that its new settings give them.
+
+        No call is stopped or refused, even where there is now less room than they take.
         """
         now = asyncio.get_running_loop().time()
         with self._lock:
-            places = self.places.get(scope)
-            if not places or next(reversed(places)).settings == settings:
-                return
+            places = self.places.get(scope, {})
             models = {place.model for place in places}
-            new = {m: self._slots_for(conditions_of(m, scope, settings)) for m in models}
+            new = {model: self._slots_for(table.of(model, scope, settings)) for model in models}
             changed = {*new.values(), *(place.slots for place in places)}
             for place in places:
                 place.settings = settings

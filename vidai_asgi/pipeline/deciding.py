@@ -21,7 +21,7 @@ from ..engine.matching import Match
 from ..providers.checks.findings import Finding
 from ..providers.rendering.context import RenderContext
 from ..providers.routing.endpoint import Endpoint
-from .admission import check_key, check_model, check_request, needs_the_model, with_history
+from .admission import check_key, check_model, check_request, with_history
 from .answering import Wording, word
 from .caching import FEWEST_TOKENS, with_prompt_cache
 from .call import Call
@@ -46,8 +46,8 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
     conditions, wait = service.conditions_of(call), NO_WAIT
     if overridden or conditions.latency_ms:
         wait = usual_wait(conditions, call, overrides)
-    if service.replica.places:  # another process may have changed the scope's settings
-        service.replica.follow(call.scope, call.settings, service.conditions.of)
+    if conditions.capacity or service.replica.places:
+        service.follow(call.scope, call.settings)  # which another process may have changed
     context = RenderContext(
         endpoint.spec,
         given.incoming,
@@ -113,10 +113,11 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             if refusal:
                 raise refusal
 
-        # Whether the model has room for it
-        call.uses_the_model = needs_the_model(given)
+        # Whether the model has room for it. Batches and background responses run elsewhere.
+        if endpoint.runs_a_model and not (given.in_a_batch or request.extras.background):
+            call.uses_the_model = given.route.served
         if conditions.capacity and call.uses_the_model:
-            place = service.replica.enter(conditions, request.model, call.scope, call.settings)
+            place = service.replica.enter(call, conditions)
             if place is None:
                 return Decision(Overloaded().strike(), context)  # at once, with no latency
             await call.wait_for_a_slot(place)

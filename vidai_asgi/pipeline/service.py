@@ -12,6 +12,7 @@ from ..engine.engine import Engine
 from ..engine.quota import Meter
 from ..engine.rules import Rule
 from ..engine.state.collection import StoredResponse
+from ..engine.state.scope import AS_CONFIGURED, ScopeSettings
 from ..providers.catalog import built_in_router, load_router
 from ..providers.rendering.context import RenderContext
 from ..providers.routing.router import Router
@@ -99,7 +100,22 @@ class Service:
         return self.sources
 
     def conditions_of(self, call: Call) -> Conditions:
+        if call.settings is AS_CONFIGURED and not self.config.profiles:
+            return self.conditions.usual
         return self.conditions.of(call.record.model, call.scope, call.settings)
+
+    def follow(self, scope: str, settings: ScopeSettings) -> None:
+        """If a scope's capacity has changed, bring its open calls under the new one."""
+        if self.replica.has_followed(scope, settings):
+            return
+        for call in self.engine.active.copy() if settings.capacity else ():
+            if not isinstance(call, Call) or call.scope != scope:
+                continue
+            if call.uses_the_model and not call.place:  # it began with no capacity at all
+                call.place = self.replica.enter(call, self.conditions_of(call), has_begun=True)
+                if not call.is_open:  # it has just ended, on another thread's loop
+                    call.leave_the_model()
+        self.replica.follow(scope, settings, self.conditions)
 
     def check_rules(self, rules: Sequence[Rule], file: str = "") -> list[str]:
         return check_rules(rules, self.router, file)

@@ -15,10 +15,12 @@ from .decision import Decision
 from .inputs import CallInput
 from .preparing import PLAIN, Response, Style, options_of, prepare, wire_faults
 from .service import Service
-from .timing import NO_WAIT, chunking_of, pacing_of, wait_before
+from .timing import NO_WAIT, Wait, chunking_of, pacing_of
 from .writing import Client, Gone, write
 
 logger = logging.getLogger("vidai_asgi")
+
+_NO_REPLY = (Failure, Drop)
 
 
 async def serve(
@@ -57,9 +59,11 @@ async def _respond(
     decision = decided or await decide(service, call, given)
     if given.in_a_batch:
         decision = decision.with_an_end()
-    outcome, context = decision.outcome, decision.context
-    if isinstance(outcome, (Failure, Drop)):
+    outcome, context, wait = decision.outcome, decision.context, decision.wait
+    if isinstance(outcome, _NO_REPLY):
         call.leave_the_model()
+        if isinstance(outcome, Drop):
+            wait = Wait(wait.seconds + outcome.seconds)
     try:
         style = _style(service, call, given, decision)
         if context.request.extras.background and isinstance(outcome, Answer):
@@ -75,7 +79,7 @@ async def _respond(
         log_choices(call, given, response.status)
 
     try:
-        await write(call, client, response, wait_before(outcome, decision.wait), secret)
+        await write(call, client, response, wait, secret)
     except MockGPTError as error:  # a later frame could not be rendered, or the response stored
         if client.started:
             logger.error("A stream was cut: %s", error)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 from msgspec.structs import replace
 
-from ..core.outcome import Answer, Drop, Outcome, Usage
+from ..core.outcome import Answer, Usage
 from ..core.output import ModelOutput
 from ..core.overrides import Overrides
 from ..core.tokens import count_tokens
@@ -62,10 +62,6 @@ def with_prefill(wait: Wait, conditions: Conditions, whole: Usage) -> Wait:
     """The model reads its prompt before it says anything, but not the part that was cached."""
     seconds = wait.seconds + max(0, whole.input - whole.cached) * conditions.prefill_seconds
     return replace(wait, seconds=seconds, reported_ms=_milliseconds(seconds))
-
-
-def wait_before(outcome: Outcome, wait: Wait) -> Wait:
-    return Wait(wait.seconds + outcome.seconds) if isinstance(outcome, Drop) else wait
 
 
 def _latency(

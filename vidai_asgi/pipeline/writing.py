@@ -153,9 +153,8 @@ async def _play(
     made_slowly: bool,
 ) -> list[bytes]:
     """Send `batch`, and each later one as it falls due. The last is returned, and not sent."""
-    clock = call.place or alarm_of_this_loop()
-    now = clock.time
-    start = now() - late
+    alarm = alarm_of_this_loop()
+    start = (call.place or alarm).time() - late
     while (due := playback.due) is not None:
         if batch:
             _note(call, batch, secret)
@@ -165,12 +164,13 @@ async def _play(
                 data = await _write_all_but_the_end(client, data)
             await client.write(data)
             del data
+        clock = call.place or alarm  # it gets a place if its scope is given a capacity meanwhile
         if playback.waits_for:
             await playback.waits_for.fetch()
-            start = now() - due  # a pause counts from the arrival of what it follows
+            start = clock.time() - due  # a pause counts from the arrival of what it follows
         # Even with no time to wait this lets other tasks run, which a write alone does not.
         await clock.sleep_until(start + due)
-        elapsed = max(due, now() - start)
+        elapsed = max(due, clock.time() - start)
         if made_slowly:  # it was paid for before it started, so that it cannot be refused now
             batch = await Budget().run_in_thread(playback.take, elapsed)
         else:

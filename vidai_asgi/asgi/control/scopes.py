@@ -62,7 +62,7 @@ async def change_settings(runtime: Runtime, incoming: Incoming, scope: str) -> J
 async def _set(runtime: Runtime, incoming: Incoming, scope: str, kept: ScopeSettings) -> Json:
     settings = structs.replace(kept, **_posted(incoming.raw))
     await runtime.engine.store.set_settings(scope, settings)
-    runtime.replica.follow(scope, settings, runtime.conditions.of)
+    runtime.follow(scope, settings)
     return await get_settings(runtime, incoming, scope)
 
 

@@ -31,7 +31,8 @@ class KeptRecord(Struct, eq=False):
         """The bytes of memory that it takes now."""
         record = self.record
         chars = len(record.model) + len(record.path or "") + len(record.error or "")
-        chars += sum(map(len, record.warnings))
+        if record.warnings:
+            chars += sum(map(len, record.warnings))
         if record.spec:
             chars += sum(
                 map(len, (record.prompt or "", record.request_text or "", *record.left_out))
