@@ -464,6 +464,96 @@ def test_scopes_are_listed_opened_and_reset_one_at_a_time(page, start, redis_ser
     assert len(http.mock.records) == 1
 
 
+# A brownout
+
+SETTINGS = "/_vidai/settings"
+BROWNOUT = {
+    "latency_ms": {"p50": 800, "p99": 4000},
+    "jitter": 0,
+    "capacity": {"concurrency": 4, "queue": 10, "slowdown": 1},
+    "chaos": {"drop_pct": 0, "malformed_pct": 0, "disconnect_pct": 0, "trickle_ms": 0, "faults": {"stall; seconds=5": 0.5}},
+}  # fmt: skip
+
+
+def open_brownout_form(page, http):
+    visit(page, http)
+    button(page, "Brownout").click()
+
+
+def applied(page, http):
+    """It gives the scope's settings."""
+    button(page, "Apply").click()
+    expect(page.locator("#brownout-dialog")).to_be_hidden()
+    return http.get(SETTINGS).json()
+
+
+def test_an_empty_field_of_a_brownout_is_as_configured(page, start):
+    http = start(capacity={"concurrency": 8}, chaos={"drop_pct": 1, "faults": {"hang": 2}})
+    open_brownout_form(page, http)
+    expect(page.get_by_label("Calls at once")).to_have_attribute("placeholder", "8")
+    page.get_by_label("Queue length").fill("5")
+    button(page, "Add a fault").click()
+    page.keyboard.insert_text("overloaded")
+    page.get_by_label("Chance of overloaded").fill("20")
+    assert applied(page, http) == {
+        "capacity": {"concurrency": 8, "queue": 5, "slowdown": 1},
+        "chaos": BROWNOUT["chaos"] | {"drop_pct": 1, "faults": {"hang": 2, "overloaded": 20}},
+        "record_bodies": True,
+    }
+
+
+def test_the_brownout_form_changes_only_what_was_edited(page, start):
+    (http := start(chaos={"drop_pct": 1, "faults": {"hang": 2}})).put(SETTINGS, json=BROWNOUT)
+    open_brownout_form(page, http)
+    page.get_by_label("Trickle").fill("30")
+    page.get_by_label("Jitter").clear()
+    expected = http.patch(SETTINGS, json={"latency_ms": 7}).json()
+    expect(page.locator("#brownout")).to_contain_text("latency 7 ms")
+    expected["chaos"]["trickle_ms"] = 30
+    del expected["jitter"]
+    assert applied(page, http) == expected
+
+
+def test_a_mistake_in_a_brownout_is_shown_and_what_was_typed_stays(page, start):
+    open_brownout_form(page, start())
+    page.get_by_label("Fixed").fill("2000")
+    page.get_by_label("Jitter").fill("lots")
+    page.keyboard.press("Enter")
+    expect(page.locator("#brownout-message")).to_contain_text("`jitter`")
+    expect(page.get_by_label("Fixed")).to_have_value("2000")
+
+
+def test_a_brownout_is_shown_until_one_button_ends_it(page, start):
+    visit(page, http := start(record_bodies=False))
+    http.put(SETTINGS, json=BROWNOUT | {"record_bodies": True})
+    expect(page.locator("#brownout-summary")).to_have_text(
+        "latency p50 800 ms, p99 4 s · jitter ±0% · 4 at once, queue of 10 · 0.5% stall; seconds=5"
+    )
+    button(page, "End the brownout").click()
+    expect(page.locator("#brownout")).to_be_hidden()
+    assert http.get(SETTINGS).json() == {"record_bodies": True}
+
+
+def test_the_switch_for_bodies_leaves_a_brownout(page, start):
+    (http := start(record_bodies=False)).put(SETTINGS, json=BROWNOUT)
+    visit(page, http)
+    page.get_by_role("switch").click()
+    expect(page.get_by_role("switch")).to_be_checked()
+    assert http.get(SETTINGS).json() == BROWNOUT | {"record_bodies": True}
+
+
+def test_a_call_that_waited_shows_its_time_in_the_queue(page, start):
+    (http := start()).put(SETTINGS, json={"capacity": {"concurrency": 1, "queue": 1}})
+    visit(page, http)
+    with open_stream(http, "stall; seconds=60"):
+        expect(page.locator("#brownout")).to_contain_text("1 running, 0 waiting")
+        second = open_stream(http, "stall; seconds=0")
+        expect(page.locator("#brownout")).to_contain_text("1 running, 1 waiting")
+    with second:
+        visit(page, http, "call=2")
+        expect(page.locator("#facts")).to_contain_text(re.compile(r"In the queue[\d.]+ m?s"))
+
+
 # Sending a prompt
 
 

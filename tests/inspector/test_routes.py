@@ -12,6 +12,7 @@ from litestar.testing import TestClient as LitestarClient
 from vidai_asgi import MockGPT, Rule, VidaiASGI
 from vidai_asgi.asgi.control.inspector import ROUTES
 
+from ..load import support as load
 from ..parts.scripts import CARRIED, SCRIPTS, saying
 from ..support import CHAT, Caller, chat, need, payloads, post, said
 from .support import OWN, described, identity
@@ -129,6 +130,23 @@ def test_a_request_that_was_too_large_to_be_a_call_is_told_of_until_a_reset(clie
     assert (refusal["route"], refusal["status"]) == (f"POST {CHAT}", 413)
     http.post("/_vidai/reset")
     assert http.get(f"{OWN}/overview").json()["refusal"] is None
+
+
+def test_the_configured_conditions_include_the_defaults_of_the_mode(mock):
+    http = mock(mode="realistic", tokens_per_second=49)
+    http.put("/_vidai/settings", json={"latency_ms": 2000})
+    configured = http.get(f"{OWN}/overview").json()["brownout"]["configured"]
+    assert (configured["latency_ms"], configured["tokens_per_second"]) == (300, 49)
+
+
+def test_only_the_open_calls_of_the_scope_count_as_its_load():
+    app = load.mock(latency_ms=1000)
+    calls = (load.call(app, scope=scope) for scope in "aab")
+    overview, *_ = load.together(
+        load.control(app, 0.5, "GET", f"{OWN}/overview", scope="a"), *calls
+    )
+    brownout = load.body(overview)["brownout"]
+    assert (brownout["running"], brownout["waiting"]) == (2, 0)
 
 
 # Changes to one rule

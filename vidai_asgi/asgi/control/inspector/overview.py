@@ -15,6 +15,7 @@ from ...runtime import Runtime
 from ..finding import Filters, sifted
 from ..handlers import read_query
 from ..scopes import as_listed
+from . import brownout
 
 
 class _Since(Struct):
@@ -32,6 +33,7 @@ async def show(runtime: Runtime, incoming: Incoming, scope: str) -> Json:
         "record_limit": runtime.engine.settings.record_limit,
         "needs_key": bool(config.api_keys or config.upstreams or runtime.meter),
         "workers_apart": 1 if store.shared else runtime.metrics.workers,
+        "brownout": brownout.described(runtime, scope, summary.settings),
     }
 
 

@@ -106,6 +106,7 @@ function facts(call) {
     ["Fault", call.faults.join(", ")],
     ["Retry", call.retry_count && `Number ${call.retry_count}, says the SDK`],
     ["Began", `${timeOfDay(call.started_at)} on ${day(call.started_at)}`],
+    ["In the queue", call.queued_ms && duration(call.queued_ms)],
     ["Took", call.ttft_ms == null ? took : `${took}; first byte after ${duration(call.ttft_ms)}`],
     ["Id", call.id],
   ].filter(([, text]) => text);

@@ -1,6 +1,8 @@
 // The page as a whole: which list and which details are shown.
 
 import "./ask.js";
+import "./brownout-form.js";
+import "./brownout.js";
 import "./call.js";
 import "./calls.js";
 import "./rule-form.js";

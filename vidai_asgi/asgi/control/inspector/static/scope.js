@@ -80,11 +80,11 @@ $("token").oninput = () => {
   typing = setTimeout(refreshAll, TYPING_MS);
 };
 
-const failed = (error) => confirmed(`That failed. ${error.message}`, "");
+export const failed = (error) => confirmed(`That failed. ${error.message}`, "");
 
 export function keepBodies(record_bodies) {
   const body = JSON.stringify({ record_bodies });
-  return change("PUT", "settings", { body }).then(refreshAll, failed);
+  return change("PATCH", "settings", { body }).then(refreshAll, failed);
 }
 
 $("bodies").onclick = () => keepBodies($("bodies").ariaChecked !== "true");
@@ -92,7 +92,8 @@ $("bodies").onclick = () => keepBodies($("bodies").ariaChecked !== "true");
 $("reset").onclick = async () => {
   const question =
     `Reset the scope “${scopeName()}” for everyone? Its open calls are cancelled, ` +
-    "and its records, run-time rules and stored responses are forgotten.";
+    "and its records, run-time rules and stored responses are forgotten. " +
+    "So are its own latency, rates, capacity and chaos, which ends any brownout.";
   if (!(await confirmed(question, "Reset"))) return;
   const keptBodies = overview?.record_bodies;
   try {
