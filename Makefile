@@ -17,7 +17,7 @@ LOWEST_TESTS = tests/test_server.py tests/test_plugin.py tests/providers/test_vi
 # Bytecode is kept, since many tests start a process.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-lowest test-frameworks javascript check bench bench-worst bench-resources soak
+.PHONY: run test test-lowest test-frameworks javascript check bench bench-load bench-worst bench-resources soak
 
 run: .venv/.run
 	$(BIN)/vidai-asgi $(ARGS)
@@ -45,6 +45,9 @@ javascript: $(JAVASCRIPT)/node_modules/.made
 
 bench: .venv/.dev .venv/.peers
 	$(BIN)/python -m benchmarks.run $(ARGS)
+
+bench-load: .venv/.dev .venv/.aiperf
+	$(BIN)/python -m benchmarks.fidelity $(ARGS)
 
 bench-worst: .venv/.dev
 	$(BIN)/python -m benchmarks.worst $(ARGS)
@@ -86,6 +89,14 @@ soak: .venv/.dev
 $(JAVASCRIPT)/node_modules/.made: $(JAVASCRIPT)/package.json
 	-npm install --prefix $(JAVASCRIPT) --loglevel error --no-package-lock --ignore-scripts \
 		--no-audit --no-fund && touch $@
+
+# Its tokenizer is fetched now, so that the benchmark itself stays on loopback.
+.venv/.aiperf: .venv/.made
+	$(UV) venv --quiet --clear --python $(BIN)/python .venv/aiperf
+	$(UV) pip install --quiet --compile-bytecode --python .venv/aiperf aiperf
+	.venv/aiperf/bin/hf download --quiet --local-dir .venv/aiperf/tokenizer openai-community/gpt2 \
+		config.json tokenizer.json tokenizer_config.json
+	touch $@
 
 .venv/.peers: .venv/.made
 	npm install --silent --prefix .venv/peers @copilotkit/aimock

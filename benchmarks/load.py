@@ -1,14 +1,11 @@
-"""Load: wrk for throughput, and a small client of our own for thousands of paced streams."""
+"""Throughput, as wrk measures it."""
 
-import asyncio
 import re
 import subprocess
 import tempfile
-import time
-from operator import sub
 
 from .servers import LOAD_CORE, Running
-from .work import STREAM, Work
+from .work import Work
 
 CONNECTIONS = 32
 
@@ -40,32 +37,3 @@ def _wrk(port: int, work: Work, seconds: int) -> float:
         report = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     assert "Non-2xx" not in report, report
     return float(re.search(r"Requests/sec: +([\d.]+)", report)[1])
-
-
-class _Reader(asyncio.Protocol):
-    def __init__(self) -> None:
-        self.ended = asyncio.get_running_loop().create_future()
-        self.tail = b""
-        self.first_byte = 0.0
-
-    def data_received(self, data: bytes) -> None:
-        self.first_byte = self.first_byte or time.perf_counter()
-        self.tail = self.tail[-20:] + data[-40:]
-        if b"[DONE]" in self.tail and not self.ended.done():
-            self.ended.set_result(time.perf_counter())
-
-
-async def stream_times(port: int, count: int) -> tuple[list[float], list[float]]:
-    """Ask on all connections at once. Each stream is timed from its first byte, and its request."""
-    loop = asyncio.get_running_loop()
-    connections = [await loop.create_connection(_Reader, "127.0.0.1", port) for _ in range(count)]
-    await asyncio.sleep(0.5)
-    request, began = STREAM.on_the_wire(), []
-    for transport, _ in connections:
-        began.append(time.perf_counter())
-        transport.write(request)
-    ended = await asyncio.wait_for(asyncio.gather(*(reader.ended for _, reader in connections)), 60)
-    for transport, _ in connections:
-        transport.close()
-    first_bytes = [reader.first_byte for _, reader in connections]
-    return sorted(map(sub, ended, first_bytes)), sorted(map(sub, ended, began))

@@ -4,6 +4,7 @@ Each version runs in a process of its own, on the same core, and they take turns
 """
 
 import asyncio
+import compileall
 import os
 import subprocess
 import sys
@@ -63,22 +64,28 @@ def _measure(worker: Worker, case: str) -> float:
     return float(worker.stdout.readline())
 
 
-def compare(commit: str, rounds: int) -> dict[str, tuple[float, float, float]]:
-    """For each case: the median seconds now and at `commit`, and the median of their ratios."""
+@contextmanager
+def checkout_of(commit: str) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
         if archive.returncode:
             sys.exit(f"The comparison needs a clone that has the commit {commit}.")
         subprocess.run(["tar", "-x", "-C", folder], input=archive.stdout, check=True)
-        found = {}
-        with _worker(ROOT) as current, _worker(Path(folder)) as earlier:
-            for case in CASES:
-                turns = range(rounds * _TURNS_A_ROUND + 1)
-                pairs = [(_measure(current, case), _measure(earlier, case)) for _ in turns]
-                del pairs[0]  # a warm-up
-                now, then = map(median, zip(*pairs, strict=True))
-                found[case] = now, then, median(a / b for a, b in pairs)
-        return found
+        compileall.compile_dir(Path(folder) / "vidai_asgi", quiet=1)  # as an install would
+        yield Path(folder)
+
+
+def compare(commit: str, rounds: int) -> dict[str, tuple[float, float, float]]:
+    """For each case: the median seconds now and at `commit`, and the median of their ratios."""
+    found = {}
+    with checkout_of(commit) as folder, _worker(ROOT) as current, _worker(folder) as earlier:
+        for case in CASES:
+            turns = range(rounds * _TURNS_A_ROUND + 1)
+            pairs = [(_measure(current, case), _measure(earlier, case)) for _ in turns]
+            del pairs[0]  # a warm-up
+            now, then = map(median, zip(*pairs, strict=True))
+            found[case] = now, then, median(a / b for a, b in pairs)
+    return found
 
 
 def _work(checkout: str) -> None:

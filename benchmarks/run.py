@@ -14,15 +14,18 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from statistics import median
 
-from . import chart, load, own_time, profile, scaling
-from .servers import LOAD_CORE, PEERS, ROOT, Contenders, Starting, fetch
+from . import chart, load, own_time, profile, scaling, streams
+from .report import table, write_section
+from .servers import ALL_CORES, LOAD_CORE, PEERS, ROOT, Contenders, Starting, fetch
 from .work import AGENT_TURN, DEFAULT_MODEL, KINDS, OTHER_STREAMS, STREAM, WHOLE
 
 SERVERS = ("uvicorn", "hypercorn")
-STREAMS_AT_ONCE, SCHEDULE_SECONDS = 2000, 5.0
+STREAMS_AT_ONCE, OPENING_SECONDS, SCHEDULE_SECONDS = 5000, 2, 5.2
+PARTS = ("throughput", "own", "paced", "workers", "scaling", "start")
 
 Rates = dict[tuple[str, str], list[float]]
 """For a contender and a kind of work, the requests a second in each round."""
@@ -63,11 +66,6 @@ def throughput(contenders: Contenders, rounds: int, seconds: int) -> Rates:
 def ratio(rates: Rates, one: tuple[str, str], other: tuple[str, str]) -> float:
     """The median of each round's own ratio, which a slow spell of the machine disturbs least."""
     return median(a / b for a, b in zip(rates[one], rates[other], strict=True))
-
-
-def table(*rows: tuple[object, ...]) -> str:
-    lines = [f"| {' | '.join(map(str, row))} |" for row in rows]
-    return "\n".join([lines[0], "|---" * len(rows[0]) + "|", *lines[1:]])
 
 
 def throughput_tables(rates: Rates) -> Iterator[str]:
@@ -118,32 +116,57 @@ def own_time_table(commit: str, rounds: int) -> Iterator[str]:
 
 def paced_table(contenders: Contenders, rounds: int) -> Iterator[str]:
     starters = {
-        f"vidai-asgi, {s}": lambda s=s: contenders.ours(
-            s, "--tokens-per-second", 20, "--latency", 0
-        )
+        f"vidai-asgi, {s}": partial(contenders.ours, s, "--tokens-per-second", 20, "--latency", 200)
         for s in SERVERS
     }
-    starters["aimock"] = lambda: contenders.aimock("-l", 50)
+    starters["aimock"] = partial(contenders.aimock, "-l", 50)
     found: dict[str, list[tuple[float, float, float]]] = {name: [] for name in starters}
     for _ in range(rounds):
         for name, start in starters.items():
             with start() as server:
                 before = server.memory_kib()
-                both = asyncio.run(load.stream_times(server.port, STREAMS_AT_ONCE))
+                times = streams.stream_times(server.port, STREAMS_AT_ONCE, OPENING_SECONDS)
                 each = (server.memory_kib("VmHWM") - before) / STREAMS_AT_ONCE
-            own, whole = (times[len(times) * 99 // 100] for times in both)
-            found[name].append((own, whole, each))
+            first, end = (seconds[len(seconds) * 99 // 100] for seconds in times)
+            found[name].append((first, end, each))
     yield f"### {STREAMS_AT_ONCE:,} streams at once"
-    yield f"100 deltas, 50 ms apart, take {SCHEDULE_SECONDS:g} s on schedule. The 99th percentiles:"
-
-    def late(seconds: float) -> str:
-        return f"{seconds:.2f} s ({seconds / SCHEDULE_SECONDS - 1:+.0%})"
-
+    yield (
+        f"They are opened within {OPENING_SECONDS} s, each on a new connection. With 100 deltas "
+        f"50 ms apart, one takes {SCHEDULE_SECONDS:g} s on schedule. The 99th percentiles:"
+    )
     rows = [(name, *map(median, zip(*runs, strict=True))) for name, runs in found.items()]
     yield table(
-        ("Server", "First byte to last", "Request to last byte", "Memory a stream"),
-        *((name, late(own), late(whole), f"{kib:.0f} KiB") for name, own, whole, kib in rows),
+        ("Server", "First byte", "Last byte", "Behind schedule", "Memory a stream"),
+        *(
+            (
+                name,
+                f"{first:.2f} s",
+                f"{end:.2f} s",
+                f"{end / SCHEDULE_SECONDS - 1:.0%}",
+                f"{kib:.0f} KiB",
+            )
+            for name, first, end, kib in rows
+        ),
     )
+
+
+def workers_table(contenders: Contenders, rounds: int, seconds: int) -> Iterator[str]:
+    """Here the servers may use every core, so the last worker shares one with wrk."""
+    counts = [n for n in (1, 2, 4, 8, 16) if n <= len(ALL_CORES)]
+    rows = []
+    for server in SERVERS:
+        with ExitStack() as stack:
+            running = [stack.enter_context(contenders.with_workers(server, n)) for n in counts]
+            for kind, work in KINDS.items():
+                rates = [
+                    [load.requests_a_second(one, work, seconds) for one in running]
+                    for _ in range(rounds)
+                ]
+                gains = (median(r[at] / r[0] for r in rates) for at in range(1, len(counts)))
+                rows.append((kind, server, *(f"{gain:.2f} ×" for gain in gains)))
+    yield "### Workers"
+    yield "Requests a second, as a multiple of one worker's. They share the cores with wrk."
+    yield table(("Work", "Server", *(f"{n} workers" for n in counts[1:])), *rows)
 
 
 def scaling_table(rounds: int) -> Iterator[str]:
@@ -157,20 +180,29 @@ def scaling_table(rounds: int) -> Iterator[str]:
     )
 
 
-def start_up(contenders: Contenders, rounds: int) -> Iterator[str]:
+def start_up(contenders: Contenders, commit: str, rounds: int) -> Iterator[str]:
     def seconds(server: Starting) -> float:
         with server as running:
             return running.seconds_to_first_reply
 
-    pairs = [
-        (seconds(contenders.ours("hypercorn")), seconds(contenders.bare_hypercorn()))
-        for _ in range(2 * rounds)
-    ]
-    ours, bare = map(median, zip(*pairs, strict=True))
+    with own_time.checkout_of(commit) as earlier:
+        starters = {
+            "Now": partial(contenders.as_in, ROOT),
+            f"At {commit}": partial(contenders.as_in, earlier),
+            "A bare hypercorn app": contenders.bare_hypercorn,
+        }
+        turns = [[seconds(start()) for start in starters.values()] for _ in range(2 * rounds)]
     yield "### Start-up"
     yield table(
-        ("Command to first reply", "A bare hypercorn app", "Ratio"),
-        (f"{ours:.2f} s", f"{bare:.2f} s", f"{median(a / b for a, b in pairs):.2f} ×"),
+        ("Server", "Command to first reply", "× a bare app"),
+        *(
+            (
+                name,
+                f"{median(t[at] for t in turns):.2f} s",
+                f"{median(t[at] / t[-1] for t in turns):.2f}",
+            )
+            for at, name in enumerate(starters)
+        ),
     )
 
 
@@ -198,11 +230,11 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=7)
     parser.add_argument("--seconds", type=int, default=1, help="of each load")
-    parser.add_argument("--only", choices=["throughput", "own", "paced", "scaling", "start"])
+    parser.add_argument("--only", choices=PARTS)
     parser.add_argument("--against", default=own_time.FIRST_RELEASE, metavar="COMMIT")
     parser.add_argument("--write", action="store_true")
     options = parser.parse_args()
-    if options.only in (None, "throughput") and not shutil.which("wrk"):
+    if options.only in (None, "throughput", "workers") and not shutil.which("wrk"):
         sys.exit("The benchmark needs wrk. On Debian: apt-get install wrk")
     os.sched_setaffinity(0, {LOAD_CORE})
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
@@ -216,16 +248,15 @@ def main() -> None:
             "throughput": throughput_tables(rates),
             "own": own_time_table(options.against, options.rounds),
             "paced": paced_table(contenders, min(3, options.rounds)),
+            "workers": workers_table(contenders, min(5, options.rounds), options.seconds),
             "scaling": scaling_table(options.rounds),
-            "start": start_up(contenders, options.rounds),
+            "start": start_up(contenders, options.against, options.rounds),
         }
         for name, part in parts.items():
             report += part if options.only in (None, name) else ()
     print(text := "\n\n".join(report))
     if options.write and not options.only:
-        page = ROOT / "docs" / "performance.md"
-        before, heading, rest = page.read_text().partition("## Figures\n")
-        page.write_text(f"{before}{heading}\n{text}\n{rest[rest.index(chr(10) + '## ') :]}")
+        write_section(page := ROOT / "docs" / "performance.md", "Figures", text)
         panels = {
             kind: {n: median(r) for (n, k), r in rates.items() if k == kind} for kind in KINDS
         }

@@ -8,7 +8,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -18,7 +18,8 @@ from .work import PROMPT, STREAM, WHOLE, WORDS, Work
 ROOT = Path(__file__).parents[1]
 PEERS = ROOT / ".venv" / "peers"
 BIN = Path(sys.executable).parent
-SERVER_CORE, LOAD_CORE = (sorted(os.sched_getaffinity(0)) * 2)[:2]
+ALL_CORES = sorted(os.sched_getaffinity(0))
+SERVER_CORE, LOAD_CORE = (ALL_CORES * 2)[:2]
 
 
 class Running(NamedTuple):
@@ -55,18 +56,20 @@ def fetch(port: int, work: Work) -> tuple[list[tuple[bytes, bytes]], bytes]:
 
 
 @contextmanager
-def started(*command: object, **env: str) -> Iterator[Running]:
+def started(
+    *command: object, cores: Sequence[int] = (SERVER_CORE,), cwd: Path = ROOT, **env: str
+) -> Iterator[Running]:
     """`PORT` in the command stands for a free port."""
     with socket.create_server(("127.0.0.1", 0)) as sock:
         port = sock.getsockname()[1]
     arguments = [
         "taskset",
         "-c",
-        str(SERVER_CORE),
+        ",".join(map(str, cores)),
         *(str(a).replace("PORT", str(port)) for a in command),
     ]
     began = time.perf_counter()
-    process = subprocess.Popen(arguments, cwd=ROOT, env=os.environ | env, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(arguments, cwd=cwd, env=os.environ | env, stdout=subprocess.DEVNULL)
     try:
         while True:
             assert process.poll() is None and time.perf_counter() - began < 60, arguments
@@ -76,7 +79,7 @@ def started(*command: object, **env: str) -> Iterator[Running]:
             time.sleep(0.002)
         yield Running(port, process.pid, time.perf_counter() - began)
     finally:
-        process.kill()
+        process.terminate()  # which lets it stop its workers
         process.wait()
 
 
@@ -94,6 +97,17 @@ class Contenders:
         return started(
             BIN / "vidai-asgi", "--port", "PORT", "--config", self.rules, "--server", server, *flags
         )
+
+    def as_in(self, checkout: Path) -> Starting:
+        command = (sys.executable, "-m", "vidai_asgi", "--port", "PORT", "--config", self.rules)
+        return started(*command, cwd=checkout)
+
+    @contextmanager
+    def with_workers(self, server: str, workers: int) -> Iterator[Running]:
+        flags = ("--config", self.rules, "--server", server, "--workers", workers)
+        with started(BIN / "vidai-asgi", "--port", "PORT", *flags, cores=ALL_CORES) as running:
+            time.sleep(2)  # until the last worker has started too
+            yield running
 
     def floor(self, server: str) -> Starting:
         return started(

@@ -27,7 +27,6 @@ from .listener import BACKLOG, Listener, OpenSockets, drop
 _LAST_READ_SECONDS = 1
 _NEEDED_METHODS = (
     (TCPServer, "_read_data"),
-    (TCPServer, "_idle_timeout"),
     (H2Protocol, "_create_stream"),
     (H2Protocol, "_handle_events"),
     (H2Protocol, "_close_stream"),
@@ -162,6 +161,12 @@ class _Connection(TCPServer):
     """Ends as soon as its client does, and not when the idle timer would have fired."""
 
     reader: _Reader
+    idle_task: Any
+
+    async def run(self) -> None:
+        await self.idle_task.stop()  # which fails if hypercorn no longer has one by that name
+        self.idle_task = _IdleTimer(self.writer.transport, self.config.keep_alive_timeout)
+        await super().run()
 
     async def _read_data(self) -> None:
         self.protocol = Protocols(self.protocol.protocol)  # type: ignore[assignment, arg-type]
@@ -174,6 +179,21 @@ class _Connection(TCPServer):
             self.reader.deadline = None
         await self.idle_task.stop()
 
-    async def _idle_timeout(self) -> None:
-        if not (self.reader.at_eof() or self.writer.is_closing()):
-            await super()._idle_timeout()
+
+class _IdleTimer:
+    """Closes a connection that stays idle. Hypercorn's starts two tasks for each request."""
+
+    def __init__(self, transport: asyncio.WriteTransport, seconds: float) -> None:
+        self._transport, self._seconds = transport, seconds
+        self._timer: asyncio.TimerHandle | None = None
+
+    async def restart(self, *_: object) -> None:
+        await self.stop()
+        if not self._transport.is_closing():
+            loop = asyncio.get_running_loop()
+            self._timer = loop.call_later(self._seconds, drop, self._transport)
+
+    async def stop(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._timer = None

@@ -16,9 +16,9 @@ from .listener import BACKLOG, HEAD_BYTES, KEEP_ALIVE_SECONDS, Listener, OpenSoc
 from .tls import Tls
 
 if sys.platform != "win32":
-    import uvloop
+    from .fast_loop import FastLoop
 
-    new_event_loop = uvloop.new_event_loop
+    new_event_loop = FastLoop
 
 
 async def start(app: Any, sock: socket.socket, tls: Tls | None = None) -> Listener:

@@ -18,6 +18,7 @@ _Chore = Callable[[asyncio.Event], Coroutine[Any, Any, None]]
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _CLOSE_SECONDS = 1
+_FEWEST_NEW_OBJECTS = 20_000
 
 
 def serve(
@@ -67,4 +68,12 @@ def _make_room() -> None:
     descriptors.raise_limit()
     gc.freeze()
     gc.enable()
-    gc.set_threshold(20_000, 2, 4)
+    blocks_at_the_start = sys.getallocatedblocks()
+
+    def pace_the_collector(*_: object) -> None:
+        """Its next pass waits until the heap has grown by a share, and not by a fixed amount."""
+        blocks = sys.getallocatedblocks() - blocks_at_the_start
+        gc.set_threshold(max(_FEWEST_NEW_OBJECTS, blocks // 2), 0, 0)
+
+    pace_the_collector()
+    gc.callbacks.append(pace_the_collector)
