@@ -119,26 +119,16 @@ def check_family(body: Object, target: Target) -> None:
 def read_titan_text(body: Json, target: Target) -> ModelRequest:
     sent = _checked(body, _Body, target)
     config = sent.text_generation_config or _Generation()
-    return target.request(
-        body,
-        target.model or target.endpoint,
-        [Message("user", sent.input_text)],
-        max_tokens=config.max_token_count,
-        stop=read_stop(config.stop_sequences),
-    )
+    messages = [Message("user", sent.input_text)]
+    return _request(body, target, messages, config.max_token_count, config.stop_sequences)
 
 
 def read_claude_text(body: Json, target: Target) -> ModelRequest:
     """The oldest Claudes take this body as well as their family's."""
     is_old = _CLAUDE_TEXT.search(target.model)
     sent = shaped(body, _Claude) if is_old else _checked(body, _Claude, target)
-    return target.request(
-        body,
-        target.model or target.endpoint,
-        claudes_messages_in(sent.prompt),
-        max_tokens=sent.max_tokens_to_sample,
-        stop=read_stop(sent.stop_sequences),
-    )
+    messages = claudes_messages_in(sent.prompt)
+    return _request(body, target, messages, sent.max_tokens_to_sample, sent.stop_sequences)
 
 
 def read_llama(body: Json, target: Target) -> ModelRequest:
@@ -148,20 +138,12 @@ def read_llama(body: Json, target: Target) -> ModelRequest:
         at = max((at for at, said in enumerate(messages) if said.role == "user"), default=0)
         said = messages[at]
         messages[at] = Message(said.role, said.content, attachments=len(sent.images))
-    return target.request(
-        body, target.model or target.endpoint, messages, max_tokens=sent.max_gen_len
-    )
+    return _request(body, target, messages, sent.max_gen_len)
 
 
 def read_mistral_text(body: Json, target: Target) -> ModelRequest:
     sent = _checked(body, _Mistral, target)
-    return target.request(
-        body,
-        target.model or target.endpoint,
-        messages_in(sent.prompt),
-        max_tokens=sent.max_tokens,
-        stop=read_stop(sent.stop),
-    )
+    return _request(body, target, messages_in(sent.prompt), sent.max_tokens, sent.stop)
 
 
 def read_messages_or_prompt(body: Json, target: Target) -> ModelRequest:
@@ -176,25 +158,26 @@ def read_messages_or_prompt(body: Json, target: Target) -> ModelRequest:
 
 def read_command(body: Json, target: Target) -> ModelRequest:
     sent = _checked(body, _Command, target)
-    return target.request(
-        body,
-        target.model or target.endpoint,
-        [Message("user", sent.prompt)],
-        max_tokens=sent.max_tokens,
-        stop=read_stop(sent.stop_sequences),
-        n=sent.num_generations or 1,
-    )
+    messages, n = [Message("user", sent.prompt)], sent.num_generations or 1
+    return _request(body, target, messages, sent.max_tokens, sent.stop_sequences, n)
 
 
 def read_jurassic(body: Json, target: Target) -> ModelRequest:
     sent = _checked(body, _Jurassic, target)
-    return target.request(
-        body,
-        target.model or target.endpoint,
-        [Message("user", sent.prompt)],
-        max_tokens=sent.max_tokens,
-        stop=read_stop(sent.stop_sequences),
-    )
+    messages = [Message("user", sent.prompt)]
+    return _request(body, target, messages, sent.max_tokens, sent.stop_sequences)
+
+
+def _request(
+    body: Json,
+    target: Target,
+    messages: list[Message],
+    max_tokens: int | None,
+    stop: list[str] | None = None,
+    n: int = 1,
+) -> ModelRequest:
+    model = target.model or target.endpoint
+    return target.request(body, model, messages, max_tokens=max_tokens, stop=read_stop(stop), n=n)
 
 
 def _checked(body: Json, shape: type[T], target: Target) -> T:
