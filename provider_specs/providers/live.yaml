@@ -1,5 +1,6 @@
 # Google's Live API. A turn's body is that of generateContent, with the session's own facts in `turn`.
 name: _live
+extends: _hearing
 api: live
 socket:
   protocol: live
@@ -12,7 +13,6 @@ reasoning_apart: true
 finish_reasons: {bad_tool_json: MALFORMED_FUNCTION_CALL, content_filter: GENERATED_CONTENT_SAFETY}
 ids: {session: "{uuid}", call: "function-call-{digits:19}"}
 variables:
-  heard: This is the text of the recording.
   thinks_unasked: 2\.5-flash.*native-audio
   # Gemini 3 waits for a tool's result. These models end their turn after so many seconds without it.
   awaits_results: [['2\.[05]', 2]]

@@ -1,12 +1,11 @@
 name: mistral_transcriptions
 provider: mistral
 description: Transcription
-extends: _mistral
+extends: [_mistral, _hearing]
 paths: [/v1/audio/transcriptions]
 match: {model: ^voxtral-, headers: {user-agent: ^mistral-client}}
 endpoint: transcription
 required: [model]
-variables: {heard: This is the text of the recording.}
 response_body: '{# compact #}{ {%- include "transcription" %}}'
 stream:
   content_type: text/event-stream

@@ -49,7 +49,7 @@ errors:
   wrong_session_type: {code: invalid_parameter}
 ---
 name: _realtime
-extends: _realtime_session
+extends: [_realtime_session, _hearing]
 api: realtime
 socket: {protocol: realtime, events_template: openai/realtime/events.j2}
 parts: [text, tool, audio]
@@ -62,7 +62,7 @@ ids:
   audio: *item
   tool: *item
   call: call_{base62:16}
-variables: {heard: This is the text of the recording., repeats_part: false}
+variables: {repeats_part: false}
 request_mapping: {id: '{{ json|get("turn")|get("id", "") }}'}
 stream:
   encoding: ndjson
