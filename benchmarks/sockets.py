@@ -14,40 +14,48 @@ from vidai_asgi import faults
 
 from .work import PROMPT
 
-_SPEECH = base64.b64encode(b"\x00\x20\x00\xe0" * 2400 + bytes(24_000)).decode()
+_SOUND = b"\x00\x20\x00\xe0" * 2400 + bytes(24_000)
+_SPEECH = base64.b64encode(_SOUND).decode()
 LIVE = "/ws/google.ai.generativelanguage.v1beta.GenerativeService.BidiGenerateContent"
 REALTIME = "/v1/realtime?model=gpt-realtime"
 _SETUP = {"model": "gemini-live", "outputAudioTranscription": {}}
-_ITEM = {"type": "message", "role": "user", "content": [{"type": "input_text", "text": PROMPT}]}
+RESPOND = {"type": "response.create"}
 
 
-class Talk(NamedTuple):
+def item_event(*texts: str) -> dict[str, Any]:
+    content = [{"type": "input_text", "text": text} for text in texts]
+    item = {"type": "message", "role": "user", "content": content}
+    return {"type": "conversation.item.create", "item": item}
+
+
+def session_event(**session: Any) -> dict[str, Any]:
+    return {"type": "session.update", "session": {"type": "realtime", **session}}
+
+
+def audio_event(sound: bytes) -> dict[str, Any]:
+    return {"type": "input_audio_buffer.append", "audio": base64.b64encode(sound).decode()}
+
+
+class Script(NamedTuple):
     path: str
     events: list[Any]
     end: bytes
     """What the last message of its turn holds."""
 
 
-TALKS = [
-    Talk(
+SCRIPTS = [
+    Script(
         REALTIME,
-        [
-            {
-                "type": "session.update",
-                "session": {"type": "realtime", "output_modalities": ["text"]},
-            },
-            {"type": "conversation.item.create", "item": _ITEM},
-            {"type": "response.create"},
-        ],
+        [session_event(output_modalities=["text"]), item_event(PROMPT), RESPOND],
         b'"response.done"',
     ),
-    Talk(REALTIME, [{"type": "input_audio_buffer.append", "audio": _SPEECH}], b'"response.done"'),
-    Talk(
+    Script(REALTIME, [audio_event(_SOUND)], b'"response.done"'),
+    Script(
         "/v1/responses",
         [{"type": "response.create", "model": "m", "input": PROMPT, "store": False}],
         b'"response.completed"',
     ),
-    Talk(
+    Script(
         LIVE,
         [
             {"setup": _SETUP},
@@ -58,16 +66,16 @@ TALKS = [
 ]
 
 
-async def _hold(port: int, talk: Talk, headers: dict[str, str], reads: bool = True) -> None:
+async def _hold(port: int, script: Script, headers: dict[str, str], reads: bool = True) -> None:
     """Until its turn has ended, or the caller gives up. Then it vanishes without a word."""
-    url = f"ws://127.0.0.1:{port}{talk.path}"
+    url = f"ws://127.0.0.1:{port}{script.path}"
     socket = await connect(url, additional_headers=headers, proxy=None, open_timeout=60)
     try:
-        for event in talk.events:
+        for event in script.events:
             await socket.send(json.dumps(event))
         if not reads:
             await asyncio.Event().wait()
-        while talk.end not in await socket.recv(decode=False):
+        while script.end not in await socket.recv(decode=False):
             pass
         await socket.close()
     finally:
@@ -75,17 +83,17 @@ async def _hold(port: int, talk: Talk, headers: dict[str, str], reads: bool = Tr
 
 
 async def one_socket(port: int, chance: random.Random) -> None:
-    talk, roll, headers, seconds = chance.choice(TALKS), chance.random(), {}, 0.5
+    script, roll, headers, seconds = chance.choice(SCRIPTS), chance.random(), {}, 0.5
     if roll >= 0.4:
-        return await asyncio.wait_for(_hold(port, talk, headers), 60)
+        return await asyncio.wait_for(_hold(port, script, headers), 60)
     if roll < 0.01:  # reads nothing of a reply that overflows every buffer
         headers, seconds = {"x-vidai-output-tokens": "600"}, 1
     elif roll < 0.1:
         headers = {"x-vidai-chaos-trickle": "20"}
     elif roll < 0.15:
-        talk = talk._replace(events=[*talk.events, {"type": "nonsense"}, [], *talk.events])
+        script = script._replace(events=[*script.events, {"type": "nonsense"}, [], *script.events])
     else:
         headers = {"x-vidai-fault": chance.choice(faults.ALL)}
     with suppress(TimeoutError, ConnectionClosed, InvalidHandshake, ConnectionError):
-        await asyncio.wait_for(_hold(port, talk, headers, reads=roll >= 0.01), seconds)
+        await asyncio.wait_for(_hold(port, script, headers, reads=roll >= 0.01), seconds)
     return None

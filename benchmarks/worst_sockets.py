@@ -1,7 +1,6 @@
 """The most costly things that we can send on a socket within the limits."""
 
 import asyncio
-import base64
 import json
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,10 +8,9 @@ from typing import Any
 
 from websockets.asyncio.client import connect
 
-from .sockets import LIVE, REALTIME
+from .sockets import LIVE, REALTIME, RESPOND, audio_event, item_event, session_event
 from .worst_requests import MB
 
-_RESPOND = {"type": "response.create"}
 _SETUP = {"setup": {"model": "gemini-live", "sessionResumption": {}}}
 _ASK = {"clientContent": {"turnComplete": True}}
 _LOUD, _QUIET = b"\x00\x20\x00\xe0" * 480, bytes(1920)
@@ -46,20 +44,6 @@ class Talk:
         return 400 if b'{"type":"error"' in last else 200, last, size
 
 
-def _item(*texts: str) -> dict[str, Any]:
-    content = [{"type": "input_text", "text": text} for text in texts]
-    item = {"type": "message", "role": "user", "content": content}
-    return {"type": "conversation.item.create", "item": item}
-
-
-def _update(**session: Any) -> dict[str, Any]:
-    return {"type": "session.update", "session": {"type": "realtime", **session}}
-
-
-def _append(sound: bytes) -> dict[str, Any]:
-    return {"type": "input_audio_buffer.append", "audio": base64.b64encode(sound).decode()}
-
-
 def _contents(*texts: str) -> dict[str, Any]:
     return {"clientContent": {"turns": [{"parts": [{"text": text}]} for text in texts]}}
 
@@ -75,22 +59,24 @@ def _words(megabytes: int) -> str:
 _NO_PAUSE = {"input": {"turn_detection": {"type": "server_vad", "silence_duration_ms": 0}}}
 
 WORST_TALKS = {
-    "socket: 17 MB of audio": Talk(lambda: [_append(_LOUD * 9000 + _QUIET * 9)]),
+    "socket: 17 MB of audio": Talk(lambda: [audio_event(_LOUD * 9000 + _QUIET * 9)]),
     "socket: 300 utterances at once": Talk(
-        lambda: [_update(audio=_NO_PAUSE), _append((_LOUD + _QUIET) * 300), {}],
+        lambda: [session_event(audio=_NO_PAUSE), audio_event((_LOUD + _QUIET) * 300), {}],
         until=(b'{"type":"error"',),
     ),
-    "socket: an item of 24 MB": Talk(lambda: [_item(_words(24)), _RESPOND]),
-    "socket: an item of 50,000 blocks": Talk(lambda: [_item(*["a"] * 50_000), _RESPOND]),
-    "socket: instructions of 24 MB": Talk(lambda: [_update(instructions=_words(24)), _RESPOND]),
-    "socket: 30,000 tools": Talk(lambda: [_update(tools=_tools(30_000)), _RESPOND]),
-    "socket: 9,990 items of 3 KB": Talk(lambda: [*[_item("word " * 600)] * 9990, _RESPOND]),
-    "socket: five minutes of speech": Talk(lambda: [_item("Write 20,000 words."), _RESPOND]),
+    "socket: an item of 24 MB": Talk(lambda: [item_event(_words(24)), RESPOND]),
+    "socket: an item of 50,000 blocks": Talk(lambda: [item_event(*["a"] * 50_000), RESPOND]),
+    "socket: instructions of 24 MB": Talk(
+        lambda: [session_event(instructions=_words(24)), RESPOND]
+    ),
+    "socket: 30,000 tools": Talk(lambda: [session_event(tools=_tools(30_000)), RESPOND]),
+    "socket: 9,990 items of 3 KB": Talk(lambda: [*[item_event("word " * 600)] * 9990, RESPOND]),
+    "socket: five minutes of speech": Talk(lambda: [item_event("Write 20,000 words."), RESPOND]),
     "socket: Live, 9,990 contents": Talk(
         lambda: [_SETUP, _contents(*["word " * 450] * 9990), _ASK], LIVE
     ),
     "socket: Responses, 24 MB": Talk(
-        lambda: [_RESPOND | {"model": "m", "input": _words(24), "store": False}],
+        lambda: [RESPOND | {"model": "m", "input": _words(24), "store": False}],
         "/v1/responses",
         (b'"response.completed"', b'{"type":"error"'),
     ),
