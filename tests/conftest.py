@@ -3,9 +3,9 @@ import os
 import shutil
 import socket
 import subprocess
-import sys
 import time
 from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 
 import certifi
@@ -13,12 +13,13 @@ import httpx2
 import pytest
 from hypothesis import HealthCheck, settings
 
-from vidai_asgi import MockServer, VidaiASGI
+from vidai_asgi import MockServer, VidaiASGI, testing
+from vidai_asgi.core import threads
 from vidai_asgi.testing import Transport
 
-from .support import ROOT, free_port, need
+from .support import ROOT, coverage_off, free_port, need
 
-pytest_plugins = ["pytester", "tests.strict_sdks"]
+pytest_plugins = ["pytester", "tests.parsed_templates", "tests.strict_sdks"]
 
 os.environ |= {
     "AWS_EC2_METADATA_DISABLED": "true",
@@ -126,14 +127,19 @@ def state(request):
     return "memory" if request.param == "memory" else request.getfixturevalue("redis_server").url
 
 
+_UNMEASURED_LOOPS = {}
+_unmeasured_pool = cache(threads._pool.__wrapped__)
+
+
 @pytest.fixture
 def unmeasured(monkeypatch):
-    """Turns coverage off in a test and the processes that it starts, which halves their time.
+    """Turns coverage off in a test, its threads and its processes, which halves their time.
 
     pytest-cov's own `no_cover` saves no time under xdist.
     """
     monkeypatch.delenv("COVERAGE_PROCESS_CONFIG", raising=False)
-    tracer = sys.gettrace()
-    sys.settrace(None)
-    yield
-    sys.settrace(tracer)
+    # A thread is measured for all of its life or not at all, so these tests share their own.
+    monkeypatch.setattr(testing, "_loops", _UNMEASURED_LOOPS)
+    monkeypatch.setattr(threads, "_pool", _unmeasured_pool)
+    with coverage_off():
+        yield

@@ -7,6 +7,7 @@ import re
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -22,6 +23,19 @@ def need(condition, reason):
     """Skip where something is missing; in CI, fail."""
     if not condition:
         (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+
+
+@contextmanager
+def coverage_off():
+    """In this thread, and in those that start meanwhile. Tests use the fixture `unmeasured`."""
+    tracer, for_new_threads = sys.gettrace(), threading.gettrace()
+    sys.settrace(None)
+    threading.settrace(None)
+    try:
+        yield
+    finally:
+        threading.settrace(for_new_threads)
+        sys.settrace(tracer)
 
 
 def free_port():

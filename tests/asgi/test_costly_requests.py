@@ -3,11 +3,9 @@
 import asyncio
 import gc
 import json
-import sys
 import threading
 import time
 import tracemalloc
-from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -20,17 +18,6 @@ from ..support import CHAT, Caller, chat, post, said
 
 PERSON = {"properties": {"name": {"type": "string"}}, "required": ["name"]}
 ENDLESS = {"allOf": [{"anyOf": [{}, {}]}] * 40, "not": {}}
-
-
-@pytest.fixture
-def unmeasured_long_work(monkeypatch):
-    """Turns coverage off in the threads that handle a large request.
-
-    Coverage slows them to near the client's timeout. `unmeasured` reaches only the test's thread.
-    """
-    with ThreadPoolExecutor(initializer=sys.settrace, initargs=[None]) as untraced:
-        monkeypatch.setattr(budget, "working_threads", lambda: untraced)
-        yield
 
 
 def asking_for(schema, **fields):
@@ -136,7 +123,7 @@ def test_a_body_that_would_be_slow_to_decode_is_refused(client, make):
     ],
     ids=["a bias for every token of a vocabulary", "the most plain messages"],
 )
-@pytest.mark.usefixtures("unmeasured_long_work")
+@pytest.mark.usefixtures("unmeasured")
 def test_a_body_of_many_keys_and_strings_fits(client, make):
     assert said(client().post(CHAT, json=chat() | make()))
 
@@ -187,7 +174,7 @@ def test_brackets_inside_strings_cost_no_more_than_other_text(client, small_budg
     assert said(post(client(fallback="ok"), "openai", json.dumps([{"a": '"\\'}] * 20_000)))
 
 
-@pytest.mark.usefixtures("unmeasured_long_work")
+@pytest.mark.usefixtures("unmeasured")
 def test_a_conversation_that_fills_the_largest_context_fits(client):
     turn = [
         {"role": "user", "content": [{"type": "text", "text": "word " * 40}]},
