@@ -10,7 +10,7 @@ from vidai_asgi import MockGPTError, Rule, VidaiASGI, routes
 from vidai_asgi.providers.templating.library import Library
 from vidai_asgi.providers.vidaimock.names import NAMING
 
-from ..support import APIS, ROOT, Caller, chat, on_a_fake_clock, payloads
+from ..support import APIS, ROOT, Caller, chat, coverage_off, on_a_fake_clock, payloads
 from .test_streams import FIXED, REPLIES
 
 pytestmark = pytest.mark.usefixtures("unmeasured")
@@ -92,15 +92,14 @@ def text_of(name):
     return (SPECS / "templates" / NAMES[name]).read_text()
 
 
-def in_batches(size):
-    """Names that serve the same paths. An app takes a second to load, however many it is given."""
+def in_batches():
+    """Names that serve the same paths, in two halves if they are many. An app is slow to load."""
     for paths in PATHS.values():
         names = [name for name in NAMES if paths_of(name) == paths]
-        count = -(-len(names) // size)
-        yield from (names[start::count] for start in range(count))
+        yield from (names[::2], names[1::2]) if len(names) > 8 else [names]
 
 
-@pytest.mark.parametrize("names", list(in_batches(8)), ids=lambda names: names[0])
+@pytest.mark.parametrize("names", list(in_batches()), ids=lambda names: names[0])
 def test_some_copied_templates_give_the_same_bytes(folder, usual, names):
     files = {f"templates/{name}": text_of(name) for name in names}
     sent = everything_sent(paths_of(names[0]), config_dir=folder(files))
@@ -160,38 +159,50 @@ def test_built_in_templates_refer_to_others_in_one_way():
     assert statements and all(re.fullmatch(r'include "[^"]+"', one) for one in statements)
 
 
-def extending(client, folder, parent, snippets, reply):
-    spec = {"name": "mine", "extends": parent, "paths": ["/mine"], "reasoning": "text"}
-    files = {"providers/mine.yaml": json.dumps(spec | {"snippets": snippets})}
-    mock = client(config_dir=folder(files), rules=[Rule(generator=REPLIES[reply])])
+PARENTS = ("openai", "groq", "openrouter")
+FIRST_SNIPPETS = {
+    **dict.fromkeys(("content", "call_tail", "message_tail", "choice_tail"), ',"mine":1'),
+    **dict.fromkeys(("body_tail", "chunk_head"), ',"mine":1'),
+    **dict.fromkeys(("call_type", "delta_head"), '"mine":1,'),
+    **dict.fromkeys(("identity", "reasoning_delta"), '"mine":1'),
+    **dict.fromkeys(("usage", "finish", "last_delta"), '{"mine":1}'),
+    "before_delta": '{"mine":1,"choices":[{"delta":',
+    "after_delta": '}],"mine":1}',
+    "usage_chunk": 'data: {"mine":1}',
+}
+CHAT_SNIPPETS = re.findall(r"(?m)^  (chat\.\w+):", (SPECS / "providers/_chat.yaml").read_text())
+
+
+@pytest.fixture(scope="module")
+def heirs(tmp_path_factory):
+    """An app whose spec at `/PARENT/NAME` extends that parent, and replaces only that snippet."""
+    replaced = [(parent, *snippet) for parent in PARENTS for snippet in FIRST_SNIPPETS.items()]
+    replaced += [("openai", name, '{"mine":1}') for name in CHAT_SNIPPETS]
+    (providers := tmp_path_factory.mktemp("heirs") / "providers").mkdir()
+    for number, (parent, name, text) in enumerate(replaced):
+        spec = {"name": f"mine{number}", "extends": parent, "paths": [f"/{parent}/{name}"]}
+        spec |= {"reasoning": "text", "snippets": {name: text}}
+        (providers / f"mine{number}.yaml").write_text(json.dumps(spec))
+    rules = [Rule(generator=REPLIES["mixed"])]
+    with coverage_off():
+        return VidaiASGI({"config_dir": providers.parent, "rules": rules})
+
+
+def whole_and_streamed(mock, path):
     asked = chat(stream_options={"include_usage": True})
-    whole, stream = (mock.post("/mine", json=asked | {"stream": s}) for s in (False, True))
+    whole, stream = (mock.post(path, json=asked | {"stream": s}) for s in (False, True))
     return json.dumps([whole.json(), payloads(stream)])
 
 
-@pytest.mark.parametrize("parent", ["openai", "groq", "openrouter"])
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [
-        *((name, ',"mine":1') for name in ("content", "call_tail", "message_tail", "choice_tail")),
-        *((name, ',"mine":1') for name in ("body_tail", "chunk_head")),
-        *((name, '"mine":1,') for name in ("call_type", "delta_head")),
-        *((name, '"mine":1') for name in ("identity", "reasoning_delta")),
-        *((name, '{"mine":1}') for name in ("usage", "finish", "last_delta")),
-        ("before_delta", '{"mine":1,"choices":[{"delta":'),
-        ("after_delta", '}],"mine":1}'),
-        ("usage_chunk", 'data: {"mine":1}'),
-    ],
-)
-def test_the_first_releases_snippets_can_still_be_replaced(client, folder, parent, name, text):
-    assert '"mine": 1' in extending(client, folder, parent, {name: text}, "mixed")
+@pytest.mark.parametrize("parent", PARENTS)
+@pytest.mark.parametrize("name", FIRST_SNIPPETS)
+def test_the_first_releases_snippets_can_still_be_replaced(client, heirs, parent, name):
+    assert '"mine": 1' in whole_and_streamed(client(heirs), f"/{parent}/{name}")
 
 
-@pytest.mark.parametrize(
-    "name", re.findall(r"(?m)^  (chat\.\w+):", (SPECS / "providers/_chat.yaml").read_text())
-)
-def test_a_chat_snippet_is_a_whole_object(client, folder, name):
-    assert '"mine": 1' in extending(client, folder, "openai", {name: '{"mine":1}'}, "mixed")
+@pytest.mark.parametrize("name", CHAT_SNIPPETS)
+def test_a_chat_snippet_is_a_whole_object(client, heirs, name):
+    assert '"mine": 1' in whole_and_streamed(client(heirs), f"/openai/{name}")
 
 
 def with_chat_body(folder, text):
