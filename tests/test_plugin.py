@@ -100,6 +100,7 @@ def test_own_failure(vidai):
     result.stdout.fnmatch_lines(["*vidai calls*", "*'my prompt' -> 200 completed rule=fallback"])
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_vidai_config_can_be_overridden(run):
     run("""
 class TestConfigured:
@@ -123,6 +124,7 @@ def test_named(vidai):
     result.stdout.fnmatch_lines(["*test_named?overloaded? FAILED*", "*test_named?refusal? PASSED*"])
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_a_marked_fault_can_be_limited_by_times(run):
     run("""
 @pytest.mark.vidai_faults("overloaded", times=1)
@@ -131,6 +133,7 @@ def test_once(vidai):
 """).assert_outcomes(passed=1)
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_a_bare_marker_runs_every_fault_without_naming_the_fixture(run):
     run("""
 @pytest.mark.vidai_faults
@@ -237,6 +240,7 @@ async def test_another_key_is_no_retry(vidai):
     vidai.assert_good_retries()
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_an_earlier_fixture_and_another_scope(run):
     run("""
 @pytest.fixture
@@ -288,6 +292,7 @@ def test_it(vidai):
     result.stdout.fnmatch_lines(["*openai has no form for tool_use_failed*"])
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_a_rule_that_can_never_apply_is_in_the_summary(run):
     result = run("def test_it(vidai): vidai.add({'reply': 'a'}, {'prompt': 'b', 'reply': 'c'})")
     result.stdout.fnmatch_lines(["*warnings summary*", "*rule 2 can never apply*"])

@@ -370,6 +370,7 @@ def cases(with_a_form):
 
 
 @pytest.mark.parametrize(("fault", "api", "stream"), cases(with_a_form=True))
+@pytest.mark.usefixtures("unmeasured")
 def test_a_fault_has_its_own_effect(client, fault, api, stream):
     EFFECTS[fault](Case(client, fault, api, stream))
 

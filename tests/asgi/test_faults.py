@@ -2,6 +2,7 @@ import json
 import os
 import re
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -75,7 +76,9 @@ def outcome(sdk, name):
 @pytest.mark.parametrize("name", faults.__all__)
 def test_the_table_in_the_docs_is_true(server, name):
     timeout = 1 if name in ("hang", "stall") else 20
-    row = " | ".join(outcome(sdk(server.url, timeout=timeout), name) for sdk in SDKS.values())
+    sdks = [sdk(server.url, timeout=timeout) for sdk in SDKS.values()]
+    with ThreadPoolExecutor(len(sdks)) as pool:  # so that they wait for their timeouts together
+        row = " | ".join(pool.map(lambda sdk: outcome(sdk, name), sdks))
     before, heading, table = PAGE.read_text().partition("## What each SDK does")
     if os.environ.get("UPDATE_EXPECTED"):
         table = re.sub(rf"(?m)^\| `{name}` \|.*$", f"| `{name}` | {row} |", table)

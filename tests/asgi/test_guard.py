@@ -262,6 +262,16 @@ UNTIMED = [
     for name in HEADERS
     if name not in (b"x-mock-status", b"x-vidai-scenario", b"x-vidai-chaos-drop")
 ]
+ODD_HEADERS = st.lists(
+    st.tuples(
+        st.sampled_from(
+            [*UNTIMED, b"content-type", b"content-length", b"x-vidai-scope", b"authorization"]
+        ),
+        st.binary(max_size=6)
+        | st.sampled_from([b"multipart/form-data; boundary=a", b"5", b"max", b"truncate"]),
+    ),
+    max_size=1,
+)
 # An endpoint's other paths only lead to the same code.
 ONE_PATH_EACH = [
     (method, path)
@@ -293,13 +303,7 @@ def test_nothing_arbitrary_gives_a_500(method, path, data):
         method=method,
         query_string=data.draw(st.binary(max_size=6)),
     )
-    names = st.sampled_from(
-        [*UNTIMED, b"content-type", b"content-length", b"x-vidai-scope", b"authorization"]
-    )
-    odd = st.binary(max_size=6) | st.sampled_from(
-        [b"multipart/form-data; boundary=a", b"5", b"max", b"truncate"]
-    )
-    caller.scope["headers"] += data.draw(st.lists(st.tuples(names, odd), max_size=1))
+    caller.scope["headers"] += data.draw(ODD_HEADERS)
     caller.incoming.get_nowait()
     caller.incoming.put_nowait(
         {

@@ -2,6 +2,7 @@
 
 import importlib
 import logging.config
+import os
 import socket
 import subprocess
 import sys
@@ -40,8 +41,14 @@ def url(request):
         else ["--port", str(port)]
     )
     command = [sys.executable, "-m", server, f"examples.{host}:app", *where, "--root-path", root]
+    unmeasured = {k: v for k, v in os.environ.items() if k != "COVERAGE_PROCESS_CONFIG"}
     process = subprocess.Popen(
-        command, cwd=ROOT, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command,
+        cwd=ROOT,
+        env=unmeasured,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
     )
 
     def is_up():

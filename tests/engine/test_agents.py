@@ -55,6 +55,7 @@ def tool():
         "google:gemini-2.5-flash",
     ],
 )
+@pytest.mark.usefixtures("unmeasured")
 async def test_pydantic_ai(vidai, tool, model, stream):
     agent = pydantic_ai.Agent(model, tools=[tool], output_type=Forecast)
     if stream:
@@ -95,6 +96,7 @@ async def test_openai_agents(vidai, tool, model, stream):
     ],
     ids=["chat", "responses", "anthropic", "gemini"],
 )
+@pytest.mark.usefixtures("unmeasured")
 def test_langgraph(vidai, tool, model, strategy, stream):
     graph = create_agent(model(vidai.url), [tool], response_format=strategy(Forecast))
     asked = {"messages": [("user", ASK)]}

@@ -130,6 +130,7 @@ def containers(inner):
 
 @settings(max_examples=300, phases=[Phase.generate])
 @given(containers(containers(containers(LEAVES) | LEAVES) | LEAVES) | LEAVES)
+@pytest.mark.usefixtures("unmeasured")
 def test_sampled_values_are_valid(client, schema):
     check(client(), schema)
 

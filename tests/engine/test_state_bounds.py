@@ -254,6 +254,7 @@ DENSE = [{} for _ in range(1000)]
         ("ALL_RUNTIME_RULE_BYTES", "/_vidai/rules", [{"reply": DENSE}]),
     ],
 )
+@pytest.mark.usefixtures("unmeasured")
 async def test_real_memory_stays_within_the_bound(monkeypatch, limit, path, body):
     monkeypatch.setattr(limits, limit, 1_000_000)
     app = VidaiASGI({"control": True, "record_bodies": "RECORD" in limit, "fallback": "ok"})

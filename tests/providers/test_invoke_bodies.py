@@ -270,6 +270,7 @@ def test_no_turn_of_a_long_prompt_is_lost(bedrock):
     assert bedrock.read(LLAMA, prompting(llama_3("user", "a") * 2000)).turn == 2000
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_a_prompt_of_too_many_turns_is_over_its_budget(bedrock):
     with pytest.raises(ClientError, match="ran out on the turns of its prompt"):
         bedrock.whole(MIXTRAL, prompting("[/INST]" * 450_000))

@@ -72,7 +72,6 @@ def outcome(send):
     fields=st.sampled_from([{}, {"n": 2}, {"stream_options": {"include_usage": True}}]),
 )
 @example(text=ALL, thought=ALL, calls=0, size=None, fault="", wire="real", fields={})
-@pytest.mark.usefixtures("unmeasured")
 def test_built_in_plans_give_the_plain_bytes(
     client, api, text, thought, calls, size, fault, wire, fields
 ):

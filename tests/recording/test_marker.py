@@ -88,6 +88,7 @@ def test_the_manuals_example(run, serve, monkeypatch):
     run(source, "--vidai-record=once").assert_outcomes(passed=1)
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_the_real_key_goes_upstream_and_into_no_file(run, upstream, tapes):
     run(ONE_TEST, "--vidai-record=once").assert_outcomes(passed=1)
     assert upstream.asked[0].headers["authorization"] == f"Bearer {REAL_KEY}"
@@ -149,6 +150,7 @@ def test_configured_upstreams_are_used_only_while_recording(run, scripted, upstr
     assert (len(named.asked), upstream.asked) == (2, [])
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_a_models_name_does_not_take_a_client_to_another_provider(run, upstream):
     source = "@pytest.mark.vidai_cassette\ndef test_it(): ask(model='mistral-small-3')"
     run(source, "--vidai-record=once").assert_outcomes(passed=1)
@@ -169,6 +171,7 @@ def test_new_records_a_repeat_that_the_cassette_lacks(run, upstream, tapes):
     assert len(upstream.asked) == 2
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_a_cassette_that_is_added_to_loses_its_keys(run, tapes):
     old = exchange(answer="Old")
     old["request"]["headers"]["authorization"] = ["Bearer older-0123456789"]
@@ -178,6 +181,7 @@ def test_a_cassette_that_is_added_to_loses_its_keys(run, tapes):
     assert "heard Old Real" in run(ONE_TEST).stdout.str()
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_a_test_without_the_marker_never_gets_the_real_key(run, upstream):
     source = f"@pytest.mark.vidai(upstreams={{'openai': '{upstream.url}'}})\ndef test_it(): ask()"
     run(source, "--vidai-record=all").assert_outcomes(passed=1)
@@ -206,6 +210,7 @@ def test_named(word): ask(word)
     run(source).assert_outcomes(passed=7)
 
 
+@pytest.mark.usefixtures("unmeasured")
 def test_a_marker_can_allow_the_fallback(run, tapes):
     put(tapes / "test_it.yaml", exchange(answer="Old"))
     result = run(ONE_TEST.replace("cassette", "cassette(fallback='Made')"))

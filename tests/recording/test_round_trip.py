@@ -120,6 +120,7 @@ def test_any_sdk_hears_what_any_other_recorded(
 
 @settings(max_examples=200)
 @given(body=st.binary(max_size=80) | TEXTS.map(str.encode), piece=st.sampled_from([3, 6, 999]))
+@pytest.mark.usefixtures("unmeasured")
 def test_any_bytes_survive_a_file(tmp_path, monkeypatch, body, piece):
     monkeypatch.setattr("vidai_asgi.cassettes.writing._PIECE_BYTES", piece)
     one = Exchange(
