@@ -17,7 +17,11 @@ async def app(scope: Any, receive: Any, send: Any) -> None:
 
 
 if __name__ == "__main__":
+    from vidai_asgi import VidaiASGI
     from vidai_asgi.server.listener import bind
     from vidai_asgi.server.process import Launch, serve
 
-    serve(app, bind("127.0.0.1", int(sys.argv[2]))[0], Launch({}, None, sys.argv[1]))
+    class Bare(VidaiASGI):
+        __call__ = staticmethod(app)
+
+    serve(Bare(), bind("127.0.0.1", int(sys.argv[2]))[0], Launch({}, None, sys.argv[1]))

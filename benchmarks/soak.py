@@ -42,30 +42,27 @@ WORKS = [
 ENDLESS = ("hang", "stall")
 
 
-def _serve(sock: Any, server: str, log: str) -> None:
-    """The command's server, with one more route that counts its tasks and descriptors."""
-    sys.stderr = Path(log).open("w", buffering=1)  # noqa: SIM115
-    llm = VidaiASGI({"rules": [{"prompt": PROMPT, "reply": WORDS}]})
-    set_up_logging(llm.config)
+class _ShowingLeaks(VidaiASGI):
+    """It has one more route, which counts its tasks and descriptors."""
 
-    async def app(scope: Any, receive: Any, send: Any) -> None:
+    async def __call__(self, scope: Any, receive: Any, send: Any) -> None:
         if scope["path"] != "/leaks":
-            return await llm(scope, receive, send)
+            return await super().__call__(scope, receive, send)
         ctypes.CDLL(None).malloc_trim(0)  # glibc keeps what a burst of audio has freed
-        engine = runtime_of(llm).engine
+        engine = runtime_of(self).engine
         active = len(engine.all_open()) + len(engine.idle_sockets)
         found = {"tasks": len(asyncio.all_tasks()), "active": active}
         found["descriptors"] = len(list(Path("/proc/self/fd").iterdir()))
         body = json.dumps(found).encode()
-        await send(
-            {
-                "type": "http.response.start",
-                "status": 200,
-                "headers": [(b"content-length", b"%d" % len(body))],
-            }
-        )
+        headers = [(b"content-length", b"%d" % len(body))]
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
         return await send({"type": "http.response.body", "body": body})
 
+
+def _serve(sock: Any, server: str, log: str) -> None:
+    sys.stderr = Path(log).open("w", buffering=1)  # noqa: SIM115
+    app = _ShowingLeaks({"rules": [{"prompt": PROMPT, "reply": WORDS}]})
+    set_up_logging(app.config)
     serve(app, sock, Launch({}, None, server))
 
 

@@ -8,6 +8,7 @@ import os
 import resource
 import socket
 import sys
+import time
 from contextlib import ExitStack, asynccontextmanager, suppress
 
 import httpx2
@@ -16,7 +17,7 @@ import pytest
 from vidai_asgi import VidaiASGI
 from vidai_asgi.server import descriptors, hypercorn_internals, listener, on_hypercorn, on_uvicorn
 
-from .support import CHAT, chat, command, post, said, wire_request
+from .support import CHAT, chat, command, post, raw_request, said, wire_request
 from .test_server_fallback import MOVED
 
 # As Java's HttpClient sends them.
@@ -257,3 +258,51 @@ async def test_a_process_with_no_descriptor_left_closes_new_connections_until_it
             assert (await later.get(f"http://127.0.0.1:{port}/health")).is_success
     [message] = caplog.messages
     assert OUT_OF_DESCRIPTORS in message
+
+
+async def test_a_wait_counts_from_when_the_request_reached_a_busy_server(runner):
+    async with serving(runner, VidaiASGI({"latency_ms": 1500})) as port:
+        with socket.create_connection(("127.0.0.1", port)) as client:
+            client.sendall(wire_request(chat()))
+            time.sleep(1.5)  # it holds the server's loop, as a burst of other requests would
+            client.setblocking(False)
+            answer = asyncio.get_running_loop().sock_recv(client, 12)
+            assert await asyncio.wait_for(answer, 1.2) == b"HTTP/1.1 200"
+
+
+def replying(headers):
+    async def app(scope, receive, send):
+        await send({"type": "http.response.start", "status": 200, "headers": headers})
+        await send({"type": "http.response.body", "body": b"one", "more_body": True})
+        await send({"type": "http.response.body", "body": b"two"})
+
+    return app
+
+
+async def whole_response(app, request):
+    async with serving(on_hypercorn, app) as port:
+        return await asyncio.to_thread(raw_request, port, request, until_close=True)
+
+
+@pytest.mark.parametrize(
+    ("start", "headers", "body"),
+    [
+        (b"GET / HTTP/1.1", [], b"3\r\none\r\n3\r\ntwo\r\n0\r\n\r\n"),
+        (b"GET / HTTP/1.1", [(b"content-length", b"6")], b"onetwo"),
+        (b"GET / HTTP/1.1", [(b"x-kind", b"chunked"), (b"content-length", b"6")], b"onetwo"),
+        (b"GET / HTTP/1.1", [(b"X-Name", "é".encode())], b"3\r\none\r\n3\r\ntwo\r\n0\r\n\r\n"),
+        (b"GET / HTTP/1.0", [], b"onetwo"),
+        (b"HEAD / HTTP/1.1", [], b""),
+    ],
+)
+async def test_hypercorn_frames_a_body_as_its_request_and_headers_need(start, headers, body):
+    request = start + b"\r\nHost: a\r\nConnection: close\r\n\r\n"
+    head, _, rest = (await whole_response(replying(headers), request)).partition(b"\r\n\r\n")
+    assert rest == body and b"\r\ndate: " in head
+    assert all(b"\r\n%b: %b" % header in head for header in headers)
+
+
+@pytest.mark.parametrize("value", [b"a\r\nx-other: b", b"a\nx-other: b", b"a\rx-other: b"])
+async def test_on_hypercorn_a_header_cannot_start_another(value):
+    request = b"GET / HTTP/1.1\r\nHost: a\r\nConnection: close\r\n\r\n"
+    assert b"x-other" not in await whole_response(replying([(b"x-name", value)]), request)

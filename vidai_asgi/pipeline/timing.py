@@ -71,10 +71,9 @@ def _latency(
     if isinstance(usual_ms, Percentiles):
         usual_ms = usual_ms.sample(call.chance(b"latency"), call.chance(b"tail"))
     latency_ms = _first_given(overrides.latency_ms, scripted, usual_ms)
-    if not latency_ms:
-        return 0.0
-    jitter = _first_given(overrides.jitter, conditions.jitter)
-    return latency_ms * (1 + jitter * (2 * call.chance(b"jitter") - 1)) / 1000
+    if latency_ms and (jitter := _first_given(overrides.jitter, conditions.jitter)):
+        latency_ms *= 1 + jitter * (2 * call.chance(b"jitter") - 1)
+    return latency_ms / 1000
 
 
 def _milliseconds(seconds: float) -> int:

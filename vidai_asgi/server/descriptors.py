@@ -68,6 +68,9 @@ class SheddingSocket(socket.socket):
         self.setblocking(False)
         self._spare = socket.socket()
 
+    def listen(self, backlog: int = 0, /) -> None:
+        """It is listening already. Asyncio would cut its backlog to what it accepts at once."""
+
     def accept(self) -> tuple[socket.socket, Any]:
         try:
             connection, address = super().accept()

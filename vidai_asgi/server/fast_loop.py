@@ -12,7 +12,7 @@ from typing import Any
 
 import uvloop
 
-_ACCEPTED_AT_ONCE = 100
+from .listener import ACCEPTED_AT_ONCE
 
 _ProtocolFactory = Callable[[], asyncio.BaseProtocol]
 
@@ -33,7 +33,7 @@ class FastLoop(uvloop.Loop):
 
     def _accept_more(self, listening: socket.socket, factory: _ProtocolFactory, ssl: Any) -> None:
         with suppress(OSError):  # no other is waiting, or there is no descriptor for it
-            for _ in range(_ACCEPTED_AT_ONCE):
+            for _ in range(ACCEPTED_AT_ONCE):
                 connection, _address = listening.accept()
                 task = self.create_task(self._connect(connection, factory, ssl))
                 self._connecting.add(task)

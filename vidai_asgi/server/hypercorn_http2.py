@@ -19,6 +19,7 @@ from hypercorn.protocol.h11 import H2CProtocolRequiredError, H2ProtocolAssumedEr
 from hypercorn.protocol.ws_stream import WSStream
 
 from ..asgi.types import DROP
+from .hypercorn_http1 import Http1
 
 _SECONDS_TO_READ_A_CLOSE = 0.5
 UNSENT_BYTES = 16 * 1024
@@ -32,9 +33,9 @@ class ClientLeft(ConnectionResetError):
 class Protocols:
     """Speaks HTTP/1.1 until the client asks for HTTP/2. It replaces hypercorn's ProtocolWrapper."""
 
-    def __init__(self, http1: H11Protocol) -> None:
-        self._http1 = http1
-        self._current: H11Protocol | _Http2 = http1
+    def __init__(self, hypercorns_own: H11Protocol) -> None:
+        self._http1 = Http1(*_arguments_of(hypercorns_own))
+        self._current: Http1 | _Http2 = self._http1
 
     async def handle(self, event: Any) -> None:
         if isinstance(socket := self._http1.stream, WSStream):
@@ -65,19 +66,23 @@ class Protocols:
             asyncio.get_running_loop().call_later(_SECONDS_TO_READ_A_CLOSE, drop)
 
     def _switch(self) -> "_Http2":
-        old = self._http1
-        self._current = _Http2(
-            old.app,
-            old.config,
-            old.context,
-            old.task_group,
-            old.connection_state,
-            old.ssl,
-            old.client,
-            old.server,
-            old.send,
-        )
+        self._current = _Http2(*_arguments_of(self._http1))
         return self._current
+
+
+def _arguments_of(made: H11Protocol) -> tuple[Any, ...]:
+    """Those that hypercorn made it with. Both of its protocols take the same."""
+    return (
+        made.app,
+        made.config,
+        made.context,
+        made.task_group,
+        made.connection_state,
+        made.ssl,
+        made.client,
+        made.server,
+        made.send,
+    )
 
 
 class _Http2(H2Protocol):

@@ -1,7 +1,7 @@
 """Runs hypercorn one connection at a time, so that each request can be given its connection.
 
-Hypercorn has no public way to do that. All use of its internals is in this file and in
-`hypercorn_http2`, and `check` tries them before anything depends on them.
+Hypercorn has no public way to do that. All use of its internals is in this file,
+`hypercorn_http1` and `hypercorn_http2`, and `check` tries them before anything depends on them.
 """
 
 import asyncio
@@ -22,7 +22,7 @@ from hypercorn.protocol.h2 import H2Protocol
 from ..asgi.types import ARRIVAL, DROP, SOCKETS
 from .fallback import TRIAL_SECONDS
 from .hypercorn_http2 import ClientLeft, Protocols
-from .listener import BACKLOG, Listener, OpenSockets, drop
+from .listener import ACCEPTED_AT_ONCE, Listener, OpenSockets, arrival_on, drop
 
 _LAST_READ_SECONDS = 1
 _NEEDED_METHODS = (
@@ -38,20 +38,38 @@ async def start(app: Any, sock: socket.socket, config: Config) -> Listener:
     listener.server = await asyncio.get_running_loop().create_server(
         lambda: asyncio.StreamReaderProtocol(_Reader(), listener.connected),
         sock=sock,
-        backlog=BACKLOG,
+        backlog=ACCEPTED_AT_ONCE,
         ssl=config.create_ssl_context(),
     )
     return listener
 
 
 async def check() -> None:
-    """Raise unless a trial request, over a socket pair, can drop its own connection.
-
-    It is made over HTTP/2 by a client that takes no bytes, so its `send` must wait, and then fail.
-    """
+    """Raise unless a trial request in each version of HTTP goes as it should."""
     for owner, name in _NEEDED_METHODS:
         if not hasattr(owner, name):
             raise AttributeError(f"{owner.__name__} has no {name}")
+    await _try_http1()
+    await _try_http2()
+
+
+async def _try_http1() -> None:
+    async def stream(connection: Any, receive: Any, send: Any) -> None:
+        await send({"type": "http.response.start", "status": 200})
+        await send({"type": "http.response.body", "body": b"body"})
+        client_end.shutdown(socket.SHUT_WR)
+
+    client_end, server_end = socket.socketpair()
+    with client_end:
+        client_end.sendall(b"GET / HTTP/1.1\r\nHost: localhost\r\n\r\n")
+        await _serve_a_trial(stream, server_end)
+        client_end.settimeout(0)
+        if not client_end.recv(4096).endswith(b"\r\n\r\n4\r\nbody\r\n0\r\n\r\n"):
+            raise RuntimeError("a trial request did not get its response")
+
+
+async def _try_http2() -> None:
+    """Its client takes no bytes. So its `send` must wait, and fail when it drops its connection."""
     dropped = False
 
     async def drop_it(connection: Any, receive: Any, send: Any) -> None:
@@ -65,23 +83,27 @@ async def check() -> None:
         finally:
             client_end.close()  # so that a trial that fails ends at once
 
-    config = Config()
-    config.errorlog = None
     client_end, server_end = socket.socketpair()
     with client_end:
-        client_end.sendall(_trial_request())
-        loop, reader = asyncio.get_running_loop(), _Reader()
-        protocol = asyncio.StreamReaderProtocol(reader)
-        transport, _ = await loop.connect_accepted_socket(lambda: protocol, server_end)
-        writer = asyncio.StreamWriter(transport, protocol, reader, loop)
-        with closing(writer):
-            async with asyncio.timeout(TRIAL_SECONDS):
-                await _Listener(drop_it, config).serve_connection(reader, writer)
+        client_end.sendall(_http2_request())
+        await _serve_a_trial(drop_it, server_end)
     if not dropped:
         raise RuntimeError("a trial request was not given its connection")
 
 
-def _trial_request() -> bytes:
+async def _serve_a_trial(app: Any, sock: socket.socket) -> None:
+    config = Config()
+    config.errorlog = None
+    loop, reader = asyncio.get_running_loop(), _Reader()
+    protocol = asyncio.StreamReaderProtocol(reader)
+    transport, _ = await loop.connect_accepted_socket(lambda: protocol, sock)
+    writer = asyncio.StreamWriter(transport, protocol, reader, loop)
+    with closing(writer):
+        async with asyncio.timeout(TRIAL_SECONDS):
+            await _Listener(app, config).serve_connection(reader, writer)
+
+
+def _http2_request() -> bytes:
     client = H2Connection()
     client.initiate_connection()
     client.update_settings({SettingCodes.INITIAL_WINDOW_SIZE: 0})
@@ -112,8 +134,11 @@ class _Listener:
 
     async def serve_connection(self, reader: Any, writer: asyncio.StreamWriter) -> None:
         loop = asyncio.get_running_loop()
-        state: Any = {DROP: partial(drop, writer.transport), ARRIVAL: lambda: reader.arrival}
-        state[SOCKETS] = self._sockets
+        state: Any = {
+            DROP: partial(drop, writer.transport),
+            ARRIVAL: lambda: arrival_on(writer.transport, reader.arrival),
+            SOCKETS: self._sockets,
+        }
         app: Any = self._run_app
         await _Connection(app, loop, self._config, self._context, state, reader, writer).run()
 

@@ -3,12 +3,18 @@
 import asyncio
 import errno
 import socket
+import struct
+import sys
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple, Protocol
 
 from ..core.errors import MockGPTError, bad_config
 
 BACKLOG = 4096
+ACCEPTED_AT_ONCE = 256
+"""In one pass of the loop. A connection needs several passes, so they have to stay short."""
 KEEP_ALIVE_SECONDS = 75
 """Longer than clients keep an idle connection, so that none is closed just as it is reused.
 
@@ -19,6 +25,9 @@ HEAD_BYTES = 64 * 1024
 LINGER_SECONDS = 10
 """How long a dropped connection waits for its client to take what was already written."""
 _FAREWELL_SECONDS = 0.25
+_LAST_DATA_RECEIVED = struct.Struct("52xI")
+"""`tcpi_last_data_recv` in Linux's `struct tcp_info`."""
+_TICK_SECONDS = 0.01
 
 
 class Address(NamedTuple):
@@ -60,6 +69,20 @@ def drop(transport: asyncio.WriteTransport) -> None:
 def _abort_if_stalled(transport: asyncio.WriteTransport) -> None:
     if transport.get_write_buffer_size():
         transport.abort()
+
+
+def arrival_on(transport: asyncio.BaseTransport, read_at: float) -> float:
+    """When the bytes that were read at that `perf_counter` time had reached the machine.
+
+    A busy server reads them much later. Only Linux tells us, and to within a tick of its clock.
+    """
+    if sys.platform == "linux" and not transport.is_closing():
+        with suppress(OSError):
+            sock = transport.get_extra_info("socket")
+            info = sock.getsockopt(socket.IPPROTO_TCP, socket.TCP_INFO, _LAST_DATA_RECEIVED.size)
+            [ms_ago] = _LAST_DATA_RECEIVED.unpack(info)
+            return min(read_at, time.perf_counter() - ms_ago / 1000 + _TICK_SECONDS)
+    return read_at
 
 
 class OpenSockets(dict[object, Callable[[], None]]):

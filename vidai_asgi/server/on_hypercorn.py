@@ -4,7 +4,10 @@ import asyncio
 import logging
 import socket
 import ssl
+import time
+from functools import lru_cache
 from typing import Any
+from wsgiref.handlers import format_date_time
 
 from hypercorn.asyncio import serve
 from hypercorn.config import Config, Sockets
@@ -22,7 +25,6 @@ async def start(app: Any, sock: socket.socket, tls: Tls | None = None) -> Listen
     config = _Config(sock, tls)
     config.websocket_max_message_size = limits.MESSAGE_BYTES
     config.errorlog = logger
-    config.include_server_header = False
     config.keep_alive_max_requests = 2**62
     config.backlog = BACKLOG
     config.h11_max_incomplete_size = config.h2_max_header_list_size = HEAD_BYTES
@@ -53,10 +55,19 @@ class _Config(Config):
         """It offers no HTTP/2, so that a socket always has a connection of its own."""
         return self._tls.context if self._tls else None
 
+    def response_headers(self, protocol: str) -> list[tuple[bytes, bytes]]:
+        """Ours has only the date, which is worded once a second."""
+        return [_date_header(int(time.time()))]
+
     def create_sockets(self) -> Sockets:
         """For the public runner, which closes the copy that it is given."""
         copies: list[socket.socket] = [SheddingSocket(self._listening)]
         return Sockets(copies, [], []) if self._tls else Sockets([], copies, [])
+
+
+@lru_cache(1)
+def _date_header(timestamp: int) -> tuple[bytes, bytes]:
+    return b"date", format_date_time(timestamp).encode()
 
 
 class _PublicListener:

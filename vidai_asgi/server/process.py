@@ -5,10 +5,10 @@ import gc
 import signal
 import socket
 import sys
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Sized
 from typing import Any
 
-from ..asgi.app import VidaiASGI
+from ..asgi.app import VidaiASGI, runtime_of
 from . import descriptors
 from .launch import Launch
 from .starters import starter
@@ -18,7 +18,10 @@ _Chore = Callable[[asyncio.Event], Coroutine[Any, Any, None]]
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _CLOSE_SECONDS = 1
-_FEWEST_NEW_OBJECTS = 20_000
+_NEW_OBJECTS = 20_000
+"""How many the garbage collector lets pile up between its passes."""
+_NEW_OBJECTS_FOR_A_CALL = 300
+_PACING_SECONDS = 0.05
 
 
 def serve(
@@ -37,13 +40,14 @@ def serve(
         _set_on_signals(stop)
         chores = [_watch_files(app, launch)] if launch.reload else []
         listener = await start(app, sock, tls)
+        chores.append(asyncio.create_task(_pace_the_collector(runtime_of(app).engine.active)))
         chores += [asyncio.create_task(chore(stop))] if chore else []
         await stop.wait()
         for task in chores:
             task.cancel()
         await listener.close(_CLOSE_SECONDS)
 
-    _make_room()
+    descriptors.raise_limit()
     with asyncio.Runner(loop_factory=new_loop) as runner:
         runner.run(run())
 
@@ -63,17 +67,14 @@ def _set_on_signals(stop: asyncio.Event) -> None:
             signal.signal(number, lambda *_: loop.call_soon_threadsafe(stop.set))
 
 
-def _make_room() -> None:
-    """For thousands of connections: more descriptors, and fewer collector passes over them."""
-    descriptors.raise_limit()
+async def _pace_the_collector(open_calls: Sized) -> None:
+    """Open calls are not garbage, and with thousands of them a pass would take half a second."""
     gc.freeze()
     gc.enable()
-    blocks_at_the_start = sys.getallocatedblocks()
-
-    def pace_the_collector(*_: object) -> None:
-        """Its next pass waits until the heap has grown by a share, and not by a fixed amount."""
-        blocks = sys.getallocatedblocks() - blocks_at_the_start
-        gc.set_threshold(max(_FEWEST_NEW_OBJECTS, blocks // 2), 0, 0)
-
-    pace_the_collector()
-    gc.callbacks.append(pace_the_collector)
+    before = 0
+    while True:
+        # In a burst, about ten times as many as have just begun are still on their way in.
+        expected = len(open_calls) + 10 * max(0, len(open_calls) - before)
+        gc.set_threshold(_NEW_OBJECTS + _NEW_OBJECTS_FOR_A_CALL * expected, 0, 0)
+        before = len(open_calls)
+        await asyncio.sleep(_PACING_SECONDS)

@@ -19,7 +19,7 @@ from uvicorn.server import ServerState
 from ..asgi.types import ARRIVAL, DROP, SOCKETS
 from .descriptors import has_room_for
 from .fallback import TRIAL_SECONDS
-from .listener import HEAD_BYTES, OpenSockets, drop
+from .listener import HEAD_BYTES, OpenSockets, arrival_on, drop
 
 _TRIAL_REQUEST = (
     b"POST / HTTP/1.1\r\nHost: localhost\r\nConnection: upgrade\r\nUpgrade: h2c\r\n"
@@ -113,8 +113,11 @@ class _Protocol(HttpToolsProtocol):
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         # Uvicorn copies this into each request's scope["state"].
-        self.app_state = {DROP: partial(drop, transport), ARRIVAL: lambda: self._arrival}
-        self.app_state[SOCKETS] = self._open.sockets
+        self.app_state = {
+            DROP: partial(drop, transport),
+            ARRIVAL: lambda: arrival_on(transport, self._arrival),
+            SOCKETS: self._open.sockets,
+        }
         # Uvicorn starts this timer only after a response.
         self.timeout_keep_alive_task = self.loop.call_later(
             self.timeout_keep_alive, transport.close
