@@ -11,6 +11,7 @@ from typing import Any
 from ..asgi.app import VidaiASGI, runtime_of
 from . import descriptors
 from .launch import Launch
+from .listener import ACCEPTED_AT_ONCE
 from .starters import starter
 from .tls import Tls
 
@@ -71,10 +72,12 @@ async def _pace_the_collector(open_calls: Sized) -> None:
     """Open calls are not garbage, and with thousands of them a pass would take half a second."""
     gc.freeze()
     gc.enable()
-    before = 0
+    before = expected = 0
     while True:
         # In a burst, about ten times as many as have just begun are still on their way in.
-        expected = len(open_calls) + 10 * max(0, len(open_calls) - before)
+        coming = 10 * min(max(0, len(open_calls) - before), ACCEPTED_AT_ONCE)
+        # It falls slowly, so that the pass comes after the last streams of a burst have ended.
+        expected = max(len(open_calls) + coming, expected * 49 // 50)
         gc.set_threshold(_NEW_OBJECTS + _NEW_OBJECTS_FOR_A_CALL * expected, 0, 0)
         before = len(open_calls)
         await asyncio.sleep(_PACING_SECONDS)
