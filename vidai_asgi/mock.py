@@ -14,7 +14,6 @@ from .core.chat import read_chat
 from .core.errors import MockGPTError, bad_request
 from .core.jsontext import snapshot
 from .core.options import check
-from .core.outcome import ErrorReport
 from .core.output import StreamOptions
 from .core.request import ModelRequest
 from .engine.context import Generator
@@ -22,7 +21,7 @@ from .engine.engine import Engine
 from .engine.records import CallRecord
 from .engine.rules import Rule
 from .engine.settings import EngineSettings
-from .pipeline.call import CANCELLED, Call
+from .pipeline.call import Call
 from .pipeline.generating import generate, match_rules, or_the_fallback, striking_fault
 
 T = TypeVar("T")
@@ -74,15 +73,8 @@ class MockGPT:
         if read.n != 1:
             raise bad_request("generate() returns one result, so `n` must be 1.", "n")
         call = await Call.begin(self._engine, read)
-        try:
-            result = await call.cancellation.watching(_described(call, read), None)
-            await call.finish()
-        except MockGPTError as error:
-            await call.finish(ErrorReport(error.code, error.message, retryable=None))
-            raise
-        finally:
-            await call.finish(CANCELLED)
-        return result
+        work = call.cancellation.watching(_described(call, read), None)
+        return await call.finished_after(work, retryable=None)
 
     def generate_sync(self, request: Mapping[str, Any]) -> Any:
         return run_blocking(self.generate(request))

@@ -35,6 +35,7 @@ class Metrics:
         self._tallies: Tallies = defaultdict(zeroes)
         self._open_streams = self._tallies["open",]
         self._rules: dict[str | None, list[float]] = {}
+        self._tokens: dict[str, list[float]] = {}
         self._models: set[str] = set()
 
     def count_request(self, method: str, label: str, status: int, seconds: float) -> None:
@@ -56,7 +57,7 @@ class Metrics:
         if (usage := record.usage) and record.status == "completed":
             if usage.input + usage.output != usage.total:  # its provider counts some apart
                 usage = counted_whole(route.endpoint.spec, usage)
-            tokens = self._tallies["tokens", self._label(record.model)]
+            tokens = self._tokens.get(record.model) or self._tokens_of(self._label(record.model))
             tokens[0] += usage.input
             tokens[1] += usage.output
             tokens[2] += usage.cached
@@ -71,6 +72,9 @@ class Metrics:
         if len(self._rules) >= limits.RULE_LABELS:
             return self._tallies["rule", _OTHER]
         return self._rules.setdefault(rule_id, self._tallies["rule", rule_id])
+
+    def _tokens_of(self, label: str) -> list[float]:
+        return self._tokens.setdefault(label, self._tallies["tokens", label])
 
     def _label(self, model: str) -> str:
         if model not in self._models:

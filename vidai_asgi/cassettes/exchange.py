@@ -9,6 +9,7 @@ from msgspec import Meta, Struct
 from ..core.bodies import with_body
 from ..core.incoming import Incoming
 from ..core.outcome import Headers
+from ..core.raw import NOT_A_PAGE, RUNS_IN_A_BROWSER
 
 Method = Annotated[str, Meta(pattern="^[A-Za-z-]+$")]
 
@@ -26,8 +27,6 @@ _KEY_REFUSED_WITH_A_400 = re.compile(
     rb"|billing_hard_limit_reached"  # OpenAI
     rb"|credit balance is too low|reached your specified (workspace )?API usage limits"  # Anthropic
 )
-_RUNS_IN_A_BROWSER = re.compile(rb"(?i)html|xml")
-_NOT_A_PAGE = (b"content-security-policy", b"sandbox")
 
 
 class Exchange(Struct, frozen=True, kw_only=True):
@@ -81,5 +80,5 @@ def passed_on(headers: Headers) -> Headers:
         for name, value in headers
         if _NAME.fullmatch(name) and not _OF_ANOTHER_SERVER.fullmatch(name)
     ]
-    is_a_page = _RUNS_IN_A_BROWSER.search(header(kept, b"content-type"))
-    return [*kept, _NOT_A_PAGE] if is_a_page and _NOT_A_PAGE not in kept else kept
+    is_a_page = RUNS_IN_A_BROWSER.search(header(kept, b"content-type"))
+    return [*kept, NOT_A_PAGE] if is_a_page and NOT_A_PAGE not in kept else kept

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
+from ..core import limits
 from ..core.errors import bad_config
 from ..core.options import check
 from ..core.outcome import Headers
@@ -40,7 +41,7 @@ class _Response(Struct):
 class _Timings(Struct):
     """A time that is not known is -1."""
 
-    wait: Annotated[float, Meta(le=86_400_000)] | None = None
+    wait: Annotated[float, Meta(le=limits.DAY_MS)] | None = None
 
 
 class _Entry(Struct):

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import yaml
 from msgspec import UNSET, Meta, Struct
 
+from ..core import limits
 from ..core.documents import BoundedLoader
 from ..core.errors import bad_config
 from ..core.jsontext import encode
@@ -18,7 +19,7 @@ OWN_KEY = "vidai"
 OWN_VERSION = 1
 
 Status = Annotated[int, Meta(ge=100, le=599)]
-Milliseconds = Annotated[float, Meta(ge=0, le=86_400_000)]
+Milliseconds = Annotated[float, Meta(ge=0, le=limits.DAY_MS)]
 
 _PYTHON = "tag:yaml.org,2002:python/"
 _NOT_JSON = ("tag:yaml.org,2002:timestamp", "tag:yaml.org,2002:value")

@@ -21,6 +21,7 @@ from .models import checked_models
 from .profiles import checked_profiles
 from .recording import RECORDING_KEYS, checked_recording
 
+Timeout = Annotated[float, Meta(gt=0, le=limits.DAY_MS)]
 Secret = Annotated[str, Meta(min_length=1)]
 
 ENGINE_KEYS = (*EngineSettings.__struct_fields__, "strict")
@@ -58,7 +59,7 @@ class Config(Struct, frozen=True, kw_only=True):
     replay_ignore: Any = ()
     replay_speed: Annotated[float, Meta(ge=0.001, le=1e6)] = 1.0
     upstreams: Any = None
-    upstream_timeout_ms: Annotated[float, Meta(gt=0, le=86_400_000)] = 600_000
+    upstream_timeout_ms: Timeout = 600_000
     record_to: Any = None
     record_failures: bool = False
 
@@ -98,8 +99,8 @@ class Config(Struct, frozen=True, kw_only=True):
     max_body_bytes: Positive = 32 * limits.MIB
     max_output_chars: Positive = 1_000_000
     max_streams: Positive = 10_000
-    request_timeout_ms: Annotated[float, Meta(gt=0, le=86_400_000)] = 30_000
-    socket_idle_ms: Annotated[float, Meta(gt=0, le=86_400_000)] = 1_800_000
+    request_timeout_ms: Timeout = 30_000
+    socket_idle_ms: Timeout = 1_800_000
 
     # The command line
     host: str = "127.0.0.1"

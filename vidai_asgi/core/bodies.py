@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from . import limits
 from .budget import OverBudget, spend
 from .errors import MockGPTError, bad_request
-from .incoming import Incoming
+from .incoming import MULTIPART, Incoming
 from .jsonpieces import pieces_of
 from .jsontext import Json, parse_body
 
@@ -22,7 +22,7 @@ def with_body(head: Incoming, raw: bytes) -> tuple[Incoming, MockGPTError | None
     content_type = head.headers.get(b"content-type", b"")
     kind = content_type.lower()
     try:
-        if head.is_multipart:
+        if kind.startswith(MULTIPART):
             form, upload = _read_form(content_type, raw)
             return replace(head, raw=raw, body=form, upload=upload), None
         # `curl -d` gives JSON this type too, so the body has to look like a form.

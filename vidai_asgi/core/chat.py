@@ -132,6 +132,8 @@ def read_chat(body: Json, provider: str = "openai", endpoint: str = "openai") ->
         choice, parallel = chat.function_call, False
     mode, allowed = ("auto", None) if choice is None else read_tool_choice(choice)
     stop = chat.stop or chat.stop_sequences
+    reasons = chat.reasoning or chat.thinking or chat.reasoning_effort is not None
+    seed = chat.random_seed if chat.seed is None else chat.seed
     return ModelRequest(
         chat.model,
         tuple(map(read_message, chat.messages)),
@@ -144,12 +146,12 @@ def read_chat(body: Json, provider: str = "openai", endpoint: str = "openai") ->
         allowed_tools=allowed,
         parallel_tool_calls=parallel is not False,
         output_schema=chat.response_format and _read_format(chat.response_format),
-        reasoning=_read_reasoning(chat),
+        reasoning=_read_reasoning(chat) if reasons else "off",
         max_tokens=chat.max_completion_tokens or chat.max_tokens,
         stop=read_stop(stop) if stop else (),
         n=chat.n or 1,
         include_usage=bool(chat.stream_options and chat.stream_options.include_usage),
-        seed=read_seed(chat.random_seed if chat.seed is None else chat.seed),
+        seed=None if seed is None else read_seed(seed),
     )
 
 

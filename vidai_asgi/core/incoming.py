@@ -9,6 +9,7 @@ from .jsontext import Json
 
 SOCKET = "WS"
 """The method of a socket's handshake, and of a turn that HTTP has no request for."""
+MULTIPART = b"multipart/form-data"
 KEY_HEADERS = (b"x-api-key", b"api-key", b"x-goog-api-key", b"authorization")
 _BEARER_OR_AWS = re.compile(rb"(?i)bearer +(.*)|AWS4-\S+ Credential=([^/]*).*")
 
@@ -43,7 +44,7 @@ class Incoming(Struct, frozen=True):
 
     @property
     def is_multipart(self) -> bool:
-        return self.headers.get(b"content-type", b"").lower().startswith(b"multipart/form-data")
+        return self.headers.get(b"content-type", b"").lower().startswith(MULTIPART)
 
     @property
     def api_key(self) -> bytes:

@@ -2,6 +2,7 @@
 
 KIB = 1024
 MIB = 1024 * KIB
+DAY_MS = 86_400_000
 
 # Requests
 BODY_DEPTH = 128

@@ -22,8 +22,12 @@ BEYOND_THE_MOCK = re.compile(
 )
 """Headers that act on the whole site that mounts us."""
 
+FRAMING_HEADERS = ("content-length", "transfer-encoding", "connection")
+NOT_A_PAGE = (b"content-security-policy", b"sandbox")
+"""Keeps a browser from running a body as a page of our origin."""
+RUNS_IN_A_BROWSER = re.compile(rb"(?i)html|xml")
+
 _VALUE = re.compile(r"[\t\x20-\x7e]{0,8192}")
-_FRAMING = ("content-length", "transfer-encoding", "connection")
 _NO_BODY = (204, 304)
 
 
@@ -54,7 +58,7 @@ def _encoded(body: Any) -> tuple[bytes, bytes]:
 def _header(name: str, value: str) -> tuple[bytes, bytes]:
     if not HEADER_NAME.fullmatch(name):
         raise bad_config(f"{name!r:.80} is not a header's name")
-    if name.lower() in _FRAMING:
+    if name.lower() in FRAMING_HEADERS:
         raise bad_config(f"the server sets `{name}`; remove it")
     if not _VALUE.fullmatch(value):
         raise bad_config(f"`{name}`: a value is one line of ASCII, of 8,192 characters at most")

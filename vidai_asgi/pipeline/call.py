@@ -8,7 +8,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from concurrent.futures import Future
 from functools import lru_cache
 from time import perf_counter
-from typing import Any
+from typing import Any, TypeVar
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -43,6 +43,8 @@ from .keeping import (
     kept_request,
     with_texts,
 )
+
+T = TypeVar("T")
 
 logger = logging.getLogger("vidai_asgi")
 
@@ -280,6 +282,18 @@ class Call(Struct, eq=False):
             self.leave_the_model()
         if self._update:
             await self._updated()
+
+    async def finished_after(self, work: Awaitable[T], retryable: bool | None = True) -> T:
+        """For a call that has no response to write. It ends as `work` does."""
+        try:
+            result = await work
+            await self.finish()
+        except MockGPTError as error:
+            await self.finish(ErrorReport(error.code, error.message, retryable=retryable))
+            raise
+        finally:
+            await self.finish(CANCELLED)
+        return result
 
     async def undelivered(self) -> None:
         """The last write failed, so a call that was finished as completed is cancelled after all.

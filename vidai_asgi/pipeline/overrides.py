@@ -2,22 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Any
+from typing import Any
 
 import msgspec
-from msgspec import Meta
 
 from ..core import limits
 from ..core.errors import MockGPTError, bad_request, unknown
 from ..core.incoming import Incoming
 from ..core.options import Chance, Count
 from ..core.overrides import NO_OVERRIDES, Overrides
+from ..core.raw import Status
 from ..engine.conditions import Delay, Fraction
 from ..engine.faults import parse_fault
 
 SCOPE_PARAMETER = "vidai_scope"
 
-_Status = Annotated[int, Meta(ge=200, le=599)]
 _USAGE_KEYS = ("input", "output", "cached", "cache_write", "reasoning")
 
 
@@ -45,7 +44,7 @@ HEADERS: dict[bytes, tuple[str, Callable[[str], Any]]] = {
     b"x-vidai-chaos-drop": ("drop_pct", _number(Chance)),
     b"x-vidai-chaos-malformed": ("malformed_pct", _number(Chance)),
     b"x-vidai-chaos-disconnect": ("disconnect_pct", _number(Chance)),
-    b"x-mock-status": ("status", _number(_Status)),
+    b"x-mock-status": ("status", _number(Status)),
     b"x-vidai-fault": ("fault", parse_fault),
     b"x-vidai-usage": ("usage", _usage),
     b"x-vidai-output-tokens": ("output_tokens", _output_tokens),
@@ -57,9 +56,7 @@ def read_overrides(incoming: Incoming) -> Overrides:
     headers, status = incoming.headers, incoming.query.get("chaos_status")
     if status is None and HEADERS.keys().isdisjoint(headers):
         return NO_OVERRIDES
-    given = (
-        {"status": _read("The query's chaos_status", status, _number(_Status))} if status else {}
-    )
+    given = {"status": _read("The query's chaos_status", status, _number(Status))} if status else {}
     for name, (key, parse) in HEADERS.items():
         if text := headers.get(name, b"").decode(errors="replace").strip():
             given[key] = _read(f"The header {name.decode().title()}", text, parse)

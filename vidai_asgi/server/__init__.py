@@ -11,6 +11,7 @@ from msgspec import Meta
 
 from ..asgi.app import VidaiASGI, variant
 from ..config.loading import ConfigLike
+from ..core import limits
 from ..core.errors import MockGPTError
 from ..core.options import Positive, check
 from ..mock import MockGPT
@@ -18,7 +19,7 @@ from .listener import Address, Listener, bind
 from .starters import starter
 from .tls import tls_of
 
-_Deadline = Annotated[float, Meta(ge=0, le=86_400_000)]
+_Deadline = Annotated[float, Meta(ge=0, le=limits.DAY_MS)]
 _Port = Annotated[int, Meta(ge=0, le=65_535)]
 
 

@@ -7,15 +7,14 @@ there is no call, and no record.
 from msgspec import UNSET
 
 from ..core.budget import Budget
-from ..core.errors import MockGPTError
 from ..core.incoming import Incoming
-from ..core.outcome import ErrorReport, Failure
+from ..core.outcome import Failure
 from ..core.request import TRANSCRIPTION, Message, ModelRequest
 from ..core.results import result_for
 from ..engine.engine import Engine
 from ..engine.faults.request import status_error
 from ..engine.matching import Match, find_match
-from ..pipeline.call import CANCELLED, Call
+from ..pipeline.call import Call
 from ..pipeline.generating import generate, striking_fault
 from ..providers.routing.endpoint import Endpoint
 
@@ -42,15 +41,7 @@ async def scripted_transcript(
         return None
     call = await Call.begin(engine, request, scope, head)
     call.note_metadata({"socket": socket_id})
-    try:
-        text = await _transcript(call, match)
-        await call.finish()
-    except MockGPTError as error:
-        await call.finish(ErrorReport(error.code, error.message))
-        raise
-    finally:
-        await call.finish(CANCELLED)
-    return text
+    return await call.finished_after(_transcript(call, match))
 
 
 async def _transcript(call: Call, match: Match) -> str | None:

@@ -7,13 +7,13 @@ from urllib.parse import quote
 
 from ...core.errors import bad_config
 from ...core.outcome import Headers
+from ...core.raw import FRAMING_HEADERS
 from ..specs.fields import Spec, SpecText
 from ..templating.template import Template, TemplateSet
 from .context import Variables
 
 _NAME = re.compile(r"[!#$%&'*+.^_`|~0-9A-Za-z-]+")
 _PLAIN_ID = re.compile(r"[\w{}:.-]+", re.ASCII)
-_FRAMING = ("content-length", "transfer-encoding", "connection")
 _STEADY = frozenset({"quota", "timestamp", "streaming", "latency_ms"})
 
 
@@ -36,7 +36,7 @@ class HeaderSet:
         """By content type: the steady headers, and the values that they were rendered from."""
         steady = _STEADY.difference(spec.request_mapping)
         for name, text in {name.lower(): text for name, text in written.items()}.items():
-            if not _NAME.fullmatch(name) or name in _FRAMING:
+            if not _NAME.fullmatch(name) or name in FRAMING_HEADERS:
                 raise bad_config(f"{text.where()}: a spec cannot set this header; remove it")
             template = templates.inline(text)
             if name == "content-type":

@@ -1,12 +1,9 @@
 """A scripted response whose bytes are given, ready for faults and pacing."""
 
-import re
-
 from ...core.budget import spend
 from ...core.outcome import ErrorReport, Raw, RawFrame, is_transient
+from ...core.raw import NOT_A_PAGE, RUNS_IN_A_BROWSER
 from ...wire.splitting import Splitter, encoding_of
-
-_RUNS_IN_A_BROWSER = re.compile(rb"(?i)html|xml")
 
 
 def raw_outcome(given: Raw) -> Raw:
@@ -14,8 +11,8 @@ def raw_outcome(given: Raw) -> Raw:
     named, status, body = dict(given.headers), given.status, given.body
     assert isinstance(body, bytes)
     headers, content_type = list(given.headers), named.get(b"content-type", b"")
-    if _RUNS_IN_A_BROWSER.search(content_type):  # it must not run as a page of this origin
-        headers.append((b"content-security-policy", b"sandbox"))
+    if RUNS_IN_A_BROWSER.search(content_type):
+        headers.append(NOT_A_PAGE)
     if status >= 400:
         hint = named.get(b"retry-after", b"")[:9]
         wait = int(hint) if hint.isdigit() else None

@@ -15,7 +15,7 @@ export const token = {
 };
 
 /** The mock's refusal; or with a `status` of 0, its silence. */
-export class Problem extends Error {
+class Problem extends Error {
   constructor(message, status) {
     super(message);
     this.status = status;
