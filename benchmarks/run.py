@@ -42,6 +42,8 @@ def throughput(contenders: Contenders, rounds: int, seconds: int) -> Rates:
                 for k, w in (KINDS | OTHER_STREAMS | DEFAULT_MODEL).items()
             }
             cases |= {(f"floor, {server}", kind): (floor, work) for kind, work in KINDS.items()}
+        stock = stack.enter_context(contenders.bare_hypercorn())
+        cases |= {("floor, stock hypercorn", kind): (stock, work) for kind, work in KINDS.items()}
         aimock, llmock = map(stack.enter_context, (contenders.aimock(), contenders.llmock()))
         for kind, work in KINDS.items():
             cases["aimock", kind] = aimock, work
@@ -86,6 +88,14 @@ def throughput_tables(rates: Rates) -> Iterator[str]:
             for server in SERVERS
             for ours in [(f"vidai-asgi, {server}", kind)]
         ),
+    )
+    stock = (
+        ratio(rates, ("vidai-asgi, hypercorn", k), ("floor, stock hypercorn", k)) for k in KINDS
+    )
+    yield (
+        "Our runner makes hypercorn quicker, and so raises its floor. Beside the same bare app "
+        "under hypercorn's own command, the three ratios are "
+        f"{', '.join(f'{one:.2f}' for one in stock)}."
     )
     yield "### Other providers, and the default model"
     yield "Time, as a multiple of OpenAI chat's with a rule."

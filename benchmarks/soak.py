@@ -39,6 +39,11 @@ WORKS = [
     Work("/v1/messages", {"messages": 1}),
     Work("/nowhere", {}),
 ]
+CROWDED = {
+    "model": "m",
+    "tokens_per_second": 20_000,
+    "capacity": {"concurrency": 3, "queue": 5, "slowdown": 2},
+}
 ENDLESS = ("hang", "stall")
 
 
@@ -49,8 +54,8 @@ class _ShowingLeaks(VidaiASGI):
         if scope["path"] != "/leaks":
             return await super().__call__(scope, receive, send)
         ctypes.CDLL(None).malloc_trim(0)  # glibc keeps what a burst of audio has freed
-        engine = runtime_of(self).engine
-        active = len(engine.all_open()) + len(engine.idle_sockets)
+        engine, replica = runtime_of(self).engine, runtime_of(self).replica
+        active = len(engine.all_open()) + len(engine.idle_sockets) + len(replica.places)
         found = {"tasks": len(asyncio.all_tasks()), "active": active}
         found["descriptors"] = len(list(Path("/proc/self/fd").iterdir()))
         body = json.dumps(found).encode()
@@ -61,7 +66,7 @@ class _ShowingLeaks(VidaiASGI):
 
 def _serve(sock: Any, server: str, log: str) -> None:
     sys.stderr = Path(log).open("w", buffering=1)  # noqa: SIM115
-    app = _ShowingLeaks({"rules": [{"prompt": PROMPT, "reply": WORDS}]})
+    app = _ShowingLeaks({"rules": [{"prompt": PROMPT, "reply": WORDS}], "profiles": [CROWDED]})
     set_up_logging(app.config)
     serve(app, sock, Launch({}, None, server))
 

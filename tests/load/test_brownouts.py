@@ -110,8 +110,9 @@ def test_a_patch_changes_only_what_it_names(client, state):
 def test_a_reset_ends_a_brownout(client):
     api = client(control=True)
     api.put(SETTINGS, json={"chaos": {"drop_pct": 100}})
+    during = api.post(CHAT, json=chat()).status_code
     api.post("/_vidai/reset")
-    assert api.post(CHAT, json=chat()).status_code == 200
+    assert (during, api.post(CHAT, json=chat()).status_code) == (500, 200)
 
 
 @pytest.mark.parametrize(
