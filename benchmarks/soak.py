@@ -104,7 +104,9 @@ async def _one(port: int, chance: random.Random) -> None:
         fault = _fault(chance)
         await _ask(port, work, f"X-Vidai-Fault: {fault}\r\n", 0.05 if fault in ENDLESS else None)
     else:
-        assert (await _ask(port, work)).startswith((b"HTTP/1.1 200", b"HTTP/1.1 40"))
+        assert (await _ask(port, work)).startswith(
+            (b"HTTP/1.1 200", b"HTTP/1.1 40", b"HTTP/1.1 503")
+        )
 
 
 async def _one_over_http2(port: int, chance: random.Random) -> None:
@@ -128,7 +130,7 @@ async def _one_over_http2(port: int, chance: random.Random) -> None:
             stream = client.ask(work, {"x-vidai-fault": (fault := _fault(chance))})
             await (asyncio.sleep(0.05) if fault in ENDLESS else client.status(stream))
         else:
-            assert await client.status(client.ask(work, {})) in (b"200", b"400", b"404")
+            assert await client.status(client.ask(work, {})) in (b"200", b"400", b"404", b"503")
 
 
 async def _traffic(port: int, count: int, seed: int, http2_share: float = 0) -> dict[str, int]:

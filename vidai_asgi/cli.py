@@ -112,7 +112,6 @@ def _add_load_flags(add: Callable[..., object]) -> None:
     add(
         "--latency",
         dest="latency_ms",
-        type=milliseconds,
         metavar="MS",
         help="wait before each response; or a distribution, as p50=300,p99=2000",
     )
@@ -120,11 +119,6 @@ def _add_load_flags(add: Callable[..., object]) -> None:
     add("--tokens-per-second", type=float, metavar="N", help="pace of the output")
     add("--prefill-tokens-per-second", type=float, metavar="N", help="pace of reading the prompt")
     add("--capacity", metavar="KEY=N,...", help="as concurrency=8,queue=100,slowdown=2")
-
-
-def milliseconds(text: str) -> float | str:
-    """A distribution is read later, with the config. Argparse shows this name in its error."""
-    return text if "p" in text else float(text)
 
 
 def _add_check_flags(add: Callable[..., object]) -> None:
@@ -221,7 +215,7 @@ def _as_settings(flags: dict[str, Any]) -> dict[str, Any]:
 
     for key in STRUCTURED:
         if isinstance(flags.get(key), str):
-            flags[key] = structured(flags[key])
+            flags[key] = structured(key, flags[key])
     if flags.get("validate") in ("true", "false"):
         flags["validate"] = flags["validate"] == "true"
     if "max_body_mb" in flags:

@@ -191,14 +191,32 @@ def test_time_lost_in_a_servers_queue_does_not_shorten_a_call_that_waited_for_a_
     assert ends([second]) == [20]
 
 
-def test_open_calls_keep_their_slots_through_a_reload():
-    app = mock(latency_ms=1000, capacity=ONE)
+async def reload(app, at, **config):
+    await asyncio.sleep(at)
+    reconfigure(app, Config(fallback=TEN, latency_ms=1000, **config))
 
-    async def reload():
-        reconfigure(app, Config(latency_ms=1000, capacity={"concurrency": 2}))
 
-    _, _, *later = together(call(app), reload(), call(app, at=0.1), call(app, at=0.2))
+@pytest.mark.parametrize("before", [None, ONE])
+def test_open_calls_count_against_the_capacity_of_a_reload(before):
+    app = mock(latency_ms=1000, capacity=before)
+    reloaded = reload(app, 0.05, capacity={"concurrency": 2})
+    _, _, *later = together(call(app), reloaded, call(app, at=0.1), call(app, at=0.2))
     assert [caller.status for caller in later] == [200, 503]
+
+
+@pytest.mark.parametrize("after", [None, {"concurrency": 2}])
+def test_a_reload_that_makes_room_lets_the_queue_go(after):
+    app = mock(latency_ms=1000, capacity=ONE_AND_A_QUEUE)
+    *callers, _ = together(call(app), call(app), reload(app, 0.5, capacity=after))
+    assert ends(callers) == [1, 1.5]
+
+
+@pytest.mark.parametrize("by_header", [False, True])
+def test_a_call_that_hangs_holds_its_slot_until_its_client_leaves(by_header):
+    app = mock(capacity=ONE, rules=[] if by_header else [{"times": 1, "fault": "hang"}])
+    hanging = call(app, leaves_at=2, headers={"x-vidai-fault": "hang"} if by_header else {})
+    _, *later = together(hanging, call(app, at=1), call(app, at=3))
+    assert [caller.status for caller in later] == [503, 200]
 
 
 def test_the_slots_are_shared_among_event_loops():

@@ -33,9 +33,18 @@ def test_variables_say_the_same_as_a_file(monkeypatch):
     assert from_environment({}, None) == Config(**yaml.safe_load(FILE + PROFILES))
 
 
-def test_a_bad_variable_is_named(monkeypatch):
-    monkeypatch.setenv("VIDAI_CAPACITY", "8")
-    with pytest.raises(MockGPTError, match=r"VIDAI_CAPACITY.*concurrency, queue, slowdown"):
+@pytest.mark.parametrize(
+    ("name", "text", "told"),
+    [
+        ("VIDAI_CAPACITY", "8", "concurrency=8"),
+        ("VIDAI_CAPACITY", "slots=8", "concurrency, queue, slowdown"),
+        ("VIDAI_LATENCY_MS", "3s", "p50=300"),
+        ("VIDAI_PROFILES", "[{", "JSON"),
+    ],
+)
+def test_a_bad_variable_is_named(monkeypatch, name, text, told):
+    monkeypatch.setenv(name, text)
+    with pytest.raises(MockGPTError, match=f"{name}.*{told}"):
         from_environment({}, None)
 
 
@@ -80,6 +89,18 @@ def test_a_mistake_is_refused_at_load(folder, text, told):
 def test_a_slowdown_with_no_token_rate_is_warned_of(caplog, mode, warns):
     VidaiASGI({"mode": mode, "capacity": {"concurrency": 2, "slowdown": 2}})
     assert ("tokens_per_second" in caplog.text) == warns
+
+
+def test_so_is_one_that_is_set_at_run_time(client, caplog):
+    client(control=True).put(
+        "/_vidai/settings", json={"capacity": {"concurrency": 2, "slowdown": 2}}
+    )
+    assert "tokens_per_second" in caplog.text
+
+
+@pytest.mark.parametrize("text", ["0.5", ".5", "+0.5", "5e-1"])
+def test_a_plain_latency_is_any_number(text):
+    assert cli._as_settings({"latency_ms": text}) == {"latency_ms": 0.5}
 
 
 def test_the_status_keeps_a_number_for_the_latency(client):

@@ -115,3 +115,5 @@ def reconfigure(app: VidaiASGI, config: Config) -> None:
         runtime,
     )
     engine.stream = settings.stream or type(engine.stream)()
+    runtime.conditions.warn_of_idle_slowdowns()
+    runtime.follow_the_config()

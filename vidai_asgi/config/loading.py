@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_origin
 
@@ -25,8 +26,12 @@ _NAME_OR_PATTERN = re.compile(r"\s*/[^/]+/\s*(?=,|$)|[^,]+")
 _LISTS = ("cassettes", "replay_ignore", "upstreams", "models")
 _WITH_PATTERNS = ("replay_ignore", "models")
 """The lists that may hold a /pattern/. In any other, slashes belong to a path or a URL."""
-STRUCTURED = ("latency_ms", "capacity", "profiles")
-"""The settings that may have keys of their own, even in a flag or a variable."""
+STRUCTURED = {
+    "latency_ms": "300, or p50=300,p99=2000",
+    "capacity": "concurrency=8,queue=100",
+    "profiles": '[{"model": "gpt-5", "latency_ms": 900}], in JSON',
+}
+"""The settings that may have keys of their own in a flag or a variable, each with an example."""
 
 
 def as_config(given: ConfigLike) -> Config:
@@ -111,12 +116,18 @@ def config_path(file: str | None) -> Path | None:
     return None if path.suffix == ".toml" and not path.exists() else path
 
 
-def structured(text: str) -> Json:
+def structured(key: str, text: str) -> Json:
     """A number, JSON, or pairs like `p50=300,p99=2000`."""
-    if "=" not in text or text.lstrip().startswith(("{", "[")):
-        return parse_or(text, text)
-    pairs = (pair.partition("=") for pair in text.split(",") if pair.strip())
-    return {key.strip(): parse_or(value, value) for key, _, value in pairs}
+    value = parse_or(text, None)
+    if value is None and "=" in text and not text.lstrip().startswith(("{", "[")):
+        pairs = (pair.partition("=") for pair in text.split(",") if pair.strip())
+        return {name.strip(): parse_or(item, item) for name, _, item in pairs}
+    if key == "latency_ms" and value is None:
+        with suppress(ValueError):
+            return float(text)
+    if value is None or (key != "latency_ms" and not isinstance(value, dict | list)):
+        raise bad_config(f"`{key}`: got {text!r:.80}; write it like {STRUCTURED[key]}")
+    return value
 
 
 def _variables(prefix: str) -> Settings:
@@ -126,7 +137,7 @@ def _variables(prefix: str) -> Settings:
         text = os.environ.get(name)
         if text and key in STRUCTURED:
             with within(name):
-                settings[key] = check(key, structured(text), annotation)
+                settings[key] = check(key, structured(key, text), annotation)
         elif text and key not in _NOT_FROM_TEXT:
             shape, _ = split_annotation(annotation)
             if key == "validate" and text.lower() in ("true", "false", "1", "0"):

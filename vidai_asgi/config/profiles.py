@@ -30,7 +30,9 @@ def checked_profiles(given: Any) -> tuple[Profile, ...]:
 
 def _profile(item: Any) -> Profile:
     if not isinstance(item, Mapping) or item.get("model") is None:
-        raise bad_config("expected a `model` and its settings, as {model: gpt-5, latency_ms: 900}")
+        raise bad_config(
+            "expected a `model` in each item of a list, as [{model: gpt-5, latency_ms: 900}]"
+        )
     check_keys(item, Profile.__struct_fields__)
     settings = {key: check(key, item.get(key), shape) for key, shape in hints(Performance).items()}
     return Profile(text_or_pattern("model", item["model"], Name), **settings)

@@ -143,7 +143,6 @@ class Replica:
         now = asyncio.get_running_loop().time()
         with self._lock:
             slots = self._slots_for(conditions)
-            slots.settle(now)  # in case a reload has changed their capacity
             if slots.is_full and not has_begun:
                 return None
             place = Place(self, slots, call)
@@ -163,12 +162,11 @@ class Replica:
             place.slots.remove(place)
             self._settle(place.slots, now)
 
-    def has_followed(self, scope: str, settings: ScopeSettings) -> bool:
-        """Whether the scope's open calls are known to be where these settings would put them."""
+    def settings_of(self, scope: str) -> ScopeSettings | None:
+        """Those that the scope's places were given by, if it has any."""
         with self._lock:
-            if places := self.places.get(scope):
-                return next(reversed(places)).settings == settings
-            return settings.capacity is None
+            places = self.places.get(scope)
+            return next(reversed(places)).settings if places else None
 
     def follow(self, scope: str, settings: ScopeSettings, table: ConditionsTable) -> None:
         """Move the scope's places to the slots that its new settings give them.

@@ -49,11 +49,12 @@ class ConditionsTable:
             return self._combined(profile, scope, settings)
         return self._of_profiles[profile.model] if profile else self.usual
 
-    def warn_of_idle_slowdowns(self) -> None:
+    def warn_of_idle_slowdowns(self, settings: ScopeSettings = AS_CONFIGURED) -> None:
         config = self._config
         if config.stream and config.stream.interval_ms:
             return
-        for conditions in (self.usual, *self._of_profiles.values()):
+        for profile in (None, *config.profiles):
+            conditions = self._combined(profile, "", settings)
             slows = conditions.capacity and conditions.capacity.slowdown > 1
             if slows and not (conditions.token_seconds or conditions.chaos.trickle_ms):
                 logger.warning(

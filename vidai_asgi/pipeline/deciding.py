@@ -26,6 +26,7 @@ from .answering import Wording, word
 from .caching import FEWEST_TOKENS, with_prompt_cache
 from .call import Call
 from .chaos import injected_faults
+from .conditions import Conditions
 from .decision import Decision, answered
 from .generating import generate, match_rules, or_the_fallback, striking_fault
 from .inputs import CallInput
@@ -37,6 +38,7 @@ from .timing import NO_WAIT, Wait, usual_wait
 logger = logging.getLogger("vidai_asgi")
 
 _ATTACHMENTS = attrgetter("attachments")
+_OVERLOADED = Overloaded()
 
 
 async def decide(service: Service, call: Call, given: CallInput) -> Decision:
@@ -59,6 +61,9 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
         wait.reported_ms,
         service.models,
     )
+    # Batches and background responses run apart from the calls that clients are waiting for.
+    is_put_off = given.in_a_batch or request.extras.background
+    needs_the_model = endpoint.runs_a_model and given.route.served and not is_put_off
     try:
         # The key, and the faults that do not depend on what the request says
         if service.keys:
@@ -71,6 +76,9 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             for fault in injected_faults(conditions.chaos, call, given, scenario is not None):
                 call.note_fault(fault)
             if strike := striking_fault(call):
+                call.uses_the_model = needs_the_model and strike.is_endless  # the model is stuck
+                if not await _gets_room(service, call, conditions):
+                    return Decision(_OVERLOADED.strike(), context)
                 return Decision(strike.strike(), context, wait)
 
         # Whether the provider would take the request
@@ -113,14 +121,10 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
             if refusal:
                 raise refusal
 
-        # Whether the model has room for it. Batches and background responses run elsewhere.
-        if endpoint.runs_a_model and not (given.in_a_batch or request.extras.background):
-            call.uses_the_model = given.route.served
-        if conditions.capacity and call.uses_the_model:
-            place = service.replica.enter(call, conditions)
-            if place is None:
-                return Decision(Overloaded().strike(), context)  # at once, with no latency
-            await call.wait_for_a_slot(place)
+        # Whether the model has room for it. If not, it is told at once, with no latency.
+        call.uses_the_model = needs_the_model
+        if conditions.capacity and not await _gets_room(service, call, conditions):
+            return Decision(_OVERLOADED.strike(), context)
 
         # Where the reply comes from
         if scenario:
@@ -158,6 +162,15 @@ async def decide(service: Service, call: Call, given: CallInput) -> Decision:
         return await _generated(service, call, given, matches, context, wait)
     except Exception as error:
         return Decision(failure_for(error, endpoint), context, wait)
+
+
+async def _gets_room(service: Service, call: Call, conditions: Conditions) -> bool:
+    """If it needs a slot, it waits for one. False if even the queue is full."""
+    if conditions.capacity and call.uses_the_model:
+        if (place := service.replica.enter(call, conditions)) is None:
+            return False
+        await call.wait_for_a_slot(place)
+    return True
 
 
 async def _with_resources(

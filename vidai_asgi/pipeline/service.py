@@ -1,7 +1,9 @@
 """What the pipeline has worked out from a config, so that a call skips the stages that it lacks."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Sequence
+from operator import attrgetter
 from typing import TYPE_CHECKING, Protocol
 
 from ..config import Config
@@ -106,13 +108,30 @@ class Service:
 
     def follow(self, scope: str, settings: ScopeSettings) -> None:
         """If a scope's capacity has changed, bring its open calls under the new one."""
-        if self.replica.has_followed(scope, settings):
-            return
-        for call in self.engine.active.copy() if settings.capacity else ():
-            if not isinstance(call, Call) or call.scope != scope:
-                continue
+        followed = self.replica.settings_of(scope)
+        if followed != settings and (followed or settings.capacity):
+            calls = [call for call in self._open_calls() if call.scope == scope]
+            self._bring_under(scope, settings, calls)
+
+    def follow_the_config(self) -> None:
+        """After a reload, for the open calls of every scope."""
+        by_scope = defaultdict[str, list[Call]](list)
+        for call in self._open_calls():
+            by_scope[call.scope].append(call)
+        for scope, calls in by_scope.items():
+            latest = max(calls, key=attrgetter("began"))
+            settings = self.replica.settings_of(scope) or latest.settings
+            self._bring_under(scope, settings, calls)
+
+    def _open_calls(self) -> list[Call]:
+        return [call for call in self.engine.active.copy() if isinstance(call, Call)]
+
+    def _bring_under(self, scope: str, settings: ScopeSettings, calls: list[Call]) -> None:
+        for call in calls:
             if call.uses_the_model and not call.place:  # it began with no capacity at all
-                call.place = self.replica.enter(call, self.conditions_of(call), has_begun=True)
+                conditions = self.conditions.of(call.record.model, scope, settings)
+                if conditions.capacity:
+                    call.place = self.replica.enter(call, conditions, has_begun=True)
                 if not call.is_open:  # it has just ended, on another thread's loop
                     call.leave_the_model()
         self.replica.follow(scope, settings, self.conditions)

@@ -61,9 +61,10 @@ async def _respond(
         decision = decision.with_an_end()
     outcome, context, wait = decision.outcome, decision.context, decision.wait
     if isinstance(outcome, _NO_REPLY):
-        call.leave_the_model()
-        if isinstance(outcome, Drop):
+        if isinstance(outcome, Drop) and outcome.seconds:  # it hangs, and keeps any slot
             wait = Wait(wait.seconds + outcome.seconds)
+        else:
+            call.leave_the_model()
     try:
         style = _style(service, call, given, decision)
         if context.request.extras.background and isinstance(outcome, Answer):

@@ -63,6 +63,8 @@ async def _set(runtime: Runtime, incoming: Incoming, scope: str, kept: ScopeSett
     settings = structs.replace(kept, **_posted(incoming.raw))
     await runtime.engine.store.set_settings(scope, settings)
     runtime.follow(scope, settings)
+    if settings.capacity:
+        runtime.conditions.warn_of_idle_slowdowns(settings)
     return await get_settings(runtime, incoming, scope)
 
 
