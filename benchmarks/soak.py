@@ -32,15 +32,16 @@ HTTP2_SHARE = {"hypercorn": 0.25, "uvicorn": 0}
 WORKS = [
     *(WHOLE, STREAM, chat(UNMATCHED), chat(UNMATCHED, stream=True), *OTHER_STREAMS.values()),
     Work(
-        "/model/m/converse-stream", {"messages": [{"role": "user", "content": [{"text": PROMPT}]}]}
+        "/model/busy/converse-stream",
+        {"messages": [{"role": "user", "content": [{"text": PROMPT}]}]},
     ),
-    Work("/v1/embeddings", {"model": "m", "input": PROMPT, "dimensions": 64}),
-    Work("/v1/responses", {"model": "m", "input": UNMATCHED}),
+    Work("/v1/embeddings", {"model": "busy", "input": PROMPT, "dimensions": 64}),
+    Work("/v1/responses", {"model": "busy", "input": UNMATCHED}),
     Work("/v1/messages", {"messages": 1}),
     Work("/nowhere", {}),
 ]
 CROWDED = {
-    "model": "m",
+    "model": "busy",
     "tokens_per_second": 20_000,
     "capacity": {"concurrency": 3, "queue": 5, "slowdown": 2},
 }

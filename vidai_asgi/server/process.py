@@ -21,7 +21,9 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 _CLOSE_SECONDS = 1
 _NEW_OBJECTS = 20_000
 """How many the garbage collector lets pile up between its passes."""
+_FEW_CALLS = 100
 _NEW_OBJECTS_FOR_A_CALL = 300
+"""More, for each call beyond those few."""
 _PACING_SECONDS = 0.05
 
 
@@ -74,10 +76,10 @@ async def _pace_the_collector(open_calls: Sized) -> None:
     gc.enable()
     before = expected = 0
     while True:
+        calls = max(0, len(open_calls) - _FEW_CALLS)
         # In a burst, about ten times as many as have just begun are still on their way in.
-        coming = 10 * min(max(0, len(open_calls) - before), ACCEPTED_AT_ONCE)
+        coming = 10 * min(max(0, calls - before), ACCEPTED_AT_ONCE)
         # It falls slowly, so that the pass comes after the last streams of a burst have ended.
-        expected = max(len(open_calls) + coming, expected * 49 // 50)
+        before, expected = calls, max(calls + coming, expected * 49 // 50)
         gc.set_threshold(_NEW_OBJECTS + _NEW_OBJECTS_FOR_A_CALL * expected, 0, 0)
-        before = len(open_calls)
         await asyncio.sleep(_PACING_SECONDS)
