@@ -18,6 +18,7 @@ RESERVED = 16
 """Descriptors that no connection gets, so that open calls can still read files and reach Redis."""
 WARNING_SECONDS = 60
 _MOST = 1 << 20
+_FEW = 100
 
 _next_warning = -math.inf
 
@@ -67,11 +68,16 @@ class SheddingSocket(socket.socket):
         super().__init__(fileno=listening.dup().detach())
         self.setblocking(False)
         self._spare = socket.socket()
+        self._has_had_its_share = False
 
     def listen(self, backlog: int = 0, /) -> None:
         """It is listening already. Asyncio would cut its backlog to what it accepts at once."""
 
     def accept(self) -> tuple[socket.socket, Any]:
+        """While few are open, it gives one in each pass, so that other workers get their share."""
+        if self._has_had_its_share:
+            self._has_had_its_share = False
+            raise BlockingIOError
         try:
             connection, address = super().accept()
         except OSError as error:
@@ -81,6 +87,7 @@ class SheddingSocket(socket.socket):
             self._shed_one()
         else:
             if has_room_for(connection.fileno()):
+                self._has_had_its_share = connection.fileno() < _FEW
                 return connection, address
             connection.close()
         raise ConnectionAbortedError  # asyncio passes over this in silence

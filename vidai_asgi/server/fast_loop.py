@@ -14,6 +14,8 @@ import uvloop
 
 from .listener import ACCEPTED_AT_ONCE
 
+_OPEN_FOR_EACH_ACCEPTED = 8
+
 _ProtocolFactory = Callable[[], asyncio.BaseProtocol]
 
 
@@ -33,11 +35,14 @@ class FastLoop(uvloop.Loop):
 
     def _accept_more(self, listening: socket.socket, factory: _ProtocolFactory, ssl: Any) -> None:
         with suppress(OSError):  # no other is waiting, or there is no descriptor for it
-            for _ in range(ACCEPTED_AT_ONCE):
+            for accepted in range(1, ACCEPTED_AT_ONCE):
                 connection, _address = listening.accept()
                 task = self.create_task(self._connect(connection, factory, ssl))
                 self._connecting.add(task)
                 task.add_done_callback(self._connecting.discard)
+                # Its number tells how many are open. With few, other workers get their share.
+                if accepted > connection.fileno() // _OPEN_FOR_EACH_ACCEPTED:
+                    break
 
     async def _connect(
         self, connection: socket.socket, factory: _ProtocolFactory, ssl: Any
