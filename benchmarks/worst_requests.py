@@ -156,6 +156,9 @@ WORST = {
     # Replies
     "100,000 tokens, n 128": Request(lambda: chat(n=128), headers=FILLER),
     "100,000 tokens, n 28": Request(lambda: chat(n=28), headers=FILLER),
+    "100,000 tokens by ignore_eos, n 28": Request(
+        lambda: chat(n=28, ignore_eos=True, max_tokens=100_000)
+    ),
     "1,000,000 tokens from a rule, streamed": Request(lambda: chat(model="long", stream=True)),
     "100,000 tokens, n 8, streamed": Request(lambda: chat(n=8, stream=True), headers=FILLER),
     "summary of 29,000 marks": Request(lambda: chat("!" * 29_000 + "a", "summary")),
