@@ -13,7 +13,7 @@ from msgspec import msgpack
 from ..core import limits
 from ..core.incoming import SOCKET
 from ..engine.engine import Engine
-from ..pipeline.call import Call
+from ..pipeline.call import Call, open_calls
 from ..providers.rendering.usage import counted_whole
 from ..providers.routing.router import Route
 from .tallies import Tallies, observe, zeroes
@@ -31,7 +31,7 @@ class Metrics:
     _file: Path | None = None
 
     def __init__(self, engine: Engine) -> None:
-        self._open_calls = engine.active
+        self._engine = engine
         self._tallies: Tallies = defaultdict(zeroes)
         self._open_streams = self._tallies["open",]
         self._rules: dict[str | None, list[float]] = {}
@@ -86,10 +86,9 @@ class Metrics:
     def _as_now(self) -> list[Any]:
         """The tallies, with the open calls counted. So those cost nothing until someone looks."""
         gauges: Tallies = defaultdict(zeroes)
-        for call in self._open_calls.copy():
-            if isinstance(call, Call) and call.uses_the_model:
-                place = call.place
-                stage = "waiting" if place and not place.is_running else "running"
+        for call in open_calls(self._engine):
+            if call.uses_the_model:
+                stage = "waiting" if call.is_queued else "running"
                 gauges[stage, self._label(call.record.model)][-1] += 1
         # An autoscaler takes a metric that is missing for an error, so an idle model shows 0.
         for model in self._models.copy() or [""]:

@@ -9,7 +9,7 @@ from msgspec import Meta, Struct
 from ..core.bodies import with_body
 from ..core.incoming import Incoming
 from ..core.outcome import Headers
-from ..core.raw import NOT_A_PAGE, RUNS_IN_A_BROWSER
+from ..core.raw import RUNS_IN_A_BROWSER, SANDBOX
 
 Method = Annotated[str, Meta(pattern="^[A-Za-z-]+$")]
 
@@ -81,4 +81,4 @@ def passed_on(headers: Headers) -> Headers:
         if _NAME.fullmatch(name) and not _OF_ANOTHER_SERVER.fullmatch(name)
     ]
     is_a_page = RUNS_IN_A_BROWSER.search(header(kept, b"content-type"))
-    return [*kept, NOT_A_PAGE] if is_a_page and NOT_A_PAGE not in kept else kept
+    return [*kept, SANDBOX] if is_a_page and SANDBOX not in kept else kept

@@ -23,7 +23,7 @@ BEYOND_THE_MOCK = re.compile(
 """Headers that act on the whole site that mounts us."""
 
 FRAMING_HEADERS = ("content-length", "transfer-encoding", "connection")
-NOT_A_PAGE = (b"content-security-policy", b"sandbox")
+SANDBOX = (b"content-security-policy", b"sandbox")
 """Keeps a browser from running a body as a page of our origin."""
 RUNS_IN_A_BROWSER = re.compile(rb"(?i)html|xml")
 

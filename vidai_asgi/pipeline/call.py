@@ -70,9 +70,9 @@ class Call(Struct, eq=False):
     hits: tuple[Rule, ...] = ()
     keeps_bodies: bool = False
     uses_the_model: bool = False
-    """From when it is let in, even to a queue, until it has no more need of the model."""
+    """Whether it is generating, or waiting for a slot in which to generate."""
     place: Place | None = None
-    """Meanwhile, if its model has a capacity."""
+    """Its slot, or its place in the queue. None if no capacity applies to it."""
     faults: tuple[Fault, ...] = ()
     failed_checks: tuple[str, ...] = ()
     history: History | None = None
@@ -197,6 +197,11 @@ class Call(Struct, eq=False):
             finally:
                 self.record.queued_ms = (now() - since) * 1000
 
+    @property
+    def is_queued(self) -> bool:
+        place = self.place
+        return place is not None and not place.is_running
+
     def leave_the_model(self) -> None:
         place, self.place, self.uses_the_model = self.place, None, False
         if place:
@@ -312,7 +317,7 @@ class Call(Struct, eq=False):
 
     def _close(self, report: ErrorReport | None) -> bool:
         record = self.record
-        if record.status != "pending":
+        if not self.is_open:
             return False
         record.duration_ms = (perf_counter() - self.began) * 1000
         if report is None:
@@ -341,6 +346,10 @@ class Call(Struct, eq=False):
         update, self._update = self._update, None
         if update:
             await asyncio.shield(asyncio.wrap_future(update))
+
+
+def open_calls(engine: Engine) -> list[Call]:
+    return [call for call in engine.active.copy() if isinstance(call, Call)]
 
 
 @lru_cache(1024)

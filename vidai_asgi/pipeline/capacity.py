@@ -91,7 +91,7 @@ class Place:
         self._started: asyncio.Event | None = None
         now = self._loop.time()
         self._ahead = now - slots.clock.at(now)
-        """Of its slots' clock. So its own starts at the loop's time, and never jumps."""
+        """Seconds added to its slots' clock, so that a move to other slots shifts no deadline."""
 
     def start(self) -> None:
         self.is_running = True

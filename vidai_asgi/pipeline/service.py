@@ -18,7 +18,7 @@ from ..engine.state.scope import AS_CONFIGURED, ScopeSettings
 from ..providers.catalog import built_in_router, load_router
 from ..providers.rendering.context import RenderContext
 from ..providers.routing.router import Router
-from .call import Call
+from .call import Call, open_calls
 from .capacity import Replica
 from .checks import Checks, check_skipped_ids
 from .conditions import Conditions, ConditionsTable
@@ -110,21 +110,18 @@ class Service:
         """If a scope's capacity has changed, bring its open calls under the new one."""
         followed = self.replica.settings_of(scope)
         if followed != settings and (followed or settings.capacity):
-            calls = [call for call in self._open_calls() if call.scope == scope]
+            calls = [call for call in open_calls(self.engine) if call.scope == scope]
             self._bring_under(scope, settings, calls)
 
     def follow_the_config(self) -> None:
         """After a reload, for the open calls of every scope."""
         by_scope = defaultdict[str, list[Call]](list)
-        for call in self._open_calls():
+        for call in open_calls(self.engine):
             by_scope[call.scope].append(call)
         for scope, calls in by_scope.items():
             latest = max(calls, key=attrgetter("began"))
             settings = self.replica.settings_of(scope) or latest.settings
             self._bring_under(scope, settings, calls)
-
-    def _open_calls(self) -> list[Call]:
-        return [call for call in self.engine.active.copy() if isinstance(call, Call)]
 
     def _bring_under(self, scope: str, settings: ScopeSettings, calls: list[Call]) -> None:
         for call in calls:

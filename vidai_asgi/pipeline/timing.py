@@ -26,7 +26,7 @@ class Wait(Struct, frozen=True):
     reported_ms: int = 1
     """For the whole response, as providers report it."""
     writing: float = 0.0
-    """More seconds, in which the model writes what is not streamed. Load stretches these."""
+    """Further seconds for generating an unstreamed reply. Only these are subject to `slowdown`."""
 
 
 NO_WAIT = Wait()

@@ -18,7 +18,7 @@ RESERVED = 16
 """Descriptors that no connection gets, so that open calls can still read files and reach Redis."""
 WARNING_SECONDS = 60
 _MOST = 1 << 20
-_FEW = 100
+_FEW_CONNECTIONS = 100
 
 _next_warning = -math.inf
 
@@ -87,7 +87,7 @@ class SheddingSocket(socket.socket):
             self._shed_one()
         else:
             if has_room_for(connection.fileno()):
-                self._has_had_its_share = connection.fileno() < _FEW
+                self._has_had_its_share = connection.fileno() < _FEW_CONNECTIONS
                 return connection, address
             connection.close()
         raise ConnectionAbortedError  # asyncio passes over this in silence

@@ -13,7 +13,9 @@ from hypercorn.events import RawData
 from hypercorn.protocol.events import Body, Response
 from hypercorn.protocol.h11 import H11Protocol
 
-_FRAMING = frozenset({b"content-length", b"transfer-encoding", b"connection"})
+from ..core.raw import FRAMING_HEADERS
+
+_FRAMING = frozenset(name.encode() for name in FRAMING_HEADERS)
 _PLAIN_LINES = re.compile(rb"(?:[!#$%&'*+.^_`|~0-9a-z-]++: [\t -~]*+\r\n)*+")
 
 

@@ -2,7 +2,7 @@
 
 from ...core.budget import spend
 from ...core.outcome import ErrorReport, Raw, RawFrame, is_transient
-from ...core.raw import NOT_A_PAGE, RUNS_IN_A_BROWSER
+from ...core.raw import RUNS_IN_A_BROWSER, SANDBOX
 from ...wire.splitting import Splitter, encoding_of
 
 
@@ -12,7 +12,7 @@ def raw_outcome(given: Raw) -> Raw:
     assert isinstance(body, bytes)
     headers, content_type = list(given.headers), named.get(b"content-type", b"")
     if RUNS_IN_A_BROWSER.search(content_type):
-        headers.append(NOT_A_PAGE)
+        headers.append(SANDBOX)
     if status >= 400:
         hint = named.get(b"retry-after", b"")[:9]
         wait = int(hint) if hint.isdigit() else None

@@ -10,6 +10,7 @@ from ...core.jsontext import Json, parse_or
 from ...core.outcome import Draft, ErrorReport, LongBody, Raw, is_transient
 from ...core.output import ModelOutput
 from ...core.parts import Text
+from ...core.raw import SANDBOX
 from ...engine.faults.request import status_error
 from ...wire.framing import unshield
 from ..readers.replies import read_reply
@@ -23,7 +24,7 @@ from .variables import OF_THE_REPLY
 
 _FEW_INPUTS = 8
 # Whatever a client's bytes are, a browser must not run them as a page of this origin.
-NOT_A_PAGE = [(b"content-security-policy", b"sandbox"), (b"x-content-type-options", b"nosniff")]
+NOT_A_PAGE = [SANDBOX, (b"x-content-type-options", b"nosniff")]
 
 
 class Drafted(Struct, frozen=True):

@@ -4,7 +4,7 @@ from msgspec import structs
 
 from ....core.jsontext import Json
 from ....engine.state.scope import ScopeSettings
-from ....pipeline.call import Call
+from ....pipeline.call import open_calls
 from ...runtime import Runtime
 
 
@@ -36,11 +36,7 @@ def _per_second(seconds_each: float) -> float | None:
 
 
 def _load(runtime: Runtime, scope: str) -> dict[str, int]:
-    """The scope's calls in this process. Without a capacity, a call runs with no place."""
-    places = [
-        call.place
-        for call in runtime.engine.all_open()
-        if isinstance(call, Call) and call.scope == scope and call.uses_the_model
-    ]
-    waiting = sum(1 for place in places if place and not place.is_running)
-    return {"running": len(places) - waiting, "waiting": waiting}
+    """The scope's calls in this process."""
+    calls = [c for c in open_calls(runtime.engine) if c.scope == scope and c.uses_the_model]
+    waiting = sum(call.is_queued for call in calls)
+    return {"running": len(calls) - waiting, "waiting": waiting}
